@@ -1,0 +1,44 @@
+"""Every error that exactbwr raises on purpose."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class ExactBWRError(Exception):
+    """The root of all errors."""
+
+
+class InputError(ExactBWRError, ValueError):
+    """A game, an answer or an argument is wrong. The message names the place and the cause."""
+
+
+class UnsupportedError(InputError):
+    """The input is well formed, but describes something that exactbwr does not model."""
+
+
+class LimitError(ExactBWRError):
+    """The work asked for is past a limit, so there is no verdict."""
+
+
+class InternalError(ExactBWRError):
+    """exactbwr could not prove its own result, so there is no verdict."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` in front of the message of any input error raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def quoted(value: object, width: int = 80) -> str:
+    """A user's value as it may stand in a message: short, and with control characters escaped."""
+    if isinstance(value, int) and value.bit_length() > 3 * width:
+        return "a very long integer"
+    try:
+        text = repr(value.decode(errors="replace") if isinstance(value, bytes) else value)
+    except ValueError:  # it holds an integer too long for Python to print
+        return f"a {type(value).__name__}"
+    return text if len(text) <= width else text[: width - 3] + "..."

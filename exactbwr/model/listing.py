@@ -1,0 +1,103 @@
+"""Games listed move by move, as people write them."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from exactbwr.model import integers as ints
+from exactbwr.model.building import build_game
+from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.game import RANDOM, Game
+from exactbwr.model.names import Listed
+from exactbwr.model.rationals import read_column
+
+
+class Listing:
+    """Collects named positions and their moves, in any order."""
+
+    def __init__(self, owners: Mapping[str, int]) -> None:
+        self.names, self.owners = list(owners), list(owners.values())
+        self.positions = {name: position for position, name in enumerate(owners)}
+        self.groups: dict[tuple[int, Hashable], int] = {}
+        self.choice_sources: list[int] = []
+        self.choice_labels: list[str | None] = []
+        self.moves: list[tuple[int, int, Any, Any]] = []
+
+    def position(self, name: Any) -> int:
+        position = self.positions.get(name) if isinstance(name, str) else None
+        if position is None:
+            raise InputError(f"{quoted(name)} is not the name of a position")
+        return position
+
+    def add(self, source: str, target: str, reward: Any = 0, probability: Any = None, group: Hashable = None) -> None:
+        """Add a move. A player's moves of one `group` form one choice, which a string also names."""
+        position = self.position(source)
+        is_random = self.owners[position] == RANDOM
+        choice = len(self.choice_sources)
+        if is_random or group is not None:
+            choice = self.groups.setdefault((position, None if is_random else group), choice)
+        label = group if isinstance(group, str) else None
+        if choice == len(self.choice_sources):
+            self.choice_sources.append(position)
+            self.choice_labels.append(label)
+        elif self.choice_labels[choice] != label:
+            raise InputError(f"the random position {quoted(source)} has several choices")
+        self.moves.append((choice, self.position(target), reward, probability))
+
+    def game(self, start: Any = None, **details: Any) -> Game:
+        choices, targets, rewards, probabilities = zip(*self.moves, strict=True) if self.moves else ((), (), (), ())
+        sources, choice_of = ints.integers(self.choice_sources), ints.integers(choices)
+        counts = np.bincount(choice_of, minlength=len(sources))
+
+        def place(move: int) -> str:
+            source, target = self.names[sources[choices[move]]], self.names[targets[move]]
+            return f"move {move} ({quoted(source)} to {quoted(target)})"
+
+        if (lacking := np.array([p is None for p in probabilities], dtype=bool) & (counts[choice_of] > 1)).any():
+            raise InputError(
+                f"{place(int(lacking.argmax()))} is one of several in a distribution: give its probability"
+            )
+        chances, rounded = read_column([1 if p is None else p for p in probabilities], place)
+        choice_order, order = sources.argsort(kind="stable"), np.lexsort((choice_of, sources[choice_of]))
+        texts = {label: None for label in self.choice_labels if label is not None}
+        if texts:
+            slots = {label: slot for slot, label in enumerate(texts)} | {None: -1}
+            labels = ints.integers([slots[label] for label in self.choice_labels])
+            details |= {"label_texts": tuple(texts), "labels": labels[choice_order]}
+        return build_game(
+            np.array(self.owners, dtype=np.int8),
+            ints.offsets(np.bincount(sources, minlength=len(self.names))),
+            ints.offsets(counts[choice_order]),
+            ints.integers(targets)[order],
+            read_column(rewards, place)[0][order],
+            chances[order],
+            rounded=rounded[order],
+            names=Listed(self.names),
+            start_position=None if start is None else self.position(start),
+            **details,
+        )
+
+
+def from_mappings(positions: Mapping[int, Mapping[str, Any]], start: str | None) -> Game:
+    """See `Game.of`."""
+    owners: dict[str, int] = {}
+    for owner, members in positions.items():
+        for name in members:
+            if name in owners or not isinstance(name, str):
+                raise InputError(f"position {quoted(name)} must be a string with one owner")
+            owners[name] = owner
+    listing = Listing(owners)
+    for owner, members in positions.items():
+        for name, choices in members.items():
+            if not isinstance(choices, list if owner == RANDOM else list | dict):
+                raise InputError(f"position {quoted(name)} needs a list of moves, not {quoted(choices)}")
+            for group, choice in choices.items() if isinstance(choices, dict) else enumerate(choices):
+                if choice == []:
+                    raise InputError(f"position {quoted(name)}, choice {quoted(group)} has no move")
+                for move in choice if isinstance(choice, list) else [choice]:
+                    parts = move if isinstance(move, tuple) else (move,)
+                    if not 1 <= len(parts) <= 3:
+                        raise InputError(f"{quoted(move)} is not (target, reward, probability) or a start of that")
+                    listing.add(name, *parts, group=group)  # type: ignore[misc]
+    return listing.game(start)

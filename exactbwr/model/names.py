@@ -1,0 +1,126 @@
+"""Names of positions, made only when asked for."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.integers import Array
+
+
+class Names:
+    """The name of each position, and the way back."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, position: int) -> str:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(self.count))
+
+    def find(self, name: str) -> int | None:
+        return self._positions.get(name)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self)}
+
+
+class Indices(Names):
+    """ "0", "1", "2" and so on."""
+
+    def __getitem__(self, position: int) -> str:
+        return str(position)
+
+    def find(self, name: str) -> int | None:
+        is_index = name.isascii() and name.isdigit() and len(name) < 19 and str(int(name)) == name
+        return int(name) if is_index and int(name) < self.count else None
+
+
+class Listed(Names):
+    """Distinct names, or distinct numbers that serve as names."""
+
+    def __init__(self, names: Sequence[str] | Array) -> None:
+        super().__init__(len(names))
+        self.names = names
+
+    def __getitem__(self, position: int) -> str:
+        return str(self.names[position])
+
+
+class Valuations(Names):
+    """Names such as `(x=1,done=false)`, found in any tool's spelling and order of variables."""
+
+    is_in_declared_order = False  # integers, and apart from them booleans, come as PRISM lists them
+
+    def assignments(self, position: int) -> dict[str, str]:
+        raise NotImplementedError
+
+    def __getitem__(self, position: int) -> str:
+        return valuation_name(self.assignments(position))
+
+    def find(self, name: str) -> int | None:
+        position = self._by_assignments.get(_canonical(parse_valuation(name)))
+        if position == -1:
+            raise InputError(f"several states have the valuation {quoted(name)}")
+        return position
+
+    @cached_property
+    def _by_assignments(self) -> dict[str, int]:
+        found: dict[str, int] = {}
+        for position in range(self.count):
+            key = _canonical(self.assignments(position))
+            found[key] = -1 if key in found else position
+        return found
+
+
+class Columns(Valuations):
+    """One array of integers or booleans per variable."""
+
+    def __init__(self, count: int, columns: Mapping[str, Array], is_in_declared_order: bool) -> None:
+        super().__init__(count)
+        self.columns, self.is_in_declared_order = dict(columns), is_in_declared_order
+
+    def assignments(self, position: int) -> dict[str, str]:
+        return {variable: str(column.item(position)).lower() for variable, column in self.columns.items()}
+
+
+class Written(Valuations):
+    """One text per state: Storm's `[x=1 & !done]`, or PRISM's `(1,false)` if `variables` names the fields."""
+
+    def __init__(self, texts: Sequence[bytes], variables: Sequence[str] | None = None) -> None:
+        super().__init__(len(texts))
+        self.texts, self.variables, self.is_in_declared_order = texts, variables, variables is not None
+
+    def assignments(self, position: int) -> dict[str, str]:
+        text = self.texts[position].decode(errors="replace")
+        return parse_valuation(text) if self.variables is None else parse_tuple(text, self.variables)
+
+
+def valuation_name(assignments: Mapping[str, Any]) -> str:
+    return "(" + ",".join(f"{variable}={str(value).lower()}" for variable, value in assignments.items()) + ")"
+
+
+def parse_valuation(text: str) -> dict[str, str]:
+    assignments = {}
+    for part in re.split("[,&]", "".join(text.split()).strip("()[]")):
+        variable, equals, value = part.partition("=")
+        assignments[variable.lstrip("!")] = value.lower() if equals else str(not variable.startswith("!")).lower()
+    return assignments
+
+
+def parse_tuple(text: str, variables: Sequence[str]) -> dict[str, str]:
+    values = "".join(text.split()).strip("()").lower().split(",")
+    if len(values) != len(variables):
+        raise InputError(f"{quoted(text)} does not give one value for each of {', '.join(variables)}")
+    return dict(zip(variables, values, strict=True))
+
+
+def _canonical(assignments: Mapping[str, str]) -> str:
+    return ",".join(sorted(map("=".join, assignments.items())))

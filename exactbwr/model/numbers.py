@@ -1,0 +1,85 @@
+"""Single exact numbers: reading them as written, and printing them however long they are."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from exactbwr.model import limits
+from exactbwr.model.errors import InputError, quoted
+
+Number: TypeAlias = int | float | str | Fraction | Decimal
+
+_NUMBER = re.compile(r"([-+]?)(?:(\d+)\s*/\s*(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d+))?)", re.ASCII)
+_NATIVE_DIGITS = 600  # Python converts short integers fastest, and refuses long ones
+
+
+def integer(digits: str) -> int:
+    """The integer that a string of digits spells."""
+    if len(digits) > limits.DIGITS:
+        raise InputError(f"a number has {len(digits):,} digits; the limit is {limits.DIGITS:,}")
+    return int(digits) if len(digits) < _NATIVE_DIGITS else int(fmpz(digits.lstrip("+")))
+
+
+def read(value: Any) -> tuple[int, int, bool]:
+    """Numerator, positive denominator, and whether the number was written as a decimal or a float."""
+    if isinstance(value, str):
+        return _read_text(value)
+    if isinstance(value, bytes):
+        return _read_text(value.decode(errors="replace"))
+    if isinstance(value, float | np.floating | Decimal):
+        return *_read_text(str(value))[:2], True
+    if isinstance(value, Rational | fmpq | fmpz) and not isinstance(value, bool):
+        return int(value.numerator), int(value.denominator), False
+    raise InputError(f"{quoted(value)} is not a number")
+
+
+def _read_text(text: str) -> tuple[int, int, bool]:
+    match = _NUMBER.fullmatch(text.strip())
+    if not match:
+        raise InputError(f"{quoted(text)} is not a finite number (write an integer, p/q, or a decimal with a point)")
+    sign, top, bottom, whole, decimals, exponent = match.groups()
+    if top is not None:
+        if not bottom.strip("0"):
+            raise InputError(f"{quoted(text)} divides by zero")
+        return integer(sign + top), integer(bottom), False
+    power = integer(exponent) if exponent else 0
+    if abs(power) > limits.EXPONENT:
+        raise InputError(f"the exponent of {quoted(text)} is past the limit of {limits.EXPONENT:,}")
+    digits = integer(sign + whole + (decimals or ""))
+    power -= len(decimals or "")
+    is_decimal = decimals is not None or exponent is not None
+    return (digits * 10**power, 1, is_decimal) if power >= 0 else (digits, 10**-power, is_decimal)
+
+
+def fraction(value: Any) -> Fraction:
+    """The exact number that `value` means. A float means its shortest decimal."""
+    return Fraction(*read(value)[:2])
+
+
+def exact_text(value: Fraction | float) -> str:
+    """`p/q` or `p`, and `inf` for the one float that results hold."""
+    return "inf" if isinstance(value, float) else str(fmpq(value.numerator, value.denominator))
+
+
+def decimal_text(value: Fraction | float, digits: int = 10) -> str:
+    """A rounded decimal for people, also beyond the range of floats."""
+    if isinstance(value, float) or not value:
+        return f"{float(value):.{digits}g}"
+    power = (value.numerator.bit_length() - value.denominator.bit_length()) * 30103 // 100000
+    if abs(power) < 300:
+        return f"{float(value):.{digits}g}"
+    mantissa, rest = f"{float(value / Fraction(10) ** power):.{digits - 1}e}".split("e")
+    return f"{mantissa.rstrip('0').rstrip('.')}e{power + int(rest):+d}"
+
+
+def readable(value: Fraction | float, width: int = 44) -> str:
+    """The exact number, abridged if long, with its decimal beside it."""
+    text = exact_text(value)
+    if len(text) > width:
+        return f"{text[:10]}...{text[-10:]} ({decimal_text(value)})"
+    return f"{text} ({decimal_text(value)})" if "/" in text else text
