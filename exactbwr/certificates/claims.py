@@ -1,0 +1,215 @@
+"""What another solver claims, and the comparisons (1) to (4) that judge it.
+
+Four quantities take part, each the value of the game with some players bound to the claimed strategies:
+`value` (nobody), `lo` (White), `hi` (Black) and `payoff` (both). Each is known as an enclosure, possibly of width 0.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from exactbwr.model.answer import Entries
+from exactbwr.model.errors import InputError
+from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.integers import Array
+from exactbwr.model.rationals import Rationals
+
+NOTIONS = ("relative", "relative-equilibrium", "absolute", "absolute-equilibrium")
+MEASURES = (*NOTIONS, "values", "values-relative")
+BOUND_PLAYERS = {"value": (), "lo": (WHITE,), "hi": (BLACK,), "payoff": (WHITE, BLACK)}
+
+Epsilon = Fraction | float  # the only float is infinity
+
+
+@dataclass(frozen=True)
+class Claim:
+    """An answer, aligned with the game, with the standard that it is held to."""
+
+    notion: str
+    epsilon: Fraction
+    start: int | None  # the scope: one position, or all
+    players: tuple[int, ...]  # whose strategies are claimed
+    policy: Array  # only those players' entries count
+    values: Entries | None = None
+    lower: Entries | None = None
+    upper: Entries | None = None
+    winners: Array | None = None  # per position: a player, or 0 for no claim
+
+    @property
+    def measures(self) -> tuple[str, str]:
+        """The two of MEASURES that must not exceed ε."""
+        return self.notion, "values-relative" if self.notion.startswith("relative") else "values"
+
+
+class Enclosure(NamedTuple):
+    """low <= x <= high. An exact vector has the same object on both sides."""
+
+    low: Rationals
+    high: Rationals
+
+    def at(self, positions: Array) -> "Enclosure":
+        low = self.low[positions]
+        return Enclosure(low, low if self.low is self.high else self.high[positions])
+
+    def minus(self, other: "Enclosure") -> "Enclosure":
+        low = self.low - other.high
+        return Enclosure(low, low if self.low is self.high and other.low is other.high else self.high - other.low)
+
+    def absolute(self) -> "Enclosure":
+        if self.low is self.high:
+            size = abs(self.low)
+            return Enclosure(size, size)
+        zero = Rationals.full(len(self.low), 0)
+        near = self.low.where(self.low > 0, (-self.high).where(self.high < 0, zero))
+        return Enclosure(near, self.high.where(self.high > -self.low, -self.low))
+
+
+class Failure(NamedTuple):
+    """An inequality that certainly fails: `left` exceeds `right` by more than ε times `unit` at `position`."""
+
+    position: int
+    left: str
+    right: str
+    unit: str | None  # "1", a quantity, or None where ε plays no part
+
+
+@dataclass(frozen=True)
+class Judgement:
+    holds: bool | None  # None if the enclosures are too wide to tell
+    least_epsilon: dict[str, tuple[Epsilon, Epsilon] | None]
+    failure: Failure | None
+
+
+def stand_ins(game: Game, claim: Claim) -> dict[str, str]:
+    """The quantities that `claim` needs, each with the first one that is the same game: binding a player who has
+    no decision changes nothing."""
+    same: dict[str, str] = {}
+    for name, bound in BOUND_PLAYERS.items():
+        if set(bound) <= set(claim.players) and not (name == "payoff" and claim.winners is not None):
+            deciding = tuple(player for player in bound if player in game.players)
+            same[name] = next(other for other, players in BOUND_PLAYERS.items() if players == deciding)
+    return same
+
+
+def defined_notions(game: Game, claim: Claim) -> dict[str, str | None]:
+    """For each notion, None if the claim's strategies can be held to it, and else the reason why not."""
+    negative = bool((game.rewards.num < 0).any())
+    reasons: dict[str, str | None] = {}
+    for notion in NOTIONS:
+        reasons[notion] = None
+        if notion.startswith("relative") and negative:
+            reasons[notion] = "it needs rewards >= 0"
+        if notion.endswith("equilibrium") and len(claim.players) < 2:
+            reasons[notion] = "it needs both players' strategies"
+    return reasons
+
+
+def require_defined(game: Game, claim: Claim) -> None:
+    if claim.notion not in NOTIONS:
+        raise InputError(f"the notion must be one of {', '.join(NOTIONS)}")
+    if not claim.players and all(part is None for part in (claim.values, claim.lower, claim.upper, claim.winners)):
+        raise InputError("the answer claims nothing")
+    if claim.epsilon < 0:
+        raise InputError("epsilon must not be negative")
+    if claim.players and claim.winners is None and (reason := defined_notions(game, claim)[claim.notion]):
+        raise InputError(f"the notion {claim.notion} is undefined here: {reason}")
+
+
+def judge(game: Game, claim: Claim, enclosures: Mapping[str, Enclosure]) -> Judgement:
+    """Hold `claim` to its standard, given an enclosure of each of its `stand_ins`."""
+    require_defined(game, claim)
+    same = stand_ins(game, claim)
+    quantities = {name: enclosures[stand_in] for name, stand_in in same.items()}
+    scope = np.arange(game.size) if claim.start is None else np.array([claim.start])
+    least: dict[str, tuple[Epsilon, Epsilon] | None] = dict.fromkeys(MEASURES)
+    failures: list[tuple[Epsilon, Failure]] = []
+    undecided = False
+    for measure, low, high, failure in _measures(game, claim, quantities, same, scope):
+        known = least[measure] or (low, high)
+        least[measure] = (max(low, known[0]), max(high, known[1]))
+        if measure in claim.measures:
+            failures += [(low, failure)] if low > claim.epsilon else []
+            undecided |= high > claim.epsilon
+    for positions, fails, may_fail, left, right in _signs(claim, quantities):
+        inside = np.ones(len(positions), dtype=bool) if claim.start is None else positions == claim.start
+        if (fails & inside).any():
+            failures.append((math.inf, Failure(int(positions[(fails & inside).argmax()]), left, right, None)))
+        undecided |= bool((may_fail & inside).any())
+    if failures:
+        return Judgement(False, least, max(failures, key=lambda item: item[0])[1])
+    return Judgement(None if undecided else True, least, None)
+
+
+def _measures(
+    game: Game, claim: Claim, quantities: Mapping[str, Enclosure], same: Mapping[str, str], scope: Array
+) -> Iterator[tuple[str, Epsilon, Epsilon, Failure]]:
+    """Each inequality that involves ε: its measure, the least ε that satisfies it, and where that is needed."""
+    if claim.players and claim.winners is None:
+        scoped = {name: quantity.at(scope) for name, quantity in quantities.items()}
+        for notion in (notion for notion, reason in defined_notions(game, claim).items() if reason is None):
+            centre = "payoff" if notion.endswith("equilibrium") else "value"
+            unit = centre if notion.startswith("relative") else "1"
+            for left, right in (("hi", centre), (centre, "lo")):
+                if left in same and right in same:
+                    low: Epsilon = Fraction(0)
+                    high, worst = low, 0
+                    if same[left] != same[right]:
+                        low, high, worst = _least(scoped[left].minus(scoped[right]), scoped.get(unit))
+                    yield notion, low, high, Failure(int(scope[worst]), left, right, unit)
+    if claim.values is not None:
+        positions, numbers = claim.values
+        if claim.start is not None:
+            positions, numbers = positions[positions == claim.start], numbers[positions == claim.start]
+        if len(positions) < len(scope):
+            raise InputError("the claimed values do not cover the scope")
+        value = quantities["value"].at(positions)
+        error = Enclosure(numbers, numbers).minus(value).absolute()
+        for measure, unit, size in (("values", "1", None), ("values-relative", "value", value)):
+            low, high, worst = _least(error, size)
+            yield measure, low, high, Failure(int(positions[worst]), "claimed", "value", unit)
+
+
+def _least(excess: Enclosure, unit: Enclosure | None) -> tuple[Epsilon, Epsilon, int]:
+    """Bounds on the least ε >= 0 with excess <= ε |unit| everywhere, and the entry that forces the lower one."""
+    size = None if unit is None else unit.absolute()
+    low, worst = _largest_ratio(excess.low, None if size is None else size.high)
+    if excess.low is excess.high and (size is None or size.low is size.high):
+        return low, low, worst
+    return low, _largest_ratio(excess.high, None if size is None else size.low)[0], worst
+
+
+def _largest_ratio(excess: Rationals, unit: Rationals | None) -> tuple[Epsilon, int]:
+    over = (excess.num > 0).nonzero()[0]
+    if not len(over):
+        return Fraction(0), 0
+    ratios = excess[over]
+    if unit is not None:
+        if (vanishes := unit.num[over] == 0).any():
+            return math.inf, int(over[vanishes.argmax()])
+        ratios = ratios / unit[over]
+    worst = ratios.argmax()
+    return ratios.at(worst), int(over[worst])
+
+
+def _signs(claim: Claim, quantities: Mapping[str, Enclosure]) -> Iterator[tuple[Array, Array, Array, str, str]]:
+    """Each inequality without ε: its positions, where it fails, where it may fail, and its two sides."""
+    if claim.lower is not None:
+        positions, numbers = claim.lower
+        low, high = quantities["value"].at(positions)
+        yield positions, numbers > high, numbers > low, "lower", "value"
+    if claim.upper is not None:
+        positions, numbers = claim.upper
+        low, high = quantities["value"].at(positions)
+        yield positions, low > numbers, high > numbers, "value", "upper"
+    if claim.winners is not None:
+        white, black = (claim.winners == WHITE).nonzero()[0], (claim.winners == BLACK).nonzero()[0]
+        for name in (name for name in ("value", "lo") if name in quantities):  # White wins at 0
+            low, high = quantities[name].at(white)
+            yield white, high.num < 0, low.num < 0, "0", name
+        for name in (name for name in ("value", "hi") if name in quantities):
+            low, high = quantities[name].at(black)
+            yield black, low.num >= 0, high.num >= 0, name, "0"
