@@ -1,0 +1,1 @@
+"""One fixed pair of strategies: the Markov chain, and the linear algebra that evaluates it."""

@@ -1,0 +1,176 @@
+"""Everything about one Markov chain, exactly. Each part is computed when it is first asked for."""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactbwr.chains import structure
+from exactbwr.chains.arithmetic import Packed
+from exactbwr.chains.chain import Chain
+from exactbwr.model import integers as ints
+from exactbwr.model.errors import InputError
+from exactbwr.model.game import Game, Move
+from exactbwr.model.integers import Array
+from exactbwr.model.numbers import exact_text
+from exactbwr.model.rationals import Rationals
+from exactbwr.model.views import ByPosition, Values
+
+_TABLE_CELLS = 2500  # `to_json` gives tables for all pairs up to this size
+
+
+@dataclass(frozen=True)
+class ClosedClass:
+    """Positions that reach each other and nothing else."""
+
+    positions: tuple[str, ...]
+    period: int
+    gain: Fraction
+
+
+class Analysis:
+    """The chain that `policy` leaves of `game`. A `start` defaults to the game's."""
+
+    def __init__(self, game: Game, policy: Array, notes: tuple[str, ...] = ()) -> None:
+        self.game, self.policy, self.notes = game, policy, game.notes + notes
+        self.markov = game.keep_choices(policy)  # one choice per position
+        self._chain = Chain(Packed(self.markov), np.arange(game.size))
+
+    @cached_property
+    def gain(self) -> Values:
+        """The long-run average reward per move."""
+        return Values(self.game, self._chain.gain(self._chain.rewards))
+
+    @cached_property
+    def bias(self) -> Values:
+        """The total excess of the rewards over the gain: (I-P)h = r - g, with mean 0 on each closed class."""
+        bias = self._chain.poisson(self._chain.rewards)[1]
+        return Values(self.game, bias - self._chain.gain(bias))
+
+    @cached_property
+    def class_of(self) -> Array:
+        """Per position, the index of its closed class, or -1 if it is transient."""
+        anchors = structure.components(*self.markov.graph)[2]
+        return np.where(anchors < 0, -1, np.unique(anchors[anchors >= 0]).searchsorted(anchors))
+
+    @cached_property
+    def classes(self) -> list[ClosedClass]:
+        """In the order of their first positions."""
+        order = self.class_of.argsort(kind="stable")
+        starts = self.class_of[order].searchsorted(np.arange(self.class_of.max() + 2))
+        firsts, sources = order[starts[:-1]], ints.segment_of(self.markov.move_starts)
+        depth, inside = structure.reach(firsts, *self.markov.graph)[1], self.class_of[sources] >= 0
+        periods = np.zeros(len(firsts), dtype=np.int64)
+        np.gcd.at(periods, self.class_of[sources[inside]], (depth[sources] + 1 - depth[self.markov.targets])[inside])
+        return [
+            ClosedClass(
+                tuple(map(self.game.names.__getitem__, order[a:b].tolist())), period, self.gain.vector.at(order[a])
+            )
+            for a, b, period in zip(starts, starts[1:], periods.tolist(), strict=False)
+        ]
+
+    @cached_property
+    def stationary(self) -> Values:
+        """Each closed class's stationary distribution, side by side. Transient positions have 0."""
+        chain = self._chain
+        units = [fmpq(int(anchor == hub)) for hub, anchor in enumerate(chain.anchors)]
+        at_hubs = self._transposed.solve(units, chain.system.zeros(len(units)), closed=True)
+        shares, exits = chain.system.zeros(self.game.size), chain.exits.tolist()
+        for hub, share in enumerate(at_hubs):
+            for edge in range(chain.starts[hub], chain.starts[hub + 1]) if share else ():
+                shares[exits[edge]] += share * chain.probabilities[edge]
+        links = chain.links[self.class_of[chain.links] >= 0][::-1]
+        for link, successor in zip(links.tolist(), chain.successor[links].tolist(), strict=True):
+            shares[successor] += shares[link]
+        return Values(self.game, Rationals.of(shares))
+
+    def absorption(self, index: int) -> Values:
+        """The probability of ending in `classes[index]`, from each position."""
+        return Values(self.game, self._chain.gain(Rationals((self.class_of == range(len(self.classes))[index]) * 1)))
+
+    def absorption_from(self, start: str | None = None) -> list[Fraction]:
+        """The probability of ending in each closed class."""
+        chain, first = self._chain, int(self._chain.hub_of[self._start(start)])
+        arrivals = [fmpq(int(hub == first)) for hub in range(len(chain.hubs))]
+        visits = self._transposed.solve(arrivals, chain.system.zeros(len(arrivals)), closed=False)
+        for hub, count in enumerate(visits):
+            for edge in range(chain.starts[hub], chain.starts[hub + 1]) if count else ():
+                arrivals[chain.columns[edge]] += count * chain.probabilities[edge]
+        totals = chain.system.zeros(chain.class_count)
+        for index, arrival in zip(self.class_of[chain.hubs].tolist(), arrivals, strict=True):
+            if index >= 0:
+                totals[index] += arrival
+        return list(Rationals.of(totals))
+
+    def limiting(self, start: str | None = None) -> Values:
+        """The Cesàro limit: the long-run share of time at each position, also where the chain is periodic."""
+        return Values(self.game, self.stationary.vector * Rationals.of(self.absorption_from(start))[self.class_of])
+
+    def on_moves(self, distribution: Values) -> list[tuple[Move, Fraction]]:
+        """`stationary` or a `limiting` distribution, carried over to the chain's moves."""
+        numbers = (self.policy - self.game.choice_starts[:-1])[sources := ints.segment_of(self.markov.move_starts)]
+        moves = (
+            move._replace(choice=number) for move, number in zip(self.markov.moves(), numbers.tolist(), strict=True)
+        )
+        return list(zip(moves, distribution.vector[sources] * self.markov.probabilities, strict=True))
+
+    def first_passage(self, target: str) -> ByPosition[Fraction | float]:
+        """The mean number of moves until `target` is next entered; infinite where it may never be."""
+        markov, goal, size = self.markov, self.game.position(target), self.game.size
+        timed = replace(  # moves into the target enter a new, absorbing position instead
+            markov,
+            owners=np.zeros(size + 1, dtype=np.int8),
+            choice_starts=np.arange(size + 2),
+            move_starts=np.append(markov.move_starts, markov.move_count + 1),
+            targets=np.append(np.where(markov.targets == goal, size, markov.targets), size),
+            weights=np.append(markov.weights, 1),
+        )
+        never, times = Chain(Packed(timed), np.arange(size + 1)).poisson(Rationals((np.arange(size + 1) < size) * 1))
+        return ByPosition(self.game, lambda position: math.inf if never.num[position] else times.at(position))
+
+    def to_json(self, start: str | None = None, targets: tuple[str, ...] = ()) -> dict[str, Any]:
+        """Distributions leave out their zeros. Tables for all pairs are there only for a small chain."""
+
+        def support(distribution: Values) -> dict[str, Any]:
+            return Values(self.game, distribution.vector, distribution.vector.num != 0).to_json()
+
+        def moves(distribution: Values) -> list[dict[str, Any]]:
+            shares = ((move, share) for move, share in self.on_moves(distribution) if share)
+            return [{"from": m.source, "choice": m.choice, "to": m.target, "share": exact_text(x)} for m, x in shares]
+
+        game, start = self.game, self.game.start if start is None else start
+        document: dict[str, Any] = {
+            "classes": [
+                {"positions": c.positions, "period": c.period, "gain": exact_text(c.gain)} for c in self.classes
+            ],
+            "gain": self.gain.to_json(),
+            "bias": self.bias.to_json(),
+            "stationary": support(self.stationary),
+            "stationary_moves": moves(self.stationary),
+            "start": start,
+        }
+        if start is not None:
+            limiting = self.limiting(start)
+            document["absorption_from_start"] = list(map(exact_text, self.absorption_from(start)))
+            document |= {"limiting": support(limiting), "limiting_moves": moves(limiting)}
+        if game.size * len(self.classes) <= _TABLE_CELLS:
+            document["absorption"] = [support(self.absorption(index)) for index in range(len(self.classes))]
+        document["first_passage"] = {
+            target: {name: exact_text(time) for name, time in self.first_passage(target).to_json().items()}
+            for target in targets or (game.names if game.size**2 <= _TABLE_CELLS else ())
+        }
+        return document | {"notes": list(self.notes)}
+
+    @cached_property
+    def _transposed(self) -> Any:
+        return self._chain.system.transposed()
+
+    def _start(self, start: str | None) -> int:
+        position = self.game.start_position if start is None else self.game.position(start)
+        if position is None:
+            raise InputError("the game has no start position, so name one")
+        return position

@@ -1,0 +1,163 @@
+"""A block-triangular linear system, solved one strongly connected block at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from exactbwr.chains.exact_solvers import exact_solver
+from exactbwr.chains.float_solvers import Singular, float_solver
+from exactbwr.model import integers as ints
+from exactbwr.runtime.kernels import Vector, filled, kernel
+
+_SMALL_FLOAT_BLOCK, _SMALL_EXACT_BLOCK = 40, 2  # larger blocks go to a library
+
+
+class BlockSystem:
+    """Sparse rows, with the unknowns listed in `order` so that each block depends only on earlier ones."""
+
+    def __init__(
+        self,
+        starts: Vector,
+        indices: Vector,
+        entries: Vector,
+        order: Vector,
+        block_starts: Vector,
+        anchors: Vector,
+        zero: Any,
+    ) -> None:
+        self.starts, self.indices, self.entries = starts, indices, entries
+        self.order, self.block_starts, self.anchors, self.zero = order, block_starts, anchors, zero
+        self.is_exact = type(entries) is list
+        self.rank = _inverse(order)
+        self.solvers: dict[int, Callable[[Vector], Vector]] = {}
+
+    def zeros(self, count: int) -> Vector:
+        return [self.zero] * count if self.is_exact else np.zeros(count)
+
+    def solve(self, right: Vector, x: Vector, *, closed: bool) -> Vector:
+        """Complete `x` on the closed blocks, or on the others given the closed ones."""
+        small, block = _SMALL_EXACT_BLOCK if self.is_exact else _SMALL_FLOAT_BLOCK, 0
+        while True:
+            matrix = (self.starts, self.indices, self.entries, self.order, self.rank, self.block_starts)
+            x, block = _substitute(*matrix, self.anchors, right, x, closed, block, small, self.zero)
+            if block < 0:
+                raise Singular
+            if block == len(self.block_starts) - 1:
+                return x
+            members = self.order[self.block_starts[block] : self.block_starts[block + 1]]
+            if block not in self.solvers:
+                self.solvers[block] = self._solver(members, self.block_starts[block])
+            if self.is_exact:
+                for i, value in zip(members, self.solvers[block]([x[i] for i in members]), strict=True):
+                    x[i] = value
+            else:
+                x[members] = self.solvers[block](x[members])
+            block += 1
+
+    def transposed(self) -> "BlockSystem":
+        """Of an exact system."""
+        rows, columns = ints.segment_of(ints.integers(self.starts)), ints.integers(self.indices)
+        by_column, size = columns.argsort(kind="stable"), len(self.order)
+        starts = ints.offsets(np.bincount(columns, minlength=size)).tolist()
+        entries, block_starts = [self.entries[k] for k in by_column], [size - at for at in reversed(self.block_starts)]
+        return BlockSystem(
+            starts, rows[by_column].tolist(), entries, self.order[::-1], block_starts, self.anchors, self.zero
+        )
+
+    def _solver(self, members: Vector, first: int) -> Callable[[Vector], Vector]:
+        rows, columns, entries = _extract(self.starts, self.indices, self.entries, self.rank, members, first, self.zero)
+        if self.is_exact:
+            return exact_solver(len(members), rows, columns, entries)
+        return float_solver(len(members), ints.integers(rows), ints.integers(columns), entries)
+
+
+@kernel
+def _inverse(order: Vector) -> Any:
+    rank = filled(len(order), 0)
+    for place in range(len(order)):
+        rank[order[place]] = place
+    return rank
+
+
+@kernel
+def _extract(
+    starts: Vector, indices: Vector, entries: Vector, rank: Vector, members: Vector, first: int, zero: Any
+) -> Any:
+    """One block's own entries, with its unknowns numbered from 0."""
+    count = 0
+    for i in members:
+        count += starts[i + 1] - starts[i]
+    rows, columns, own = filled(count, 0), filled(count, 0), filled(count, zero)
+    count = 0
+    for i in members:
+        for k in range(starts[i], starts[i + 1]):
+            if rank[indices[k]] >= first:
+                rows[count], columns[count], own[count] = rank[i] - first, rank[indices[k]] - first, entries[k]
+                count += 1
+    return rows[:count], columns[:count], own[:count]
+
+
+@kernel
+def _substitute(
+    starts: Vector,
+    indices: Vector,
+    entries: Vector,
+    order: Vector,
+    rank: Vector,
+    block_starts: Vector,
+    anchors: Vector,
+    right: Vector,
+    x: Vector,
+    closed: bool,
+    resume: int,
+    small: int,
+    zero: Any,
+) -> Any:
+    """Solve blocks from `resume` on by Gaussian elimination. Returns x and the block at which it stopped:
+    a large one, whose right-hand side is then in x; the number of blocks, when done; or -1, if one is singular."""
+    dense = filled(small * small, zero)
+    for block in range(resume, len(block_starts) - 1):
+        first = block_starts[block]
+        size = block_starts[block + 1] - first
+        if (anchors[order[first]] >= 0) != closed:
+            continue
+        for cell in range(size * size if size <= small else 0):
+            dense[cell] = zero
+        for row in range(size):
+            i = order[first + row]
+            total = right[i]
+            for k in range(starts[i], starts[i + 1]):
+                column = rank[indices[k]] - first
+                if column < 0:
+                    total -= entries[k] * x[indices[k]]
+                elif size <= small:
+                    dense[row * size + column] += entries[k]
+            x[i] = total
+        if size > small:
+            return x, block
+        for column in range(size):
+            best = column
+            for row in range(column + 1, size):
+                if abs(dense[row * size + column]) > abs(dense[best * size + column]):
+                    best = row
+            here, there = order[first + column], order[first + best]
+            if best != column:
+                x[here], x[there] = x[there], x[here]
+                for j in range(column, size):
+                    upper, lower = column * size + j, best * size + j
+                    dense[upper], dense[lower] = dense[lower], dense[upper]
+            if not dense[column * size + column]:
+                return x, -1
+            for row in range(column + 1, size):
+                if dense[row * size + column]:
+                    factor = dense[row * size + column] / dense[column * size + column]
+                    x[order[first + row]] -= factor * x[here]
+                    for j in range(column + 1, size):
+                        dense[row * size + j] -= factor * dense[column * size + j]
+        for row in range(size - 1, -1, -1):
+            total = x[order[first + row]]
+            for j in range(row + 1, size):
+                total -= dense[row * size + j] * x[order[first + j]]
+            x[order[first + row]] = total / dense[row * size + row]
+    return x, len(block_starts) - 1

@@ -1,0 +1,129 @@
+"""The gain and bias of one policy, in any arithmetic."""
+
+from typing import Any
+
+from exactbwr.chains import structure
+from exactbwr.chains.arithmetic import Arithmetic, expect
+from exactbwr.chains.blocks import BlockSystem
+from exactbwr.runtime.kernels import Vector, filled, kernel
+
+
+class Chain:
+    """The Markov chain P that `policy` leaves of a game."""
+
+    def __init__(self, numbers: Arithmetic, policy: Vector) -> None:
+        self.numbers, self.policy = numbers, policy
+        graph = (policy, numbers.move_starts, numbers.targets)
+        self.hubs, self.links, self.successor, self.hub_of, self.steps = structure.contract(*graph)
+        starts, moves, columns = structure.connect(self.hubs, self.hub_of, *graph)
+        order, block_starts, anchors = structure.components(starts, columns)
+        take, scalars = numbers.take, numbers.scalars
+        self.exits = take(numbers.targets, moves)
+        self.starts, self.columns, self.anchors = scalars(starts), scalars(columns), scalars(anchors)
+        self.probabilities = scalars(take(numbers.probabilities, moves))
+        steps = scalars(take(self.steps, self.exits))
+        *matrix, self.durations, self.class_count = _assemble(
+            self.starts, self.columns, self.probabilities, steps, self.anchors, numbers.zero
+        )
+        self.system = BlockSystem(*matrix, scalars(order), scalars(block_starts), self.anchors, numbers.zero)
+
+    @property
+    def rewards(self) -> Vector:
+        """Expected, per position."""
+        return self.numbers.take(self.numbers.rewards, self.policy)
+
+    def gain(self, rewards: Vector) -> Vector:
+        """The long-run average of `rewards` from each position."""
+        return self.numbers.spread(self._recurrent(rewards)[2], self.hub_of)
+
+    def poisson(self, rewards: Vector) -> tuple[Vector, Vector]:
+        """The gain g, and the h with (I-P)h = rewards - g that is 0 at the first hub of each closed class."""
+        numbers = self.numbers
+        sums, collected, gain, bias = self._recurrent(rewards)
+        excess = _excess(self.starts, self.columns, self.durations, collected, gain, self.anchors)
+        bias = self.system.solve(excess, bias, closed=False)
+        gain = numbers.spread(gain, self.hub_of)
+        return gain, numbers.combine(numbers.spread(bias, self.hub_of), sums, self.steps, gain)
+
+    def centred(self, h: Vector) -> tuple[Vector, Vector]:
+        """`h` shifted to mean 0 on each closed class, and some w with (I-P)w equal to the shifted h."""
+        mean, w = self.poisson(h)
+        return self.numbers.subtract(h, mean), w
+
+    def _recurrent(self, rewards: Vector) -> tuple[Vector, Vector, Vector, Vector]:
+        """Path sums; and per hub the reward until the next hub, the gain, and the bias if it is recurrent."""
+        numbers, count = self.numbers, len(self.hubs)
+        sums = numbers.path_sums(self, rewards)
+        ahead = expect(self.starts, self.probabilities, numbers.scalars(numbers.take(sums, self.exits)), numbers.zero)
+        collected = _added(ahead, numbers.scalars(numbers.take(rewards, self.hubs)))
+        solution = self.system.solve(collected, self.system.zeros(count), closed=True)
+        gain, bias, is_constant = _separate(solution, self.anchors, numbers.zero)
+        if not is_constant:
+            gain = self.system.solve(self.system.zeros(count), gain, closed=False)
+        return sums, collected, gain, bias
+
+
+@kernel
+def _assemble(starts: Vector, columns: Vector, probabilities: Vector, steps: Vector, anchors: Vector, zero: Any) -> Any:
+    """I-P on the hubs, in sparse rows. In a closed class the anchor's bias is 0, so its column carries the gain.
+
+    A diagonal entry is the sum of what leaves, never 1 minus what stays: floats would lose small leaks.
+    """
+    size, count, class_count = len(anchors), 0, 0
+    row_starts, durations = filled(size + 1, 0), filled(len(columns), zero)
+    indices, entries = filled(len(columns) + 2 * size, 0), filled(len(columns) + 2 * size, zero)
+    for i in range(size):
+        leaving, duration = zero, zero
+        for edge in range(starts[i], starts[i + 1]):
+            j, p = columns[edge], probabilities[edge]
+            durations[edge] = p * (steps[edge] + 1) if steps[edge] else p
+            if anchors[i] >= 0:
+                duration += durations[edge]
+            if j != i:
+                leaving += p
+                if j != anchors[i]:
+                    indices[count], entries[count], count = j, -p, count + 1
+        if anchors[i] == i:
+            class_count += 1
+        else:
+            indices[count], entries[count], count = i, leaving, count + 1
+        if anchors[i] >= 0:
+            indices[count], entries[count], count = anchors[i], duration, count + 1
+        row_starts[i + 1] = count
+    return row_starts, indices[:count], entries[:count], durations, class_count
+
+
+@kernel
+def _added(a: Vector, b: Vector) -> Any:
+    for i in range(len(a)):
+        a[i] += b[i]
+    return a
+
+
+@kernel
+def _separate(solution: Vector, anchors: Vector, zero: Any) -> Any:
+    """Gain and bias of the recurrent hubs. If all gains agree, transient hubs get that gain too."""
+    some = zero
+    for i in range(len(anchors)):
+        if anchors[i] == i:
+            some = solution[i]
+    gain, bias, is_constant = filled(len(anchors), some), solution.copy(), True
+    for i in range(len(anchors)):
+        if anchors[i] >= 0:
+            gain[i] = solution[anchors[i]]
+        if anchors[i] == i:
+            bias[i], is_constant = zero, is_constant and gain[i] == some
+    return gain, bias, is_constant
+
+
+@kernel
+def _excess(
+    starts: Vector, columns: Vector, durations: Vector, collected: Vector, gain: Vector, anchors: Vector
+) -> Any:
+    """What a transient hub collects until the next hub, beyond the gain."""
+    excess = collected.copy()
+    for i in range(len(anchors)):
+        if anchors[i] < 0:
+            for edge in range(starts[i], starts[i + 1]):
+                excess[i] -= durations[edge] * gain[columns[edge]]
+    return excess

@@ -1,0 +1,86 @@
+"""One large block in floats: dense, sparse LU, or a Krylov method where the factors would fill in."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from exactbwr.model.integers import Array
+
+_DENSE = 200  # unknowns
+_WIDEST_FACTORED = 1200  # LU costs about the cube of the graph's width
+
+
+class Singular(ArithmeticError):
+    """Floats cannot solve this system."""
+
+
+def float_solver(
+    size: int, rows: Array, columns: Array, entries: Array, *, reused: bool = False
+) -> Callable[[Array], Array]:
+    """A function from right-hand sides to solutions. `reused` says that there will be hundreds of them."""
+    if size <= _DENSE:
+        dense = np.bincount(rows * size + columns, entries, size * size).reshape(size, size)
+        try:
+            return np.linalg.inv(dense).__matmul__ if reused else _guarded(dense)
+        except np.linalg.LinAlgError:
+            raise Singular from None
+    from scipy.sparse import csc_array
+
+    matrix = csc_array((entries, (rows, columns)), shape=(size, size))
+    width = _width(matrix)
+    if width <= _WIDEST_FACTORED * (3 if reused else 0.25):
+        return _factored(matrix)
+    factors, by_rows = cache(lambda: _factored(matrix)), matrix.tocsr()
+
+    def solve(right: Array) -> Array:
+        if not factors.cache_info().currsize:
+            with suppress(Singular):
+                return _iterated(by_rows, right, 150 if width <= _WIDEST_FACTORED else 3000)
+        if width > 4 * _WIDEST_FACTORED:
+            raise Singular
+        return factors()(right)
+
+    return solve
+
+
+def _guarded(dense: Array) -> Callable[[Array], Array]:
+    def solve(right: Array) -> Array:
+        try:
+            return np.linalg.solve(dense, right)
+        except np.linalg.LinAlgError:
+            raise Singular from None
+
+    return solve
+
+
+def _width(matrix: Any) -> int:
+    """The bandwidth after a breadth-first reordering, leaving out the fullest column, which carries the gain."""
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    kept = np.delete(np.arange(matrix.shape[0]), np.diff(matrix.indptr).argmax())
+    pattern = matrix[:, kept].tocsr()[kept]
+    rank = reverse_cuthill_mckee(pattern).argsort()
+    rows, columns = pattern.nonzero()
+    return int(np.abs(rank[rows] - rank[columns]).max(initial=0))
+
+
+def _factored(matrix: Any) -> Callable[[Array], Array]:
+    from scipy.sparse.linalg import splu
+
+    try:
+        return splu(matrix).solve  # type: ignore[no-any-return]
+    except RuntimeError:
+        raise Singular from None
+
+
+def _iterated(matrix: Any, right: Array, steps: int) -> Array:
+    from scipy.sparse.linalg import bicgstab
+
+    scale = np.abs(right).max() or 1.0
+    solution, failed = bicgstab(matrix, right / scale, rtol=1e-13, maxiter=steps)
+    if failed or not np.abs(matrix @ solution - right / scale).max() <= 1e-10 * max(1, np.abs(solution).max()):
+        raise Singular
+    return np.asarray(solution * scale)

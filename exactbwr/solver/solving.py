@@ -1,0 +1,129 @@
+"""`solve`: try ever more expensive candidates until one passes the checker."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactbwr.certificates.certificate import Certificate, check_certificate
+from exactbwr.certificates.rules import Bound, Proof
+from exactbwr.chains.arithmetic import Exact, Floats, Packed
+from exactbwr.chains.chain import Chain
+from exactbwr.model.errors import InputError, InternalError, located
+from exactbwr.model.game import Game
+from exactbwr.model.integers import Array
+from exactbwr.model.numbers import Number, fraction
+from exactbwr.model.rationals import Rationals
+from exactbwr.model.views import ByPosition, Values, strategies
+from exactbwr.runtime.progress import report
+from exactbwr.solver import proposal, rounding
+from exactbwr.solver.iteration import evaluate, iterate
+
+SMALL = 150  # moves; up to here exact arithmetic is faster than floats and a proof
+_FINEST_GAP = 2.0**-46  # relative to the rewards; floats cannot propose closer bounds
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Proven values or bounds, with strategies: White's guarantees `lower`, and Black's concedes at most `upper`."""
+
+    certificate: Certificate
+
+    @property
+    def game(self) -> Game:
+        return self.certificate.game
+
+    @property
+    def proof(self) -> Proof:
+        return self.certificate.proofs["value"]
+
+    @property
+    def is_exact(self) -> bool:
+        return self.proof.lower.gain is self.proof.upper.gain
+
+    @property
+    def values(self) -> Values:
+        if not self.is_exact:
+            raise InputError("this solution has only bounds: read .lower and .upper, or solve without a precision")
+        return self.lower
+
+    @property
+    def lower(self) -> Values:
+        return Values(self.game, self.proof.lower.gain)
+
+    @property
+    def upper(self) -> Values:
+        return Values(self.game, self.proof.upper.gain)
+
+    @property
+    def policy(self) -> Array:
+        return self.proof.lower.policy
+
+    @property
+    def strategies(self) -> ByPosition[int]:
+        return strategies(self.game, self.policy)
+
+    @property
+    def winners(self) -> ByPosition[str]:
+        """By the sign of the value. White wins at 0."""
+        wins = self.values.vector.num >= 0
+        return ByPosition(self.game, lambda position: "white" if wins[position] else "black")
+
+    def to_json(self) -> dict[str, Any]:
+        """An answer that `verify` accepts."""
+        parts = ["values"] if self.certificate.kind == "values" else ["lower", "upper"]
+        parts += ["strategies", "winners"] if self.game.is_parity and self.is_exact else ["strategies"]
+        document = {part: getattr(self, part).to_json() for part in parts}
+        return document | {"start": self.game.start, "notes": list(self.game.notes)}
+
+    def __repr__(self) -> str:
+        known = f"values={self.values}" if self.is_exact else f"lower={self.lower}, upper={self.upper}"
+        return f"Solution({known}, strategies={self.strategies})"
+
+
+def solve(game: Game, *, precision: Number | None = None) -> Solution:
+    """The value of every position and uniformly optimal strategies, with a certificate that is already checked.
+
+    With `precision`, proven bounds at most that far apart, which take linear space where exact values may not.
+    """
+    with located("precision"):
+        gap = None if precision is None else fraction(precision)
+        if gap is not None and gap <= 0:
+            raise InputError("it must be positive")
+    for proof in _candidates(game, gap):
+        if proof is None or (gap and (proof.upper.gain - proof.lower.gain > gap).any()):
+            continue
+        report("checking the certificate")
+        certificate = Certificate(game, "bounds" if gap else "values", {"value": proof})
+        if check_certificate(game, certificate):
+            return Solution(certificate)
+    raise InternalError("the solver's result did not pass the checker; please report this game")
+
+
+def _candidates(game: Game, precision: Fraction | None) -> Iterator[Proof | None]:
+    policy = game.choice_starts[:-1].copy()
+    if game.move_count > SMALL:
+        floats = Floats(game)
+        gap = float(min(precision / floats.scale, 1)) if precision and game.has_chance else 0.0
+        gap *= gap > _FINEST_GAP
+        sweeps = proposal.warm_start(floats, gap / 2)
+        if gap and sweeps.high - sweeps.low <= gap / 2:
+            yield rounding.constant_bounds(floats, sweeps, gap)
+        policy, guess = proposal.propose(floats, sweeps.policy)
+        if guess is not None and len(guess.chain.hubs) > game.size // 100:
+            if gap:
+                yield rounding.rounded_bounds(floats, guess, gap)
+            yield rounding.rounded_values(floats, guess)
+        del floats, sweeps, guess  # a large game needs the memory
+        report("evaluating exactly")
+        yield _proof(policy, *evaluate(Chain(Packed(game), policy))[1:])
+    for count, evaluation in enumerate(iterate(Exact(game), policy.tolist())):  # noqa: B007
+        report(f"exact strategy iteration, round {count + 1:,}")
+    yield _proof(np.array(evaluation.chain.policy), Rationals.of(evaluation.gain), Rationals.of(evaluation.bias))
+
+
+def _proof(policy: Array, gain: Rationals, bias: Rationals) -> Proof:
+    bound = Bound(policy, gain, bias)
+    return Proof(bound, bound)
