@@ -1,0 +1,125 @@
+"""From a tool's states and choices to the game's. Whatever could be misaligned is refused."""
+
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from exactbwr.formats import files
+from exactbwr.formats.loading import load_labelled
+from exactbwr.formats.models.explicit import read_states
+from exactbwr.formats.models.storm import labelled_model
+from exactbwr.model.answer import only_choice, require_indexed
+from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.model.game import WHITE, Game
+from exactbwr.model.names import Valuations, parse_tuple, valuation_name
+
+ASK_FOR_MODEL = "give the model as that tool exported it with --states (states= in Python)"
+_CLOSE = Fraction(1, 10**9)  # exports round probabilities to ten digits
+
+
+class Alignment:
+    """`states` is the tool's own numbering: a .sta file, an exported model, or a model that stormpy built."""
+
+    def __init__(self, game: Game, states: Any = None) -> None:
+        self.game = game
+        self.source: Game | None = None  # the tool's model, if it is given
+        self.listed: Valuations | None = None
+        if states is None:
+            return
+        with located(states if isinstance(states, str | Path) else "states"):
+            if isinstance(states, str | Path) and ".sta" in Path(str(states).lower()).suffixes:
+                self.listed = read_states(files.read_text(states))
+            else:
+                model = load_labelled(states) if isinstance(states, str | Path) else labelled_model(states)
+                self.source = model.game(np.full(model.size, WHITE), model.per_move())
+                self.listed = self.source.valuations
+            if self.listed is None:
+                raise InputError("it has no state valuations, so it cannot say which state is which")
+
+    @property
+    def size(self) -> int:
+        """How many states the tool has."""
+        return self.game.size if self.listed is None else len(self.listed)
+
+    def at_index(self, index: Any) -> int:
+        if self.listed is None:
+            require_indexed(self.game)
+        if type(index) is not int or not 0 <= index < self.size:
+            raise InputError(f"there is no state {quoted(index)} among the {self.size:,}")
+        return index if self.listed is None else self.at_valuation(self.listed.assignments(index))
+
+    def at_valuation(self, assignments: Mapping[str, Any]) -> int:
+        if self.game.valuations is None:
+            raise InputError("the answer gives states by valuation, but the model has none; export it with them")
+        position = self.game.valuations.find(name := valuation_name(assignments))
+        if position is None:
+            raise InputError(f"the model has no state {quoted(name, 200)}; its first is {self.game.valuations[0]}")
+        return position
+
+    def at_tuple(self, text: str) -> int:
+        """PRISM's `(1,false,2)`, whose fields come in the order of declaration."""
+        known = self.listed if self.listed is not None and self.listed.is_in_declared_order else self.game.valuations
+        if known is None or not known.is_in_declared_order:
+            raise InputError(f"nothing says which variables {quoted(text)} lists; give PRISM's .sta file with --states")
+        first = known.assignments(0)
+        fields = parse_tuple(text, list(first)).values()
+        assignments = {}
+        for is_boolean in (True, False):
+            variables = [name for name, value in first.items() if value.isalpha() == is_boolean]
+            assignments |= dict(zip(variables, (x for x in fields if x.isalpha() == is_boolean), strict=False))
+        return self.at_valuation(assignments)
+
+    def by_label(self, position: int, label: str | None) -> int:
+        game, choices = self.game, self.game.choices(position)
+        if game.labels is None and len(choices) == 1:
+            return choices[0]
+        description = f"named {quoted(label)}" if label else "without a name"
+        return only_choice(game, position, (c for c in choices if game.label(c) == (label or None)), description)
+
+    def by_distribution(self, position: int, wanted: Mapping[int, Fraction], label: str | None) -> int:
+        """`wanted` is by the game's positions. A target of a reachability question has only equal loops."""
+        game, choices = self.game, self.game.choices(position)
+        if game.question and "[F " in game.question and game.rewards.num[game.move_starts[choices[0]]]:
+            return choices[0]
+        found = [distribution(game, choice) for choice in choices]
+        gaps = [max(abs(d[t] - wanted[t]) / d[t] for t in d) if d.keys() == wanted.keys() else 1 for d in found]
+        close = [choice for choice, gap in zip(choices, gaps, strict=True) if gap <= _CLOSE]
+        if game.labels is not None and label:
+            close = [choice for choice in close if game.label(choice) == label]
+        return only_choice(game, position, close, "with the answer's distribution")
+
+    def by_number(self, position: int, number: Any, tool: str | None) -> int:
+        """The choice that `tool` counts as `number` at this position."""
+        game, choices = self.game, self.game.choices(position)
+        if self.source is not None:
+            return self._from_source(position, number)
+        if len(choices) > 1 and (self.listed is not None or (tool and game.numbered_by not in (tool, None))):
+            raise InputError(f"the answer counts choices in another tool's order; {ASK_FOR_MODEL}")
+        return only_choice(game, position, (c for c in choices if game.choice_number(c) == number), quoted(number))
+
+    def in_source(self, position: int) -> tuple[Game, int]:
+        """The tool's model and the same state in it; without that model, the game stands in."""
+        if self.source is None or self.listed is None or self.game.valuations is None:
+            return self.game, position
+        if (state := self.listed.find(self.game.valuations[position])) is None:
+            raise InputError(f"the model given with --states has no state {self.game.valuations[position]}")
+        return self.source, state
+
+    def _from_source(self, position: int, number: Any) -> int:
+        source, state = self.in_source(position)
+        if type(number) is not int or not 0 <= number < len(source.choices(state)):
+            raise InputError(f"state {quoted(source.describe(state))} has no choice {quoted(number)}")
+        choice = source.choices(state)[number]
+        wanted = {self.at_index(target): chance for target, chance in distribution(source, choice).items()}
+        return self.by_distribution(position, wanted, source.label(choice))
+
+
+def distribution(game: Game, choice: int) -> dict[int, Fraction]:
+    weights: Counter[int] = Counter()
+    for move in game.moves_of(choice):
+        weights[game.targets.item(move)] += game.weights.item(move)
+    return {target: Fraction(weight, game.totals.item(choice)) for target, weight in weights.items()}

@@ -1,0 +1,76 @@
+"""PRISM's text exports: `-exportvector`, and `-exportstrat` as actions, indices or an induced chain."""
+
+import re
+
+import numpy as np
+
+from exactbwr.formats.answers.alignment import ASK_FOR_MODEL, Alignment, distribution
+from exactbwr.formats.models.explicit_tables import transitions, uncommented
+from exactbwr.model import integers as ints
+from exactbwr.model.answer import Answer
+from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
+from exactbwr.model.game import WHITE
+
+_ENTRY = re.compile(r"(?:(\d{1,18})|(\([^()]*\)))\s*[=:]\s*(?:(\d{1,18})|([^\W\d]\w*|-|)|(\?))")
+
+
+def read(text: bytes, alignment: Alignment) -> Answer:
+    lines = [(n + 1, line.strip()) for n, line in enumerate(uncommented(text).decode().split("\n")) if line.strip()]
+    if lines and re.search("[=:]", lines[0][1]) and not re.fullmatch(r"\d+:\d+\s+\d+\s+\d+", lines[0][1]):
+        return _strategy(_listed(lines, alignment), alignment)
+    if lines and re.fullmatch(r"[\d:]+(\s+\d+){1,2}", lines[0][1]):
+        return _strategy(_induced(text, alignment), alignment)
+    if len(lines) != alignment.size:
+        raise InputError(
+            f"as a vector of values it has {len(lines):,} line(s), but there are {alignment.size:,} states"
+        )
+    positions = ints.integers([alignment.at_index(index) for index in range(alignment.size)])
+    notes = ("the values were matched to the states by their order",) * (alignment.listed is None)
+    return Answer.of_parts(alignment.game, {"values": (positions, [line for _, line in lines])}, notes)
+
+
+def _strategy(choices: list[int], alignment: Alignment) -> Answer:
+    game = alignment.game
+    return Answer.of_parts(game, {"strategies": (game.choice_sources[choices], list(map(game.choice_number, choices)))})
+
+
+def _at_index(index: int, alignment: Alignment) -> int:
+    if alignment.listed is None and alignment.game.numbered_by == "storm":
+        raise InputError(f"this is PRISM's numbering, but Storm numbered the model; {ASK_FOR_MODEL}")
+    return alignment.at_index(index)
+
+
+def _listed(lines: list[tuple[int, str]], alignment: Alignment) -> list[int]:
+    choices = []
+    for number, line in lines:
+        with located(f"line {number}"):
+            if not (match := _ENTRY.fullmatch(line)):
+                if re.match(r"(\d+|\([^()]*\))(\s*,\s*\d+\s*[=:]|\s*[=:].*[:+])", line):
+                    raise UnsupportedError(
+                        "this strategy has memory or is randomised; exactbwr judges pure positional ones"
+                    )
+                raise InputError(f"expected `state=action` or `state=index`, not {quoted(line)}")
+            index, valuation, choice_number, action, undefined = match.groups()
+            position = alignment.at_tuple(valuation) if valuation else _at_index(int(index), alignment)
+            if choice_number:
+                choices.append(alignment.by_number(position, int(choice_number), "prism"))
+            elif not undefined:
+                choices.append(alignment.by_label(position, action.strip("-")))
+    return choices
+
+
+def _induced(text: bytes, alignment: Alignment) -> list[int]:
+    """Each state's row must be the distribution of one of its choices."""
+    model = transitions(text)
+    if model.size != alignment.size:
+        raise InputError(
+            f"the induced chain has {model.size:,} of {alignment.size:,} states; give its .sta with --states"
+        )
+    chain = model.game(np.full(model.size, WHITE), model.per_move())
+    if chain.players:
+        raise InputError("this is a model with choices, not the chain that a strategy induces")
+    positions, choices = [_at_index(index, alignment) for index in range(chain.size)], []
+    for state in np.setdiff1d(np.arange(chain.size), model.labels["deadlock"]).tolist():
+        wanted = {positions[target]: chance for target, chance in distribution(chain, state).items()}
+        choices.append(alignment.by_distribution(positions[state], wanted, chain.label(state)))
+    return choices

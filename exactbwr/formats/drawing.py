@@ -1,0 +1,81 @@
+"""Pictures of small games, through Graphviz."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import graphviz
+
+from exactbwr.formats import files
+from exactbwr.model import limits
+from exactbwr.model.errors import InputError, LimitError
+from exactbwr.model.game import BLACK, RANDOM, WHITE, Game
+from exactbwr.model.numbers import decimal_text, exact_text
+from exactbwr.solver.solving import solve
+
+_STYLES = {
+    WHITE: {"shape": "box", "fillcolor": "white"},
+    BLACK: {"shape": "box", "fillcolor": "gray15", "fontcolor": "white"},
+    RANDOM: {"shape": "ellipse", "fillcolor": "gray88"},
+}
+_OPTIMAL = {"color": "#0072b2", "fontcolor": "#0072b2", "penwidth": "2.5"}
+_REFUTED = {"color": "#d55e00", "fontcolor": "#d55e00", "penwidth": "2.5", "style": "dashed"}
+IMAGES = ("svg", "png", "pdf")
+
+
+def draw(game: Game, verdict: Any = None) -> Any:
+    """A `graphviz.Digraph`, which a notebook shows inline: owners, values, optimal moves, and the verdict's refuted move."""
+    if game.size > limits.DRAWN_POSITIONS or game.move_count > 10 * limits.DRAWN_POSITIONS:
+        raise LimitError(f"a drawing takes at most {limits.DRAWN_POSITIONS} positions and ten times as many moves")
+    solution, witness = solve(game), None if verdict is None else verdict.witness
+    refuted = witness.choices[0] if witness and witness.choices else None
+    legend = "white box: maximiser    black box: minimiser    oval: chance    blue: optimal"
+    legend += "    orange: refuted" * (witness is not None)
+    graph = graphviz.Digraph(
+        graph_attr={"rankdir": "LR", "label": f"\\n{legend}", "fontname": "Helvetica", "fontsize": "10"},
+        node_attr={"style": "filled", "fontname": "Helvetica"},
+        edge_attr={"fontname": "Helvetica", "fontsize": "11"},
+    )
+    chances = game.probabilities
+    for v, owner in enumerate(game.owners.tolist()):
+        value = f"{solution.winners.entry(v)} wins" if game.is_parity else f"value {_number(solution.values.entry(v))}"
+        marks = {"color": _REFUTED["color"], "penwidth": "3"} if witness and witness.position == game.names[v] else {}
+        graph.node(
+            f"p{v}", _text(game.describe(v), "start" * (v == game.start_position), value), **_STYLES[owner], **marks
+        )
+        for choice in game.choices(v):
+            is_optimal = owner != RANDOM and choice == solution.policy[v]
+            style = _REFUTED if choice == refuted else _OPTIMAL if is_optimal else {}
+            source, name, moves = f"p{v}", game.label(choice) or "", game.moves_of(choice)
+            if len(moves) > 1 and owner != RANDOM:
+                graph.node(f"c{choice}", "", shape="point")
+                graph.edge(source, f"c{choice}", _text(name), arrowhead="none", **style)
+                source, name = f"c{choice}", ""
+            for move in moves:
+                reward = "" if game.is_parity else _number(game.rewards.at(move))
+                chance = f"p = {_number(chances.at(move))}" * (len(moves) > 1)
+                graph.edge(source, f"p{game.targets[move]}", _text(name, reward, chance), **style)
+    return graph
+
+
+def _number(value: Any) -> str:
+    return text if len(text := exact_text(value)) <= 12 else f"≈ {decimal_text(value, 6)}"
+
+
+def _text(*lines: str) -> Any:
+    """A label in which nothing of the user's is markup: no escape, entity or HTML."""
+    plain = (
+        re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", line).replace("\\", "\\\\").replace("&", "&amp;") for line in lines
+    )
+    return graphviz.nohtml("\\n".join(filter(None, plain)))
+
+
+def save_drawing(graph: Any, path: files.PathLike) -> None:
+    """As DOT, or as an image, by the file's ending."""
+    format = Path(path).suffix.lower()[1:]
+    if format not in ("dot", "gv", *IMAGES):
+        raise InputError(f"{path}: a drawing ends in .dot, .{', .'.join(IMAGES)}")
+    try:
+        files.write({Path(path): graph.pipe(format=format, quiet=True) if format in IMAGES else graph.source})
+    except graphviz.ExecutableNotFound:
+        raise InputError("an image needs the program Graphviz (graphviz.org); a .dot file does not") from None

@@ -1,0 +1,132 @@
+"""Reading within the limits, and writing whole or not at all."""
+
+import gzip
+import io
+import json
+import lzma
+import os
+import secrets
+import tarfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from exactbwr.model import limits, numbers
+from exactbwr.model.errors import InputError, located, quoted
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+COMPRESSED = (".gz", ".xz")
+_inputs: ContextVar[list[Path] | None] = ContextVar("inputs", default=None)
+
+
+def read_members(path: PathLike) -> dict[str, bytes]:
+    """The files of a tar archive, or under "" a file that is no archive. Either may be compressed."""
+    if (inputs := _inputs.get()) is not None:
+        inputs.append(Path(path))
+    try:
+        with open(path, "rb") as file:
+            opener: Any = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open}.get(file.peek(2)[:2], lambda file: file)
+            data = _within_limit(opener(file))
+        if data[257:262] != b"ustar":
+            return {"": data}
+        with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+            members = [member for member in archive if member.isfile() and not member.issparse()]
+            return {m.name.removeprefix("./"): archive.extractfile(m).read() for m in members}  # type: ignore[union-attr]
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror or error}") from None
+    except (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError) as error:
+        raise InputError(f"the archive is damaged or cut short: {error}") from None
+
+
+def _within_limit(file: Any) -> bytes:
+    data = io.BytesIO()
+    while chunk := file.read(1 << 22):
+        if data.write(chunk) and data.tell() > limits.FILE_BYTES:
+            raise InputError(f"it holds more than the limit of {limits.FILE_BYTES:,} bytes")
+    return data.getvalue()
+
+
+def read_text(path: PathLike) -> bytes:
+    """A text file as UTF-8 with plain line ends. Storm packs a compressed file into a tar of one member."""
+    data, *others = list(read_members(path).values()) or [b""]
+    if others:
+        raise InputError("it is an archive of several files, not a text file")
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read().encode()
+    except UnicodeDecodeError as error:
+        raise InputError(f"it is not UTF-8 text (byte {error.start:,}); save it as UTF-8") from None
+
+
+def parse_json(text: bytes | str) -> Any:
+    """JSON with every number as written, and no repeated key."""
+    try:
+        return json.loads(text, parse_float=Decimal, parse_int=numbers.integer, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except InvalidOperation:
+        raise InputError(f"an exponent is past the limit of {limits.EXPONENT:,}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        repeated = next(key for key, _ in pairs if members.pop(key, members) is members)
+        raise InputError(f"the key {quoted(repeated)} is repeated in one object")
+    return members
+
+
+def require_keys(document: Any, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> None:
+    if not isinstance(document, dict):
+        raise InputError(f"expected an object with {', '.join(required)}, not {quoted(document)}")
+    for key in document:
+        if key not in required and key not in optional:
+            raise InputError(f"unknown key {quoted(key)}; the keys are {', '.join(required + optional)}")
+    for key in required:
+        if key not in document:
+            raise InputError(f"the key {key!r} is missing")
+
+
+@contextmanager
+def guarding_inputs() -> Iterator[None]:
+    """Inside, no file that was read can be replaced."""
+    token = _inputs.set([])
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def require_writable(path: PathLike) -> None:
+    with located(path):
+        if os.path.exists(path) and any(read.exists() and read.samefile(path) for read in _inputs.get() or ()):
+            raise InputError("it is an input, and will not be replaced")
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise InputError("cannot write it: it is not a regular file")
+        if not Path(path).resolve().parent.is_dir():
+            raise InputError("cannot write it: its folder does not exist")
+
+
+def write(contents: Mapping[Path, str | bytes]) -> None:
+    """Write all files beside their places first, and only then move them in."""
+    drafts: dict[Path, Path] = {}
+    for path in contents:
+        require_writable(path)
+    try:
+        for path, content in contents.items():
+            drafts[path] = path.resolve().with_name(f".exactbwr-{secrets.token_hex(6)}.tmp")
+            with open(drafts[path], "xb") as file:
+                file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""One module per model format. `formats.loading` chooses among them."""

@@ -1,0 +1,132 @@
+"""MDPs as the arrays of pymdptoolbox and QuantEcon."""
+
+from typing import Any
+
+import numpy as np
+
+from exactbwr.model import integers as ints
+from exactbwr.model.building import build_game
+from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.game import BLACK, RANDOM, WHITE, Game
+from exactbwr.model.integers import Array
+from exactbwr.model.rationals import read_column
+
+LAYOUTS = ("pymdptoolbox", "quantecon", "chain")
+
+
+def from_arrays(
+    P: Any, R: Any, *, layout: str, objective: str = "max", s_indices: Any = None, a_indices: Any = None
+) -> Game:
+    """An MDP from transition probabilities `P` and rewards `R`, dense or sparse. A reward of -inf marks an absent action.
+
+    pymdptoolbox: P[a][s, t], with R[s], R[s, a] or R[a][s, t].
+    quantecon: P[s, a, t] with R[s, a]; or P[row, t] with R[row], and each row's state and action in the indices.
+    chain: P[s, t], with R[s] or R[s, t].
+    Strategies use the caller's action numbers.
+    """
+    if layout not in LAYOUTS or objective not in ("max", "min"):
+        raise InputError(f"layout is one of {', '.join(LAYOUTS)}, and objective is max or min")
+    try:
+        if layout == "quantecon":
+            size, states, actions, rows, targets, chances, rewards = _quantecon(P, R, s_indices, a_indices)
+        elif layout == "chain":
+            size, states, actions, rows, targets, chances, rewards = _per_action([P], R if _ndim(R) == 1 else [R])
+        else:
+            size, states, actions, rows, targets, chances, rewards = _per_action(P, R)
+    except (ValueError, TypeError, IndexError) as error:
+        raise InputError(f"the arrays do not have the layout {quoted(layout)}: {error}") from None
+    is_present = np.ones(len(states), dtype=bool)
+    is_present[rows[rewards == -np.inf]] = False
+    choices = np.lexsort((actions, states))
+    choices = choices[is_present[choices]]
+    if ((np.diff(states[choices]) == 0) & (np.diff(actions[choices]) == 0)).any():
+        raise InputError("a pair of state and action is given twice")
+    by_row = rows.argsort(kind="stable")
+    moves, move_starts = ints.segment_entries(ints.offsets(np.bincount(rows, minlength=len(states))), choices)
+    moves = by_row[moves]
+
+    def place(move: int) -> str:
+        return f"state {states[rows[moves[move]]]}, action {actions[rows[moves[move]]]}"
+
+    probabilities, rounded = read_column(chances[moves], place)
+    owners = np.full(size, RANDOM if layout == "chain" else WHITE if objective == "max" else BLACK)
+    shape = (states[choices].searchsorted(np.arange(size + 1)), move_starts, targets[moves])
+    return build_game(
+        owners,
+        *shape,
+        read_column(rewards[moves], place)[0],
+        probabilities,
+        rounded=rounded,
+        action_numbers=actions[choices],
+    )
+
+
+def _ndim(array: Any) -> int:
+    """Also of a list of sparse matrices."""
+    return 3 if isinstance(array, list | tuple | np.ndarray) and hasattr(array[0], "tocoo") else int(np.ndim(array))
+
+
+def _dense(array: Any) -> Array:
+    """Python's integers stay whole, however long."""
+    return array.toarray() if hasattr(array, "tocoo") else np.asarray(array, dtype=getattr(array, "dtype", object))  # type: ignore[no-any-return]
+
+
+def _cells(matrix: Any, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
+    """Rows, columns and entries of a matrix. Every row has at least one, so that it can carry a reward."""
+    matrix = matrix.tocsr() if hasattr(matrix, "tocoo") else _dense(matrix)
+    if matrix.shape != shape:
+        raise ValueError(f"expected a matrix of shape {shape}, not {matrix.shape}")
+    rows, columns = matrix.nonzero()
+    empty = np.setdiff1d(np.arange(shape[0]), rows)
+    rows, columns = np.append(rows, empty), np.append(columns, 0 * empty)
+    return rows, columns, np.asarray(matrix[rows, columns]).ravel()
+
+
+def _per_action(P: Any, R: Any) -> tuple[Any, ...]:
+    count, size = len(P), np.shape(P[0])[0]
+    table = None if _ndim(R) == 3 else _dense(R)
+    if len(R) != count if table is None else table.shape not in ((size,), (size, count)):
+        raise ValueError(f"R must have the shape ({size},), ({size}, {count}) or ({count}, {size}, {size})")
+    parts = []
+    for action in range(count):
+        rows, targets, chances = _cells(P[action], (size, size))
+        if table is not None:
+            rewards = table[rows] if table.ndim == 1 else table[rows, action]
+        elif np.shape(R[action]) != (size, size):
+            raise ValueError(f"each matrix of R must have the shape ({size}, {size})")
+        else:
+            matrix = R[action].tocsr() if hasattr(R[action], "tocoo") else _dense(R[action])
+            rewards = np.asarray(matrix[rows, targets]).ravel()
+        parts.append((action * size + rows, targets, chances, rewards))
+    states, actions = np.tile(np.arange(size), count), np.arange(count).repeat(size)
+    return size, states, actions, *map(np.concatenate, zip(*parts, strict=True))
+
+
+def _quantecon(P: Any, R: Any, s_indices: Any, a_indices: Any) -> tuple[Any, ...]:
+    R = _dense(R)
+    if s_indices is None and a_indices is None:
+        size, count = R.shape
+        if np.shape(P) != (size, count, size):
+            raise ValueError(f"with R of shape {R.shape}, P must have the shape {(size, count, size)}")
+        P, R = _dense(P).reshape(size * count, size), R.ravel()
+        s_indices, a_indices = np.divmod(np.arange(size * count), count)
+    size, states, actions = (
+        np.shape(P)[1],
+        *(np.asarray(x).astype(np.int64, casting="same_kind") for x in (s_indices, a_indices)),
+    )
+    if not states.shape == actions.shape == R.shape == (len(R),) or states.min() < 0 or states.max() >= size:
+        raise ValueError("R, s_indices and a_indices need one entry per row of P, and states within its columns")
+    rows, targets, chances = _cells(P, (len(R), size))
+    return size, states, actions, rows, targets, chances, R[rows]
+
+
+def to_arrays(game: Game) -> tuple[Array, Array]:
+    """Dense floats P[a, s, t] and R[s, a] for a one-player solver. Spare actions repeat a state's last choice."""
+    if len(game.players) > 1:
+        raise InputError("arrays cannot hold a two-player game")
+    counts = ints.lengths(game.choice_starts)
+    by_choice, chances = np.zeros((game.choice_count, game.size)), game.probabilities.floats()
+    np.add.at(by_choice, (ints.segment_of(game.move_starts), game.targets), chances)
+    rewards = np.add.reduceat(chances * game.rewards.floats(), game.move_starts[:-1])
+    choices = game.choice_starts[:-1] + np.minimum(np.arange(counts.max())[:, None], counts - 1)
+    return by_choice[choices], rewards[choices].T

@@ -1,0 +1,41 @@
+"""exactbwr's own JSON game."""
+
+from pathlib import Path
+from typing import Any
+
+from exactbwr.formats import files
+from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.game import OWNER_CODES, Game
+from exactbwr.model.listing import Listing
+
+_REQUIRED, _OPTIONAL = ("from", "to"), ("reward", "probability", "choice")
+_KEYS = frozenset(_REQUIRED + _OPTIONAL)
+
+
+def read(path: Path, format: str | None) -> Game:
+    return from_json(files.parse_json(files.read_text(path)))
+
+
+def from_json(document: Any) -> Game:
+    """A game from the parsed form of its JSON file."""
+    files.require_keys(document, ("positions", "moves"), ("start",))
+    if not isinstance(document["positions"], dict) or not isinstance(document["moves"], list):
+        raise InputError('"positions" must map names to owners, and "moves" must be a list')
+    listing = Listing({name: owner_code(name, owner) for name, owner in document["positions"].items()})
+    for index, move in enumerate(document["moves"]):
+        try:
+            if type(move) is not dict or not _KEYS.issuperset(move) or "from" not in move or "to" not in move:
+                files.require_keys(move, _REQUIRED, _OPTIONAL)
+            if not isinstance(choice := move.get("choice"), str | None):
+                raise InputError(f"a choice's name is a string, not {quoted(choice)}")
+            listing.add(move["from"], move["to"], move.get("reward", 0), move.get("probability"), choice)
+        except InputError as error:
+            raise InputError(f"move {index}: {error}") from None
+    return listing.game(document.get("start"))
+
+
+def owner_code(name: str, owner: Any) -> int:
+    code = OWNER_CODES.get(owner.strip().lower()) if isinstance(owner, str) else None
+    if code is None:
+        raise InputError(f'position {quoted(name)}: the owner is "white", "black" or "random", not {quoted(owner)}')
+    return code

@@ -1,0 +1,165 @@
+"""The tables of explicit model files: transitions, state rewards and transition rewards."""
+
+import re
+
+import numpy as np
+
+from exactbwr.formats.labelled import LabelledModel, choice_labels, model_kind, unsupported
+from exactbwr.formats.tokens import Tokens
+from exactbwr.model import integers as ints
+from exactbwr.model import limits
+from exactbwr.model.errors import InputError
+from exactbwr.model.integers import Array
+from exactbwr.model.rationals import Rationals
+
+_KIND_BY_COUNTS = {2: "DTMC", 3: "MDP", 4: "POMDP"}
+
+
+def uncommented(text: bytes) -> bytes:
+    return re.sub(rb"#.*", b"", text)
+
+
+def is_storm(text: bytes) -> bool:
+    """Storm's first line names the type of model; PRISM's has counts."""
+    return re.match(rb"\s*[A-Za-z]", text) is not None
+
+
+def transitions(text: bytes) -> LabelledModel:
+    """A .tra file. A state without a move gets a loop and the label "deadlock", as in both tools."""
+    title, plain = re.search(rb"(?i)#\s*Transitions\s*\((\w+)\)", text[:1000]), uncommented(text)
+    first_line = re.match(rb"\s*(.*)", plain)[1]  # type: ignore[index]
+    if is_storm(text) or title:
+        written = (title[1] if title else first_line).decode().strip().upper()
+    else:
+        written = "SMG" if b":" in first_line else _KIND_BY_COUNTS.get(len(first_line.split()), "")
+    if not written or not first_line:
+        raise InputError("the first line must give PRISM's counts or Storm's type of model")
+    kind = model_kind(written)
+    if b"[" in plain:
+        raise unsupported("a model with intervals")
+    tokens = Tokens(plain if kind == "SMG" else _one_move_a_row(plain, kind), b":", b"\n;")
+    rows, counts = tokens.firsts[1:], tokens.counts[1:]
+    target_at = {"DTMC": 1, "MDP": 2, "SMG": 3}[kind]
+    width = target_at + (1 if written == "LTS" else 2)
+    tokens.refuse((counts < width) | (counts > width + 1), rows, f"expected {width} numbers and perhaps an action")
+    sources, targets = tokens.indices(rows), tokens.indices(rows + target_at)
+    numbers = 0 * sources if kind == "DTMC" else tokens.indices(rows + target_at - 1)
+    size = int(max(sources.max(initial=0), targets.max(initial=0))) + 1
+    if not is_storm(text):
+        if tokens.counts[0] != target_at + 1:
+            raise InputError(f"the first line of a {kind} has {target_at + 1} counts")
+        size, *stated = tokens.indices(np.arange(tokens.counts[0])).tolist()
+        _require_count(stated[-1], len(rows), "transitions")
+        tokens.refuse(np.maximum(sources, targets) >= size, rows, f"the model has only {size} states")
+    if size > len(rows) + limits.UNLISTED_POSITIONS:
+        raise InputError(f"{size:,} states with {len(rows):,} transitions: too many states have no move")
+
+    stuck = np.bincount(sources, minlength=size) == 0
+    loops, added = stuck.nonzero()[0], np.full(np.count_nonzero(stuck), -1)
+    sources, numbers = np.append(sources, loops), np.append(numbers, 0 * loops)
+    order = np.lexsort((numbers, sources))
+    sources, numbers, words = sources[order], numbers[order], np.append(rows, added)[order]
+    move_starts = np.append(
+        ((np.diff(sources, prepend=-1) != 0) | (np.diff(numbers, prepend=-1) != 0)).nonzero()[0], len(order)
+    )
+    leaders = move_starts[:-1]
+    choice_starts = sources[leaders].searchsorted(np.arange(size + 1))
+    is_gap = numbers[leaders] != np.arange(len(leaders)) - choice_starts[sources[leaders]]
+    tokens.refuse(is_gap, words[leaders], "the choices of state {} must be numbered from 0 without a gap")
+    if kind != "DTMC" and not is_storm(text):
+        _require_count(stated[-2], len(leaders) - len(loops), "choices")
+
+    given, rounded = (Rationals.full(len(rows), 1), rows < 0) if written == "LTS" else tokens.numbers(rows + width - 1)
+    probabilities = Rationals.joined([given, Rationals.full(len(loops), 1)]) if len(loops) else given
+    is_named = np.append(counts > width, added > 0)[order][leaders]
+    texts, chosen = tokens.named(words[leaders][is_named] + width)
+    if any(re.match(r"[-+.\d]", name) and not name.isdigit() for name in texts):
+        raise InputError(f"a row has a number where an action belongs; is this really a {kind}?")
+    labels = np.full(len(leaders), -1)
+    labels[is_named] = chosen
+    model = LabelledModel(
+        kind,
+        choice_starts,
+        move_starts,
+        np.append(targets, loops)[order],
+        probabilities[order],
+        np.append(rounded, added > 0)[order],
+        labels={"deadlock": loops},
+        details=choice_labels(texts, labels) | {"numbered_by": "storm" if is_storm(text) else "prism"},
+    )
+    if kind == "SMG":
+        _add_players(model, tokens, stated[0])
+    return model
+
+
+def _add_players(model: LabelledModel, tokens: Tokens, count: int) -> None:
+    rows = tokens.firsts[1:]
+    sources, players = tokens.indices(rows), tokens.indices(rows + 1)
+    tokens.refuse(players >= min(count, 1000), rows + 1, "there is no player {}")
+    model.players = np.full(model.size, -1)
+    model.players[sources] = players
+    tokens.refuse(model.players[sources] != players, rows, "state {} belongs to two players")
+    model.player_names = tuple(str(number + 1) for number in range(min(count, 1000)))
+
+
+def _one_move_a_row(text: bytes, kind: str) -> bytes:
+    """Spell out the row form `i p:j p:j [action]`, keeping the line numbers."""
+    if b":" not in text:
+        return text
+    lines, seen = text.split(b"\n"), dict[bytes, int]()
+    for index, line in enumerate(lines):
+        if b":" in line:
+            source, *parts = re.sub(rb"\s*:\s*", b":", line).split()
+            seen[source] = number = seen.get(source, -1) + 1
+            head = source if kind == "DTMC" else b"%s %d" % (source, number)
+            action = parts.pop() if parts and b":" not in parts[-1] else b""
+            lines[index] = b";".join(b" ".join([head, *part.split(b":")[::-1], action]) for part in parts) or line
+    return b"\n".join(lines)
+
+
+def _require_count(stated: int, found: int, what: str) -> None:
+    if stated != found:
+        raise InputError(f"the first line counts {stated:,} {what} but the file has {found:,}; is it cut short?")
+
+
+def _reward_rows(text: bytes, model: LabelledModel, has_counts: bool, width: int) -> tuple[Tokens, Array, Array]:
+    """The words, the first of each row, and each row's state."""
+    tokens = Tokens(uncommented(text))
+    rows = tokens.firsts[int(has_counts) :]
+    if has_counts:
+        if not len(tokens.firsts):
+            raise InputError("the line of counts is missing")
+        stated = tokens.indices(np.arange(tokens.counts[0]))
+        if stated[0] != model.size:
+            raise InputError(f"it is for {stated[0]:,} states, but the model has {model.size:,}")
+        _require_count(stated[-1], len(rows), "rewards")
+    tokens.refuse(tokens.counts[int(has_counts) :] != width, rows, f"expected {width} numbers")
+    states = tokens.indices(rows)
+    tokens.refuse(states >= model.size, rows, "there is no state {}")
+    return tokens, rows, states
+
+
+def _refuse_repeats(tokens: Tokens, rows: Array, keys: Array) -> Array:
+    order = keys.argsort(kind="stable")
+    tokens.refuse(np.diff(keys[order]) == 0, rows[order][1:], "this reward is given twice")
+    return order
+
+
+def state_rewards(text: bytes, model: LabelledModel, has_counts: bool) -> Rationals:
+    tokens, rows, states = _reward_rows(text, model, has_counts, 2)
+    _refuse_repeats(tokens, rows, states)
+    return tokens.numbers(rows + 1)[0].scattered(states, model.size)
+
+
+def move_rewards(text: bytes, model: LabelledModel, has_counts: bool) -> Rationals:
+    width = 3 if model.kind == "DTMC" else 4
+    tokens, rows, states = _reward_rows(text, model, has_counts, width)
+    choices = model.choice_starts[states] + (tokens.indices(rows + 1) if width == 4 else 0)
+    targets = tokens.indices(rows + width - 2)
+    keys, move_keys = choices * model.size + targets, ints.segment_of(model.move_starts) * model.size + model.targets
+    is_unknown = (choices >= model.choice_starts[states + 1]) | (targets >= model.size) | ~np.isin(keys, move_keys)
+    tokens.refuse(is_unknown, rows, "state {} has no such transition")
+    order = _refuse_repeats(tokens, rows, keys)
+    rewarded = np.isin(move_keys, keys).nonzero()[0]
+    rewards = tokens.numbers(rows + width - 1)[0]
+    return rewards[order[keys[order].searchsorted(move_keys[rewarded])]].scattered(rewarded, len(move_keys))

@@ -1,0 +1,46 @@
+"""NetworkX graphs, both ways."""
+
+from typing import Any
+
+from exactbwr.formats.models.bwr_json import owner_code
+from exactbwr.model.errors import InputError
+from exactbwr.model.game import Game
+from exactbwr.model.listing import Listing
+
+
+def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = None) -> Game:
+    """A game from a directed graph. A position's name is `str(node)`.
+
+    Nodes have an `owner` ("white", "black" or "random"), which defaults to the argument. Edges have the attribute
+    that `reward` names, and may have a `probability`, a `choice` that groups a player's edges, and an `order`.
+    """
+    if not graph.is_directed():
+        raise InputError("the graph must be directed")
+    owners = {str(node): owner_code(str(node), data.get("owner", owner)) for node, data in graph.nodes(data=True)}
+    if len(owners) < len(graph):
+        raise InputError("two nodes have the same name as strings")
+    edges = sorted(graph.edges(data=True), key=lambda edge: edge[2].get("order", 0))
+    if edges and not any(reward in data for *_, data in edges):
+        raise InputError(f"no edge has the attribute {reward!r}; name the one that holds the rewards with reward=")
+    listing = Listing(owners)
+    for source, target, data in edges:
+        listing.add(str(source), str(target), data.get(reward, 0), data.get("probability"), data.get("choice"))
+    start = graph.graph.get("start")
+    return listing.game(None if start is None else str(start))
+
+
+def to_networkx(game: Game) -> Any:
+    """A MultiDiGraph with exact Fractions, which `from_networkx` turns back into the same game."""
+    import networkx
+
+    graph = networkx.MultiDiGraph(start=game.start)
+    graph.add_nodes_from((name, {"owner": owner}) for name, owner in game.positions.items())
+    for order, move in enumerate(game.moves()):
+        choices = game.choices(game.position(move.source))
+        labels = [game.label(choice) for choice in choices]
+        label = labels[move.choice]
+        choice = label if label is not None and labels.count(label) == 1 else move.choice
+        graph.add_edge(
+            move.source, move.target, reward=move.reward, probability=move.probability, choice=choice, order=order
+        )
+    return graph

@@ -1,0 +1,141 @@
+"""UMB, the binary format of PRISM and Storm. umbi reads the index, strings and rationals; NumPy the plain arrays."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from umbi.umb import ExplicitUmb
+from umbi.umb.umb_to_tar import UmbDecoder
+
+from exactbwr.formats import files
+from exactbwr.formats.labelled import CONTINUOUS, LabelledModel, choice_labels, unsupported
+from exactbwr.model import integers as ints
+from exactbwr.model.errors import ExactBWRError, InputError, quoted
+from exactbwr.model.integers import Array
+from exactbwr.model.names import Columns
+from exactbwr.model.rationals import Rationals, read_column
+
+
+def read(path: Path, format: str | None) -> LabelledModel:
+    members = files.read_members(path)
+    if "index.json" not in members:
+        raise InputError("this is not a UMB archive: it has no index.json")
+    try:
+        return _Archive(members).model()
+    except ExactBWRError:
+        raise
+    except Exception as error:  # umbi and its schema library raise many kinds
+        raise InputError(f"the UMB archive is malformed: {quoted(str(error), 200)}") from None
+
+
+class _Archive:
+    def __init__(self, members: dict[str, bytes]) -> None:
+        self.members, self.decoder, parsed = members, UmbDecoder(), ExplicitUmb()
+        self.decoder.update(members)
+        self.decoder.reset_read_tracking()
+        self.decoder.read_index_file(parsed)
+        self.index, self.system = parsed.index, parsed.index.transition_system
+        self.counts = {
+            "states": self.system.num_states,
+            "choices": self.system.num_choices,
+            "branches": self.system.num_branches,
+        }
+
+    def model(self) -> LabelledModel:
+        system = self.system
+        if self.index.format_version != 1:
+            raise InputError(f"it has format version {self.index.format_version}; exactbwr reads version 1")
+        if system.time != "discrete":
+            raise unsupported(f"{CONTINUOUS} (CTMC or Markov automaton)")
+        if system.num_observations:
+            raise unsupported("POMDP")
+        targets = self.array("branch-to-target.bin", "<i8", system.num_branches)
+        if not system.num_states <= system.num_choices + 10**6 <= system.num_branches + 10**6:
+            raise InputError("the counts of states, choices and branches do not fit together")
+        if system.branch_probability_type is None:
+            probabilities = Rationals.full(len(targets), 1), np.zeros(len(targets), dtype=bool)
+        else:
+            probabilities = self.numbers("branch-to-probability.bin", system.branch_probability_type, len(targets))
+        model = LabelledModel(
+            {0: "DTMC", 1: "MDP"}.get(system.num_players, "SMG"),
+            self.offsets("state-to-choices.bin", system.num_states, system.num_choices),
+            self.offsets("choice-to-branches.bin", system.num_choices, system.num_branches),
+            targets,
+            *probabilities,
+            labels={"init": self.states("state-is-initial.bin")},
+        )
+        annotations = self.index.annotations or {}
+        for key, label in annotations.get("aps", {}).items():
+            model.labels[label.alias or key] = self.states(f"annotations/aps/{key}/states/values.bin")
+        for key, reward in annotations.get("rewards", {}).items():
+            parts = {
+                {"branches": "moves"}.get(part, part): self.numbers(
+                    f"annotations/rewards/{key}/{part}/values.bin", reward.type, self.counts[part]
+                )[0]
+                for part in reward.applies_to
+            }
+            model.rewards[reward.alias or key] = partial(model.per_move, **parts)
+        if model.kind == "SMG":
+            owners = self.array("state-to-player.bin", "<i4", model.size, default=0)
+            model.player_names = tuple(system.player_to_name or map(str, range(1, min(system.num_players, 1000) + 1)))
+            model.players = np.where(owners < len(model.player_names), owners, -1)
+        tool = (self.index.file_data and self.index.file_data.tool) or ""
+        model.details = self.actions() | self.valuations(tool.lower().startswith("prism"))
+        model.details["numbered_by"] = next(
+            (name for name in ("storm", "prism") if tool.lower().startswith(name)), None
+        )
+        return model
+
+    def array(self, name: str, kind: str, count: int, default: int | None = None) -> Array:
+        if name not in self.members and default is not None:
+            return np.full(count, default, dtype=kind)
+        if len(self.members.get(name, b"")) != count * np.dtype(kind).itemsize:
+            raise InputError(f"{name} does not have the {count:,} entries that the index promises")
+        return np.frombuffer(self.members.get(name, b""), dtype=kind).copy()
+
+    def offsets(self, name: str, count: int, total: int) -> Array:
+        starts = self.array(name, "<i8", count + 1) if name in self.members else np.arange(count + 1)
+        if starts[0] != 0 or starts[-1] != total or (starts < 0).any() or (ints.lengths(starts) < 0).any():
+            raise InputError(f"{name} must ascend from 0 to {total:,}")
+        return starts
+
+    def states(self, name: str) -> Array:
+        bits = self.array(name, "u1", -(-self.system.num_states // 64) * 8, default=0)
+        return np.unpackbits(bits, bitorder="little")[: self.system.num_states].nonzero()[0]
+
+    def numbers(self, name: str, kind: Any, count: int) -> tuple[Rationals, Array]:
+        if "interval" in str(kind.type).lower():
+            raise unsupported("a model with intervals")
+        if "double" in str(kind.type).lower() or name not in self.members:
+            values = self.array(name, "<f8", count, default=0)
+        elif len(values := self.decoder.read_vector(name, kind)) != count:
+            raise InputError(f"{name} does not have the {count:,} entries that the index promises")
+        return read_column(values, lambda index: f"{name}, entry {index}")
+
+    def actions(self) -> dict[str, Any]:
+        texts = self.decoder.read_strings("actions/choices/strings.bin", True, "actions/choices/string-mapping.bin")
+        if not texts:
+            return {}
+        chosen = self.array("actions/choices/values.bin", "<u4", self.system.num_choices, default=0).astype(np.int64)
+        return choice_labels(tuple(texts), chosen)
+
+    def valuations(self, is_by_prism: bool) -> dict[str, Any]:
+        """Bit-packed integers and booleans. Valuations of any other make are left out."""
+        described = (self.index.valuations or {}).get("states")
+        if described is None or len(described.classes) != 1:
+            return {}
+        layout, count = described.classes[0], self.system.num_states
+        packed = self.array("valuations/states/valuations.bin", "u1", count * layout.size_bytes)
+        bits, place, columns = np.unpackbits(packed, bitorder="little").reshape(count, -1), 0, {}
+        for field in layout.fields:
+            width = field.size_bits
+            if hasattr(field, "name"):
+                kind = str(field.sized_type.type).lower().rpartition(".")[2]
+                if kind not in ("bool", "int", "uint") or field.is_optional or width > 62:
+                    return {}
+                values = bits[:, place : place + width] @ (1 << np.arange(width))
+                values -= (kind == "int") * (values >> (width - 1) << width)
+                columns[field.name] = values != 0 if kind == "bool" else values + (field.offset or 0)
+            place += width
+        return {"valuations": Columns(count, columns, is_by_prism)}
