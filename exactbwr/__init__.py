@@ -1,0 +1,100 @@
+"""The exact referee for stochastic mean-payoff games, MDPs and Markov chains.
+
+Each public name is imported when it is first used, so that a small job starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from exactbwr.certificates.certificate import Certificate, Check
+    from exactbwr.chains.analysis import Analysis
+    from exactbwr.formats.answers.reading import load_answer
+    from exactbwr.formats.certificate_file import check, save_certificate
+    from exactbwr.formats.drawing import draw
+    from exactbwr.formats.loading import load, save
+    from exactbwr.formats.models.arrays import from_arrays, to_arrays
+    from exactbwr.formats.models.bwr_json import from_json
+    from exactbwr.formats.models.graphs import from_networkx, to_networkx
+    from exactbwr.formats.models.storm import from_stormpy
+    from exactbwr.formats.writing import to_json
+    from exactbwr.generators import generate
+    from exactbwr.model.errors import ExactBWRError, InputError, InternalError, LimitError, UnsupportedError
+    from exactbwr.model.game import Game
+    from exactbwr.paper.perturbation import delta, perturb
+    from exactbwr.paper.schemes import approximate
+    from exactbwr.runtime.progress import on_progress
+    from exactbwr.solver.solving import Solution, solve
+    from exactbwr.verification.verdict import Verdict
+    from exactbwr.verification.verifying import analyze, verify
+
+_HOMES = {
+    "certificates.certificate": ["Certificate", "Check"],
+    "chains.analysis": ["Analysis"],
+    "formats.answers.reading": ["load_answer"],
+    "formats.certificate_file": ["check", "save_certificate"],
+    "formats.drawing": ["draw"],
+    "formats.loading": ["load", "save"],
+    "formats.models.arrays": ["from_arrays", "to_arrays"],
+    "formats.models.bwr_json": ["from_json"],
+    "formats.models.graphs": ["from_networkx", "to_networkx"],
+    "formats.models.storm": ["from_stormpy"],
+    "formats.writing": ["to_json"],
+    "generators": ["generate"],
+    "model.errors": ["ExactBWRError", "InputError", "InternalError", "LimitError", "UnsupportedError"],
+    "model.game": ["Game"],
+    "paper.perturbation": ["delta", "perturb"],
+    "paper.schemes": ["approximate"],
+    "runtime.progress": ["on_progress"],
+    "solver.solving": ["Solution", "solve"],
+    "verification.verdict": ["Verdict"],
+    "verification.verifying": ["analyze", "verify"],
+}
+__all__ = [
+    "Analysis",
+    "Certificate",
+    "Check",
+    "ExactBWRError",
+    "Game",
+    "InputError",
+    "InternalError",
+    "LimitError",
+    "Solution",
+    "UnsupportedError",
+    "Verdict",
+    "analyze",
+    "approximate",
+    "check",
+    "delta",
+    "draw",
+    "from_arrays",
+    "from_json",
+    "from_networkx",
+    "from_stormpy",
+    "generate",
+    "load",
+    "load_answer",
+    "on_progress",
+    "perturb",
+    "save",
+    "save_certificate",
+    "solve",
+    "to_arrays",
+    "to_json",
+    "to_networkx",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "testing":
+        return import_module("exactbwr.testing")
+    for module, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"exactbwr.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'exactbwr' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

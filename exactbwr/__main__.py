@@ -1,0 +1,3 @@
+from exactbwr.cli import main
+
+main()

@@ -1,0 +1,66 @@
+"""The commands, and the exit status of each kind of error."""
+
+import io
+import sys
+from importlib import import_module
+
+import click
+
+from exactbwr.cli.terminal import plain
+from exactbwr.formats.files import guarding_inputs
+from exactbwr.model.errors import ExactBWRError, InputError
+
+_MODULES = {
+    "solve": "referee",
+    "verify": "referee",
+    "check": "referee",
+    "analyze": "chains",
+    "convert": "files",
+    "draw": "files",
+    "generate": "files",
+    "test-solver": "solvers",
+    "approximate": "paper",
+    "perturb": "paper",
+    "lemmas": "lemmas",
+}
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        return getattr(import_module(f"exactbwr.cli.{_MODULES[cmd_name]}"), cmd_name.replace("-", "_"))  # type: ignore[no-any-return]
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="exactbwr")
+def commands() -> None:
+    """The exact referee for stochastic mean-payoff games, MDPs and Markov chains.
+
+    Exit status: 0 the claim holds, 1 it is refuted, 2 bad input or usage, 3 no verdict.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with guarding_inputs(), commands.make_context("exactbwr", list(arguments)) as context:
+            return int(commands.invoke(context) or 0)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except InputError as error:
+        click.echo(f"error: {plain(str(error), lines=True)}", err=True)
+        return 2
+    except (ExactBWRError, MemoryError) as error:
+        cause = "out of memory; for a large model, try --precision" if isinstance(error, MemoryError) else str(error)
+        click.echo(f"no verdict: {plain(cause)}", err=True)
+        return 3

@@ -1,0 +1,66 @@
+"""Printing. Users' text stays text: it is never markup, and its control characters are spelt out."""
+
+import json
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from exactbwr.runtime.progress import on_progress
+
+ROWS = 20  # of a long table
+
+
+def plain(text: str, lines: bool = False) -> str:
+    return "".join(c if c.isprintable() or (lines and c == "\n") else repr(c)[1:-1] for c in text)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(plain(line))
+
+
+def say_notes(notes: Iterable[str]) -> None:
+    say(*(f"note: {note}" for note in notes))
+
+
+def say_json(document: Any) -> None:
+    print(json.dumps(document))
+
+
+def say_table(headings: Sequence[str], rows: Sequence[Sequence[str]], total: int = 0) -> None:
+    """`total` counts the rows before they were abridged."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(Text(plain(heading)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 1000)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    if total > len(rows):
+        say(f"... and {total - len(rows):,} more; --json gives all")
+
+
+@contextmanager
+def working(*, has_children: bool = False) -> Iterator[None]:
+    """Show progress on a terminal. Unless there are children to end, let Ctrl-C stop even a long library call."""
+    with ExitStack() as stack:
+        if not has_children and threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.text import Text
+
+            console = Console(stderr=True)
+            status = stack.enter_context(console.status("working"))
+            console.show_cursor()  # nothing could bring it back after an abrupt stop
+            stack.enter_context(on_progress(lambda message: status.renderable.update(text=Text(plain(message)))))
+        yield

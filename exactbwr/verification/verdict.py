@@ -1,0 +1,119 @@
+"""The outcome of `verify`, for programs and for people."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from exactbwr.certificates.certificate import Certificate
+from exactbwr.certificates.claims import Claim, Epsilon, Judgement
+from exactbwr.model.answer import Answer
+from exactbwr.model.game import OWNER_NAMES
+from exactbwr.model.numbers import decimal_text, exact_text, readable
+from exactbwr.verification.witness import Witness, find_witness
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """It is true if the claim holds. Least ε are Fractions, `math.inf` where no ε will do, or None where undefined."""
+
+    answer: Answer
+    certificate: Certificate
+    judgement: Judgement
+    method: str
+
+    @property
+    def holds(self) -> bool:
+        return bool(self.judgement.holds)
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    @property
+    def claim(self) -> Claim:
+        assert self.certificate.claim is not None
+        return self.certificate.claim
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether exact values decided, rather than proven bounds."""
+        return all(proof.lower.gain is proof.upper.gain for proof in self.certificate.proofs.values())
+
+    @property
+    def least_epsilon_bounds(self) -> dict[str, tuple[Epsilon, Epsilon] | None]:
+        return self.judgement.least_epsilon
+
+    @property
+    def least_epsilon(self) -> dict[str, Epsilon | None] | None:
+        """None where only bounds were needed; `exact=True` insists."""
+        return {key: pair and pair[0] for key, pair in self.least_epsilon_bounds.items()} if self.is_exact else None
+
+    @property
+    def checked(self) -> dict[str, Any]:
+        claim, game = self.claim, self.answer.game
+        return {
+            "players": [OWNER_NAMES[player] for player in claim.players if player in game.owners],
+            "values": claim.values is not None,
+            "bounds": claim.lower is not None or claim.upper is not None,
+            "winners": claim.winners is not None,
+            "positions": game.size if claim.start is None else 1,
+            "start": None if claim.start is None else game.names[claim.start],
+            "notion": claim.notion,
+            "epsilon": exact_text(claim.epsilon),
+            "method": self.method,
+            "decided_by": "exact values" if self.is_exact else "proven bounds",
+        }
+
+    @cached_property
+    def witness(self) -> Witness | None:
+        failure = self.judgement.failure
+        return None if failure is None else find_witness(self.certificate, self.claim, failure)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [*self.answer.game.notes, *self.answer.notes]
+        if not self.holds and self.answer.game.is_rounded:
+            notes.append(
+                "the model has decimal probabilities: the verdict concerns the rounded file, exactly as written"
+            )
+        if not self.holds and self.answer.is_rounded:
+            notes.append(
+                "the answer has decimals: the verdict concerns these rounded numbers; allow for that with epsilon"
+            )
+        return notes
+
+    def to_json(self) -> dict[str, Any]:
+        bounds = {key: pair and list(map(exact_text, pair)) for key, pair in self.least_epsilon_bounds.items()}
+        document: dict[str, Any] = {"holds": self.holds, "checked": self.checked}
+        if self.is_exact:
+            document["least_epsilon"] = {key: pair and pair[0] for key, pair in bounds.items()}
+        witness = None if self.witness is None else self.witness.to_json()
+        return document | {"least_epsilon_bounds": bounds, "witness": witness, "notes": self.notes}
+
+    @property
+    def headline(self) -> str:
+        """The outcome, and the least ε at which all that ε applies to would hold."""
+        claim, failure = self.claim, self.judgement.failure
+        outcome = f"{'HOLDS' if self.holds else 'REFUTED'} at epsilon = {readable(claim.epsilon)} ({claim.notion})"
+        pairs = [pair for key in claim.measures if (pair := self.least_epsilon_bounds[key])]
+        if not pairs or (failure and failure.unit is None):
+            return "HOLDS." if self.holds else "REFUTED, whatever epsilon."
+        least = interval_text(max(pair[0] for pair in pairs), max(pair[1] for pair in pairs))
+        return f"{outcome}. The least epsilon is {least}."
+
+    @property
+    def summary(self) -> str:
+        """What was judged."""
+        checked = self.checked
+        parts = [f"{player}'s strategy" for player in checked["players"]]
+        parts += [part for part in ("values", "bounds", "winners") if checked[part]]
+        scope = (
+            f"at all {checked['positions']:,} position(s)" if checked["start"] is None else f"from {checked['start']}"
+        )
+        return f"Judged {', '.join(parts) or 'a chain without decisions'} {scope}, by {checked['decided_by']}."
+
+    def __repr__(self) -> str:
+        return "\n".join([self.headline, self.summary, *(self.witness.lines() if self.witness else ())])
+
+
+def interval_text(low: Epsilon, high: Epsilon) -> str:
+    return readable(low) if low == high else f"between {decimal_text(low)} and {decimal_text(high)}"
