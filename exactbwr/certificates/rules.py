@@ -18,6 +18,7 @@ from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 
 _BATCH = 1 << 15  # choices checked at once, which bounds the memory
+_INT64 = 2**63
 
 
 @dataclass(frozen=True)
@@ -44,83 +45,103 @@ class Violation(NamedTuple):
 
 def violations(game: Game, proof: Proof, allowed: Array) -> Iterator[Violation]:
     """Where `proof` fails in the game that has only the `allowed` choices."""
-    sides, owners = [], game.owners[game.choice_sources]
-    for player, bound in ((WHITE, proof.lower), (BLACK, proof.upper)):
+    sides = list(zip((WHITE, BLACK), proof, strict=True))
+    for player, bound in sides:
         chosen = bound.policy[game.owners == player]
         if not allowed[chosen].all():
             yield Violation(player, "strategy", chosen[~allowed[chosen]])
-        subject = allowed & (owners != player)
-        subject[chosen] = True
-        sides.append((player, bound, subject))
-    shared = proof.lower.gain is proof.upper.gain and proof.lower.bias is proof.upper.bias
-    for group in [sides] if shared else [sides[:1], sides[1:]]:
-        choices = (allowed if shared else group[0][2]).nonzero()[0]
-        for first in range(0, len(choices), _BATCH):
-            batch = choices[first : first + _BATCH]
-            gain_drift, bias_drift = drifts(game, group[0][1], batch)
-            for player, _, subject in group:
-                for rule, drift in (("a", gain_drift), ("b", bias_drift)):
-                    broken = batch[(drift == -player) & subject[batch]]
-                    if len(broken):
-                        yield Violation(player, rule, broken)
+    for first in range(0, game.choice_count, _BATCH):
+        batch = first + allowed[first : first + _BATCH].nonzero()[0]
+        sources = game.choice_sources[batch]
+        gain_drift = bias_drift = None
+        for player, bound in sides if len(batch) else ():
+            is_subject = (game.owners[sources] != player) | (bound.policy[sources] == batch)
+            if gain_drift is None or bound.gain is not proof.lower.gain:
+                gain_drift = gain_drifts(game, bound.gain, batch)
+            if bias_drift is None or proof.lower is not proof.upper:
+                applies = (gain_drift == 0) & (is_subject | (proof.lower is proof.upper))
+                bias_drift = np.zeros(len(batch), dtype=np.int8)
+                bias_drift[applies] = bias_drifts(game, bound, batch[applies])
+            for rule, drift in (("a", gain_drift), ("b", bias_drift)):
+                if len(broken := batch[is_subject & (drift == -player)]):
+                    yield Violation(player, rule, broken)
 
 
-def drifts(game: Game, bound: Bound, choices: Array) -> tuple[Array, Array]:
-    """Per choice, the sign of left minus right in (a), and in (b); the latter is 0 where (b) does not apply."""
-    gain, bias = bound.gain, bound.bias
-    gain_drift, bias_drift = np.zeros((2, len(choices)), dtype=np.int8)
-    moves, starts, here, there = _moves(game, choices)
-    differs = gain.num[here] != gain.num[there]
-    if not isinstance(gain.den, int):
-        differs |= gain.den[here] != gain.den[there]
-    if differs.any():  # elsewhere the gain is the same on both ends of every move
-        uneven = np.logical_or.reduceat(differs, starts)
-        moves, starts, here, there = _moves(game, choices[uneven])
-        gain_drift[uneven] = _signs(game.weights[moves], starts, [gain[there]], [gain[here]])
-        moves, starts, here, there = _moves(game, choices[gain_drift == 0])
-    if len(moves):
-        left, right = [game.rewards[moves], bias[there]], [bias[here], gain[here]]
-        bias_drift[gain_drift == 0] = _signs(game.weights[moves], starts, left, right)
-    return gain_drift, bias_drift
+def gain_drifts(game: Game, gain: Rationals, choices: Array) -> Array:
+    """Per choice, the sign of left minus right in (a)."""
+    moves, starts = _moves(game, choices)
+    ahead, here = gain[game.targets[moves]], gain[game.choice_sources[choices]]
+    if isinstance(gain.den, int) and not (ahead.num != here.num[0]).any() and not (here.num != here.num[0]).any():
+        return np.zeros(len(choices), dtype=np.int8)
+    return _signs(game.weights[moves], starts, [ahead], [here])
 
 
-def _moves(game: Game, choices: Array) -> tuple[Array, Array, Array, Array]:
-    """The moves of `choices`, where each choice's begin, and the two ends of each move."""
+def bias_drifts(game: Game, bound: Bound, choices: Array) -> Array:
+    """Per choice, the sign of left minus right in (b)."""
+    if not len(choices):
+        return choices
+    (moves, starts), here = _moves(game, choices), game.choice_sources[choices]
+    ahead = [game.rewards[moves], bound.bias[game.targets[moves]]]
+    return _signs(game.weights[moves], starts, ahead, [bound.bias[here], bound.gain[here]])
+
+
+def _moves(game: Game, choices: Array) -> tuple[Array | slice, Array]:
+    """The moves of some ascending choices, and where each choice's begin among them."""
     first = game.move_starts[choices]
+    if choices[-1] - choices[0] == len(choices) - 1:
+        return slice(first[0], game.move_starts[choices[-1] + 1]), first - first[0]
     counts = game.move_starts[choices + 1] - first
     starts = counts.cumsum() - counts
-    shifts = (first - starts).repeat(counts)
-    moves = shifts + np.arange(len(shifts))
-    return moves, starts, game.choice_sources[choices].repeat(counts), game.targets[moves]
+    return (first - starts).repeat(counts) + np.arange(counts.sum()), starts
 
 
-def _signs(weights: Array, starts: Array, left: list[Rationals], right: list[Rationals]) -> Array:
-    """Per choice, the sign of the sum over its moves of weight * (sum(left) - sum(right))."""
-    terms = left + right
-    factors: list[Any]
-    if all(isinstance(term.den, int) for term in terms):
-        common = math.lcm(*(term.den for term in terms))
-        factors = [common // term.den for term in terms]
-    else:  # each choice gets a denominator of its own
-        dens = [term.dens.astype(object) for term in terms]
-        commons = np.lcm.reduceat(np.lcm.reduce(dens), starts).repeat(np.diff(starts, append=len(weights)))
-        factors = [commons // den for den in dens]
-    kind = np.int64 if _fits_int64(weights, starts, terms, factors) else object
-    total: Any = 0
-    for index, (term, factor) in enumerate(zip(terms, factors, strict=True)):
-        scaled = term.num.astype(kind, copy=False)
-        scaled = scaled if isinstance(factor, int) and factor == 1 else scaled * factor
-        total = total + scaled if index < len(left) else total - scaled
-    if len(starts) < len(weights):  # a lone move's positive weight cannot change a sign
-        total = np.add.reduceat(total * weights.astype(kind, copy=False), starts)
-    return np.asarray(np.sign(total))
+def _signs(weights: Array, starts: Array, ahead: list[Rationals], here: list[Rationals]) -> Array:
+    """Per choice, the sign of E[sum(ahead)] - sum(here), where `ahead` has an entry per move."""
+    num, den = ahead[0].num, ahead[0].den
+    for term in ahead[1:]:
+        num, den = _combined(np.add, num, den, term.num, term.den)
+    total: Any = 1
+    if len(starts) < len(weights):  # otherwise every move is sure
+        if not isinstance(den, int):
+            own = np.lcm.reduceat(den.astype(object), starts)
+            num, den = _product(num, own.repeat(np.diff(starts, append=len(den))) // den), own
+        num, total = _sums(_product(num, weights), starts), _sums(weights, starts)
+    for term in here:
+        num, den = _combined(np.subtract, num, den, _product(term.num, total), term.den)
+    return np.asarray((num > 0).view(np.int8) - (num < 0))
 
 
-def _fits_int64(weights: Array, starts: Array, terms: list[Rationals], factors: list[Any]) -> bool:
-    """Whether a bound on every factor, product and partial sum of `_signs` is below 2^63."""
-    arrays = [weights] + [term.num for term in terms]
-    if not all(isinstance(factor, int) for factor in factors) or any(array.dtype == object for array in arrays):
-        return False
-    heaviest, *largest = (max(int(array.max()), -int(array.min()), 1) for array in arrays)
-    longest = max(int((starts[1:] - starts[:-1]).max(initial=0)), len(weights) - int(starts[-1]))
-    return bool(longest * heaviest * sum(a * b for a, b in zip(largest, factors, strict=True)) < 2**63)
+def _combined(operation: np.ufunc, a: Array, a_den: Any, b: Array, b_den: Any) -> tuple[Array, Any]:
+    """a / a_den plus or minus b / b_den."""
+    if isinstance(a_den, int) and isinstance(b_den, int):
+        den: Any = math.lcm(a_den, b_den)
+    else:
+        a_den, b_den = np.asarray(a_den, dtype=object), np.asarray(b_den, dtype=object)
+        den = np.lcm(a_den, b_den)
+    a, b = _product(a, den // a_den), _product(b, den // b_den)
+    return operation(a, b, dtype=_kind(_size(a) + _size(b))), den
+
+
+def _product(a: Array, b: Any) -> Array:
+    return a if isinstance(b, int) and b == 1 else np.multiply(a, b, dtype=_kind(_size(a) * _size(b)))
+
+
+def _sums(values: Array, starts: Array) -> Array:
+    """In int64 the running total may wrap, but each difference is right, since it is known to fit."""
+    ends = np.append(starts[1:], len(values))
+    if _kind(_size(values) * _size(ends - starts)) is object:
+        return np.add.reduceat(values, starts, dtype=object)
+    running = values.cumsum()
+    return np.asarray(running[ends - 1] - running[starts] + values[starts])
+
+
+def _size(values: Any) -> int:
+    """At least 1 and every absolute value; or 2^63, for what is already too wide for int64."""
+    if isinstance(values, int):
+        return max(abs(values), 1)
+    return _INT64 if values.dtype != np.int64 else max(int(values.max()), -int(values.min()), 1)
+
+
+def _kind(bound: int) -> Any:
+    """The type that holds integers up to `bound`: Python's own, unless int64 is certainly enough."""
+    return np.int64 if bound < _INT64 else object

@@ -48,8 +48,7 @@ class Analysis:
     @cached_property
     def bias(self) -> Values:
         """The total excess of the rewards over the gain: (I-P)h = r - g, with mean 0 on each closed class."""
-        bias = self._chain.poisson(self._chain.rewards)[1]
-        return Values(self.game, bias - self._chain.gain(bias))
+        return Values(self.game, self._chain.centred(self._chain.poisson(self._chain.rewards)[1]))
 
     @cached_property
     def class_of(self) -> Array:

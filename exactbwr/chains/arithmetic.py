@@ -1,5 +1,6 @@
-"""A game's numbers in each of the three forms that a chain can be evaluated in."""
+"""A game's numbers in each of the forms that a chain can be evaluated in."""
 
+from decimal import Decimal, getcontext
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,8 @@ from exactbwr.model import integers as ints
 from exactbwr.model.game import Game
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
+
+_CACHED = 1 << 16  # floats
 
 
 @kernel
@@ -34,6 +37,23 @@ def _path_sums(links: Vector, successor: Vector, rewards: Vector, zero: Any) -> 
     return sums
 
 
+@kernel
+def _shares(move_starts: Vector, weights: Vector, totals: Vector) -> Any:
+    shares = filled(len(weights), 1.0)
+    for choice in range(len(totals)):
+        for move in range(move_starts[choice], move_starts[choice + 1]):
+            shares[move] = float(weights[move]) / float(totals[choice])
+    return shares
+
+
+@kernel
+def _gathered(vector: Vector, indices: Vector) -> Any:
+    values = filled(len(indices), 0.0)
+    for i in range(len(indices)):
+        values[i] = vector[indices[i]]
+    return values
+
+
 def expected_rewards(game: Game) -> Rationals:
     """Per choice, exactly."""
     if not game.has_chance:
@@ -45,6 +65,7 @@ class Arithmetic:
     """What a chain needs. A *vector* has an entry per position; *scalars* are what kernels compute with."""
 
     zero: Any
+    slack: Any = 0  # improvements of the bias that are not worth making
     move_starts: Vector
     targets: Vector
     probabilities: Vector  # per move
@@ -74,6 +95,9 @@ class Arithmetic:
     def subtract(self, a: Vector, b: Vector) -> Vector:
         return a - b
 
+    def has_repeats(self, scalars: Vector) -> bool:
+        return len(set(scalars)) < len(scalars)
+
 
 class Floats(Arithmetic):
     """Arrays of floats, with the rewards divided by the power of two `scale` so that they lie in [-1, 1]."""
@@ -87,10 +111,41 @@ class Floats(Arithmetic):
         largest = game.largest_reward
         self.scale = Fraction(2) ** (largest.numerator.bit_length() - largest.denominator.bit_length() + 1)
         self.rewards = (game.rewards / self.scale).floats()
-        self.probabilities = game.probabilities.floats() if game.has_chance else np.ones(game.move_count)
+        self.probabilities = np.ones(game.move_count)
         if game.has_chance:
+            if ints.is_wide(game.totals):
+                self.probabilities = game.probabilities.floats()
+            else:
+                self.probabilities = _shares(self.move_starts, game.weights, game.totals)
             self.rewards = expect(self.move_starts, self.probabilities, self.rewards, 0.0)
-        self.noise = 1e-13
+        self.noise = 1e-13  # relative; it grows if iteration goes in circles
+
+    def at_targets(self, vector: Vector) -> tuple[Vector, Vector]:
+        """Arrays such that `values[indices[move]]` is the entry of the move's target.
+
+        A vector too large for the processor's cache is read one cached stretch at a time, which is several times faster.
+        """
+        if len(vector) <= 4 * _CACHED:
+            return vector, self._short_targets
+        by_stretch, indices = self._stretches
+        return _gathered(vector, by_stretch), indices
+
+    @cached_property
+    def _short_targets(self) -> Vector:
+        return self.targets.astype(np.uint32)
+
+    def has_repeats(self, scalars: Vector) -> bool:
+        return bool((np.diff(np.sort(scalars)) <= self.tolerance(scalars)).any())
+
+    def is_flat(self, vector: Vector) -> bool:
+        return bool(vector.min() == vector.max())
+
+    @cached_property
+    def _stretches(self) -> tuple[Vector, Vector]:
+        order = (self.targets // _CACHED).astype(np.uint16).argsort(kind="stable")
+        indices = np.empty(len(order), dtype=np.uint32)
+        indices[order] = np.arange(len(order), dtype=np.uint32)
+        return self.targets[order].astype(np.uint32), indices
 
     def tolerance(self, vector: Vector) -> float:
         """Differences in `vector` below this may be rounding."""
@@ -100,16 +155,25 @@ class Floats(Arithmetic):
 class Exact(Arithmetic):
     """Lists of FLINT rationals: for small games, and for improving strategies where floats gave out."""
 
-    zero = fmpq()
+    zero: Any = fmpq()
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.deciders, self.choice_starts = game.deciders.tolist(), game.choice_starts.tolist()
         self.move_starts, self.targets = game.move_starts.tolist(), game.targets.tolist()
-        self.probabilities = game.probabilities.scalars()
-        self.rewards = expect(self.move_starts, self.probabilities, game.rewards.scalars(), self.zero)
+        self.probabilities = self.listed(game.probabilities)
+        self.rewards = expect(self.move_starts, self.probabilities, self.listed(game.rewards), self.zero)
 
-    def tolerance(self, vector: Vector) -> fmpq:
+    def listed(self, numbers: Rationals) -> Vector:
+        return numbers.scalars()
+
+    def at_targets(self, vector: Vector) -> tuple[Vector, Vector]:
+        return vector, self.targets
+
+    def is_flat(self, vector: Vector) -> bool:
+        return bool(vector.count(vector[0]) == len(vector))
+
+    def tolerance(self, vector: Vector) -> Any:
         return self.zero
 
     def take(self, vector: Vector, indices: Vector) -> Vector:
@@ -120,6 +184,18 @@ class Exact(Arithmetic):
 
     def subtract(self, a: Vector, b: Vector) -> Vector:
         return [x - y for x, y in zip(a, b, strict=True)]
+
+
+class Decimals(Exact):
+    """Lists of decimals as long as the current context allows: proposals for chains too stiff for floats."""
+
+    zero = Decimal()
+
+    def listed(self, numbers: Rationals) -> Vector:
+        return [Decimal(num) / den for num, den in zip(numbers.num.tolist(), numbers.dens.tolist(), strict=True)]
+
+    def tolerance(self, vector: Vector) -> Any:
+        return max(map(abs, [*vector, *self.rewards[:1]])).scaleb(-getcontext().prec // 2)
 
 
 class Packed(Arithmetic):

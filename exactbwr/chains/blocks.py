@@ -4,13 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
+from exactbwr.chains.elimination import eliminating_solver
 from exactbwr.chains.exact_solvers import exact_solver
 from exactbwr.chains.float_solvers import Singular, float_solver
 from exactbwr.model import integers as ints
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
-_SMALL_FLOAT_BLOCK, _SMALL_EXACT_BLOCK = 40, 2  # larger blocks go to a library
+_SMALL_FLOAT_BLOCK, _SMALL_LISTED_BLOCK = 40, 2  # larger blocks go to a library
 
 
 class BlockSystem:
@@ -28,16 +30,16 @@ class BlockSystem:
     ) -> None:
         self.starts, self.indices, self.entries = starts, indices, entries
         self.order, self.block_starts, self.anchors, self.zero = order, block_starts, anchors, zero
-        self.is_exact = type(entries) is list
+        self.is_listed = type(entries) is list
         self.rank = _inverse(order)
         self.solvers: dict[int, Callable[[Vector], Vector]] = {}
 
     def zeros(self, count: int) -> Vector:
-        return [self.zero] * count if self.is_exact else np.zeros(count)
+        return [self.zero] * count if self.is_listed else np.zeros(count)
 
     def solve(self, right: Vector, x: Vector, *, closed: bool) -> Vector:
         """Complete `x` on the closed blocks, or on the others given the closed ones."""
-        small, block = _SMALL_EXACT_BLOCK if self.is_exact else _SMALL_FLOAT_BLOCK, 0
+        small, block = _SMALL_LISTED_BLOCK if self.is_listed else _SMALL_FLOAT_BLOCK, 0
         while True:
             matrix = (self.starts, self.indices, self.entries, self.order, self.rank, self.block_starts)
             x, block = _substitute(*matrix, self.anchors, right, x, closed, block, small, self.zero)
@@ -48,7 +50,7 @@ class BlockSystem:
             members = self.order[self.block_starts[block] : self.block_starts[block + 1]]
             if block not in self.solvers:
                 self.solvers[block] = self._solver(members, self.block_starts[block])
-            if self.is_exact:
+            if self.is_listed:
                 for i, value in zip(members, self.solvers[block]([x[i] for i in members]), strict=True):
                     x[i] = value
             else:
@@ -67,8 +69,9 @@ class BlockSystem:
 
     def _solver(self, members: Vector, first: int) -> Callable[[Vector], Vector]:
         rows, columns, entries = _extract(self.starts, self.indices, self.entries, self.rank, members, first, self.zero)
-        if self.is_exact:
-            return exact_solver(len(members), rows, columns, entries)
+        if self.is_listed:
+            solver = exact_solver if isinstance(self.zero, fmpq) else eliminating_solver
+            return solver(len(members), rows, columns, entries)
         return float_solver(len(members), ints.integers(rows), ints.integers(columns), entries)
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from exactbwr.chains import structure
 from exactbwr.chains.arithmetic import Arithmetic, expect
 from exactbwr.chains.blocks import BlockSystem
@@ -32,6 +34,13 @@ class Chain:
         """Expected, per position."""
         return self.numbers.take(self.numbers.rewards, self.policy)
 
+    @property
+    def recurrent(self) -> Vector:
+        """Which positions lie in closed classes, in a chain on arrays."""
+        return structure.paths(
+            self.exits[np.repeat(np.asarray(self.anchors) >= 0, np.diff(self.starts))], self.successor
+        )
+
     def gain(self, rewards: Vector) -> Vector:
         """The long-run average of `rewards` from each position."""
         return self.numbers.spread(self._recurrent(rewards)[2], self.hub_of)
@@ -45,10 +54,9 @@ class Chain:
         gain = numbers.spread(gain, self.hub_of)
         return gain, numbers.combine(numbers.spread(bias, self.hub_of), sums, self.steps, gain)
 
-    def centred(self, h: Vector) -> tuple[Vector, Vector]:
-        """`h` shifted to mean 0 on each closed class, and some w with (I-P)w equal to the shifted h."""
-        mean, w = self.poisson(h)
-        return self.numbers.subtract(h, mean), w
+    def centred(self, h: Vector) -> Vector:
+        """`h` shifted to mean 0 on each closed class, with the same (I-P)h."""
+        return self.numbers.subtract(h, self.gain(h))
 
     def _recurrent(self, rewards: Vector) -> tuple[Vector, Vector, Vector, Vector]:
         """Path sums; and per hub the reward until the next hub, the gain, and the bias if it is recurrent."""

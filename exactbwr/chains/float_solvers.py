@@ -79,8 +79,12 @@ def _factored(matrix: Any) -> Callable[[Array], Array]:
 def _iterated(matrix: Any, right: Array, steps: int) -> Array:
     from scipy.sparse.linalg import bicgstab
 
-    scale = np.abs(right).max() or 1.0
-    solution, failed = bicgstab(matrix, right / scale, rtol=1e-13, maxiter=steps)
+    if not (scale := np.abs(right).max()):
+        return right
+    start = (
+        np.random.default_rng(0).random(len(right)) * 1e-3
+    )  # from 0, a sparse right side makes the method break down
+    solution, failed = bicgstab(matrix, right / scale, start, rtol=1e-13, maxiter=steps)
     if failed or not np.abs(matrix @ solution - right / scale).max() <= 1e-10 * max(1, np.abs(solution).max()):
         raise Singular
     return np.asarray(solution * scale)

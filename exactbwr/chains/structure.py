@@ -14,35 +14,37 @@ def contract(policy: Vector, move_starts: Vector, targets: Vector) -> Any:
     """The hubs, and the links with each after its successor. Per position: successor, hub and steps to it."""
     size = len(policy)
     successor, hub_of, steps = filled(size, -1), filled(size, -1), filled(size, 0)
-    hubs, links, path = filled(size, 0), filled(size, 0), filled(size, 0)
-    hub_count = link_count = 0
+    hubs, queue, entering = filled(size, 0), filled(size + 1, 0), filled(size, 0)
+    hub_count = count = head = 0
     for v in range(size):
         move = move_starts[policy[v]]
         if move_starts[policy[v] + 1] - move == 1:
             successor[v] = targets[move]
         else:
-            hub_of[v], hubs[hub_count] = hub_count, v
+            hub_of[v], hubs[hub_count], entering[v] = hub_count, v, 1
             hub_count += 1
+    for v in successor:
+        if v >= 0:
+            entering[v] += 1
     for v in range(size):
-        while hub_of[v] == -1:
-            depth, u = 0, v
-            while hub_of[u] == -1:
-                hub_of[u], path[depth] = -2, u
-                depth, u = depth + 1, successor[u]
-            if hub_of[u] == -2:  # the walk met itself: give the cycle a hub, and walk again
-                first, w = u, successor[u]
-                while w != u:
-                    first, w = min(first, w), successor[w]
-                for i in range(depth):
-                    hub_of[path[i]] = -1
-                hub_of[first], hubs[hub_count] = hub_count, first
-                hub_count += 1
-            else:
-                for i in range(depth):
-                    w = path[depth - 1 - i]
-                    hub_of[w], steps[w], links[link_count + i] = hub_of[u], steps[u] + i + 1, w
-                link_count += depth
-    return hubs[:hub_count], links[:link_count], successor, hub_of, steps
+        queue[count] = v
+        count += entering[v] == 0
+    while head < count:  # peel off the links that nothing enters any more
+        v, head = successor[queue[head]], head + 1
+        entering[v] -= 1
+        queue[count] = v
+        count += entering[v] == 0
+    for v in range(size):  # the links that remain lie on cycles
+        if entering[v] and successor[v] >= 0:
+            hub_of[v], hubs[hub_count], u = hub_count, v, successor[v]
+            hub_count += 1
+            while u != v:
+                queue[count], entering[u], count = u, 0, count + 1
+                u = successor[u]
+    links = queue[:count][::-1].copy()
+    for v in links:
+        hub_of[v], steps[v] = hub_of[successor[v]], steps[successor[v]] + 1
+    return hubs[:hub_count], links, successor, hub_of, steps
 
 
 @kernel
@@ -117,3 +119,13 @@ def reach(sources: Vector, starts: Vector, columns: Vector) -> Any:
             if distance[columns[edge]] < 0:
                 distance[columns[edge]], queue[count], count = distance[v] + 1, columns[edge], count + 1
     return queue[:count], distance
+
+
+@kernel
+def paths(sources: Vector, successor: Vector) -> Any:
+    """Which positions lie on the way from `sources` along sure moves."""
+    is_passed = filled(len(successor), False)
+    for v in sources:
+        while v >= 0 and not is_passed[v]:
+            is_passed[v], v = True, successor[v]
+    return is_passed

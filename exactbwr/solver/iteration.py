@@ -1,12 +1,23 @@
 """Strategy iteration, in floats or exactly. proofs_notes/termination.md shows that the exact run ends."""
 
 from collections.abc import Iterator
+from enum import Enum
 from typing import Any, NamedTuple
 
 from exactbwr.chains.arithmetic import Exact, Floats
 from exactbwr.chains.chain import Chain
 from exactbwr.model.game import BLACK, WHITE
-from exactbwr.runtime.kernels import Vector, kernel
+from exactbwr.runtime.kernels import Vector, filled, kernel
+
+_BOTH = 0
+
+
+class Rule(Enum):
+    """Who switches when. With one player all three are the same, and end."""
+
+    TOGETHER = "both players switch at once: fast, but it may cycle"
+    IN_TURN = "Black replies fully before White switches: it may cycle where choices tie"
+    THREE_TERMS = "in turn, with Black's ties broken by a third term: it ends"
 
 
 class Evaluation(NamedTuple):
@@ -16,90 +27,98 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(chain: Chain) -> Evaluation:
-    """Between two players the bias must have mean 0 on each closed class; with one class, a shift changes nothing."""
+    """Between two players the bias must have mean 0 on each closed class, wherever classes can be compared by it."""
+    game = chain.numbers.game
     gain, bias = chain.poisson(chain.rewards)
-    if len(chain.numbers.game.players) == 2 and chain.class_count > 1:
-        bias, _ = chain.centred(bias)
+    if len(game.players) == 2 and chain.class_count > 1:
+        at_hubs = () if game.has_chance else chain.numbers.scalars(chain.numbers.take(gain, chain.hubs))
+        if game.has_chance or chain.numbers.has_repeats(at_hubs):  # without chance, only equal gains are compared
+            bias = chain.centred(bias)
     return Evaluation(chain, gain, bias)
 
 
-def iterate(numbers: Floats | Exact, policy: Vector) -> Iterator[Evaluation]:
+def iterate(numbers: Floats | Exact, policy: Vector, rule: Rule = Rule.THREE_TERMS) -> Iterator[Evaluation]:
     """Evaluations of better and better policies. If there is a last one, no switch improves it."""
-    game = (numbers.deciders, numbers.choice_starts, numbers.move_starts, numbers.targets, numbers.probabilities)
-    players = numbers.game.players
-    while True:
+    while policy is not None:
         current = evaluate(Chain(numbers, policy))
         yield current
-        terms = (numbers.rewards, current.gain, current.bias)
-        tolerances = (numbers.tolerance(current.gain), numbers.tolerance(current.bias))
+        policy = _improved(numbers, current, rule)
 
-        def improved(player: int, third: Vector) -> tuple[Vector, int, int]:
-            if player not in players:
-                return policy, 0, 0
-            return _improve(*game, *terms, third, policy, player, *tolerances, numbers.tolerance(third))  # noqa: B023
 
-        better, switches, ties = improved(BLACK, current.bias[:0])
-        if not switches:
-            better, switches, _ = improved(WHITE, current.bias[:0])
-            if not switches:
-                return
-            if ties:  # before White moves on, Black's reply must be best in the third term too
-                third, _ = current.chain.centred(current.chain.centred(current.bias)[1])
-                reply, switches, _ = improved(BLACK, third)
-                better = reply if switches else better
-        policy = better
+def _improved(numbers: Floats | Exact, current: Evaluation, rule: Rule) -> Vector | None:
+    (chain, gain, bias), empty = current, current.gain[:0].copy()
+
+    def ahead(vector: Vector, rewards: Vector = empty) -> Vector:
+        return _ahead(numbers.move_starts, numbers.probabilities, *numbers.at_targets(vector), rewards, numbers.zero)
+
+    terms = (empty if numbers.is_flat(gain) else ahead(gain), ahead(bias, numbers.rewards))
+    tolerances = (numbers.tolerance(gain), numbers.tolerance(bias) + numbers.slack)
+
+    def switched(player: int, third: Vector = empty) -> tuple[Vector | None, int]:
+        keys = (*terms, ahead(third) if len(third) else empty, *tolerances, numbers.tolerance(third))
+        policy, switches, ties = _switch(numbers.deciders, numbers.choice_starts, chain.policy, player, *keys)
+        return policy if switches else None, ties
+
+    if rule is Rule.TOGETHER or len(numbers.game.players) < 2:
+        return switched(_BOTH)[0]
+    reply, ties = switched(BLACK)
+    if reply is not None:
+        return reply
+    advance, _ = switched(WHITE)
+    if advance is not None and ties and rule is Rule.THREE_TERMS:
+        reply, _ = switched(BLACK, chain.centred(chain.poisson(bias)[1]))
+    return advance if reply is None else reply
 
 
 @kernel
-def _improve(
+def _ahead(
+    move_starts: Vector, probabilities: Vector, values: Vector, indices: Vector, rewards: Vector, zero: Any
+) -> Any:
+    """Per choice, its reward (if there are any) plus the expected value after it."""
+    totals = rewards.copy() if len(rewards) else filled(len(move_starts) - 1, zero)
+    if len(indices) == len(totals):
+        for choice in range(len(totals)):
+            totals[choice] += values[indices[choice]]
+    else:
+        for choice in range(len(totals)):
+            total = totals[choice]
+            for move in range(move_starts[choice], move_starts[choice + 1]):
+                total += probabilities[move] * values[indices[move]]
+            totals[choice] = total
+    return totals
+
+
+@kernel
+def _switch(
     deciders: Vector,
     choice_starts: Vector,
-    move_starts: Vector,
-    targets: Vector,
-    probabilities: Vector,
-    rewards: Vector,
-    gain: Vector,
-    bias: Vector,
-    third: Vector,
     policy: Vector,
     player: int,
+    gains: Vector,
+    biases: Vector,
+    thirds: Vector,
     gain_tolerance: Any,
     bias_tolerance: Any,
     third_tolerance: Any,
 ) -> Any:
-    """Switch `player` to the best choices by (E gain, E[reward + bias], -E third); a tie keeps the current one.
+    """Move `player` (or both, for 0) to the choices that are best by (gain, bias, -third); a tie changes nothing.
 
-    `third` may be empty. Returns the new policy, the number of switches, and the number of ties.
+    `gains` and `thirds` may be empty. Returns the new policy, the number of switches, and the number of ties.
     """
     better, switches, ties = policy.copy(), 0, 0
-    is_flat = True
-    for value in gain:
-        is_flat = is_flat and value == gain[0]
     for v in range(len(policy)):
-        if deciders[v] != player:
+        if not deciders[v] or deciders[v] == -player:
             continue
-        best_gain, best_bias = gain[v], gain[v] + bias[v]
+        best = policy[v]
         for choice in range(choice_starts[v], choice_starts[v + 1]):
-            if choice == policy[v]:
-                continue
-            next_gain, next_bias = gain[v], rewards[choice]
-            for move in range(move_starts[choice], move_starts[choice + 1]):
-                next_bias += probabilities[move] * bias[targets[move]]
-                if not is_flat and gain[targets[move]] != gain[v]:
-                    next_gain += probabilities[move] * (gain[targets[move]] - gain[v])
-            lead, tolerance = next_gain - best_gain, gain_tolerance
-            if not lead or abs(lead) <= tolerance:
-                lead, tolerance = next_bias - best_bias, bias_tolerance
-                if not lead or (tolerance and abs(lead) <= tolerance):
-                    ties += 1
-                    if not len(third):
-                        continue
-                    lead, tolerance = lead - lead, third_tolerance
-                    for move in range(move_starts[choice], move_starts[choice + 1]):
-                        lead -= probabilities[move] * third[targets[move]]
-                    for move in range(move_starts[better[v]], move_starts[better[v] + 1]):
-                        lead += probabilities[move] * third[targets[move]]
-            if lead * player > tolerance:
-                better[v], best_gain, best_bias = choice, next_gain, next_bias
-        switches += better[v] != policy[v]
+            lead, tolerance = biases[choice] - biases[best], bias_tolerance
+            if len(gains) and abs(gains[choice] - gains[best]) > gain_tolerance:
+                lead, tolerance = gains[choice] - gains[best], gain_tolerance
+            elif choice != best and (not lead or (tolerance and abs(lead) <= tolerance / 256)):
+                ties += 1  # in floats a tie is much closer than a lead is clear, or the two would undo each other
+                if len(thirds):
+                    lead, tolerance = thirds[best] - thirds[choice], third_tolerance
+            best = choice if lead * deciders[v] > tolerance else best
+        better[v] = best
+        switches += best != policy[v]
     return better, switches, ties

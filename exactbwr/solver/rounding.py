@@ -5,6 +5,7 @@ then lowered (for the upper bound: raised) until the rules hold again. All of th
 """
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -15,43 +16,85 @@ from exactbwr.certificates.rules import Bound, Proof
 from exactbwr.chains import structure
 from exactbwr.chains.arithmetic import Floats, Packed, expect
 from exactbwr.chains.chain import Chain
+from exactbwr.chains.float_solvers import Singular
 from exactbwr.model import integers as ints
 from exactbwr.model.game import BLACK, WHITE, Game
 from exactbwr.model.integers import Array
+from exactbwr.model.names import Indices
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.sweeps import Sweeps
 
-_PASSES = 300  # over one component, before settling gives up
+_VISITS = 50_000_000  # of positions, before settling gives up; interpreted, a visit costs a hundred
 
 
-def rounded_values(numbers: Floats, guess: Evaluation) -> Proof | None:
-    """A proof of the exact values, if the bias is a short fraction wherever it is recurrent."""
+def rounded_values(numbers: Floats, guess: Evaluation, unbeatable: int | None = None) -> Proof | None:
+    """A proof of the exact values, if the bias is a short fraction wherever it is recurrent.
+
+    An `unbeatable` player earns the best reward of the game, so the opposite bound needs no bias.
+    """
     game, chain = numbers.game, guess.chain
     if not isinstance(game.rewards.den, int) or not 2**-40 < numbers.scale * game.rewards.den < 2**40:
         return None
     unit = float(numbers.scale * game.rewards.den)  # in these units rewards are integers
     gain, bias = guess.gain * unit, guess.bias * unit
-    error = 10 * unit * numbers.tolerance(guess.bias)
+    gain_error, error = (10 * unit * numbers.tolerance(vector) for vector in (guess.gain, guess.bias))
     recurrent = chain.hubs[chain.anchors >= 0]
-    coarse = _common_denominator(np.concatenate([gain[recurrent], bias[recurrent]]), error)
-    if coarse is None:
+    gain_den = _common_denominator(gain[recurrent], gain_error)
+    coarse = gain_den and _common_denominator(bias[recurrent], error, gain_den)
+    if not gain_den or not coarse:
         return None
-    if den := _common_denominator(gain, 10 * unit * numbers.tolerance(guess.gain)):
-        values = Rationals(_on_grid(gain, den), den * game.rewards.den)
-        if den := _common_denominator(bias, error, math.lcm(coarse, den)):
-            bound = Bound(chain.policy, values, Rationals(_on_grid(bias, den), den * game.rewards.den))
-            return Proof(bound, bound)
-    else:
-        exact = Chain(Packed(game), chain.policy)
-        values = exact.gain(exact.rewards)
-    grid = coarse << max(0, min(16, int(-math.log2(8 * error * coarse))))
-    drift = expect(game.move_starts, numbers.probabilities, guess.gain[game.targets], 0.0)
-    is_level = np.abs(drift - guess.gain[game.choice_sources]) <= numbers.tolerance(guess.gain)
-    settler, start = _Settler(game, chain.policy), _on_grid(bias, grid)
-    bounds = [settler.bound(player, values, start, grid * game.rewards.den, is_level) for player in (WHITE, BLACK)]
-    return None if bounds[0] is None or bounds[1] is None else Proof(bounds[0], bounds[1])
+
+    def in_units(vector: Array, den: int) -> Rationals:
+        return Rationals(_on_grid(vector, den), den * game.rewards.den)
+
+    is_flat = gain.max() - gain.min() <= gain_error
+    den = gain_den if is_flat else _common_denominator(gain, gain_error, gain_den)
+    values = in_units(gain, den) if den else _lumped_gain(game, chain, gain, in_units(gain, gain_den))
+    if values is None:
+        return None
+    if den and not unbeatable and (den := _common_denominator(bias, error, math.lcm(den, coarse))):
+        bound = Bound(chain.policy, values, in_units(bias, den))
+        return Proof(bound, bound)
+    grid, is_level = coarse << max(0, min(20, int(-math.log2(8 * error * coarse)))), True
+    if not is_flat:
+        drift = expect(game.move_starts, numbers.probabilities, guess.gain[game.targets], 0.0)
+        is_level = np.abs(drift - guess.gain[game.choice_sources]) <= numbers.tolerance(guess.gain)
+    allowance = 4 * _times_to_recurrence(chain) / grid  # enough for all rounding on the way to a closed class
+    settler, bounds = _Settler(game, chain.policy), []
+    for player in (WHITE, BLACK):
+        if player == -(unbeatable or 0):
+            bounds.append(Bound(chain.policy, values, Rationals.full(game.size, 0)))
+        elif settled := settler.bound(
+            player, values, _on_grid(bias - player * allowance, grid), grid * game.rewards.den, is_level
+        ):
+            bounds.append(settled)
+        else:
+            return None
+    return Proof(*bounds)
+
+
+def _lumped_gain(game: Game, chain: Chain, gain: Array, recurrent_gain: Rationals) -> Rationals | None:
+    """The exact gain, from one equation for each distinct float: symmetric models have few."""
+    order = gain[chain.hubs].argsort()
+    ascending = gain[chain.hubs[order]]
+    is_new = np.diff(ascending, prepend=-np.inf) > 1e-13 * np.abs(ascending)
+    group = np.empty_like(order)
+    group[order] = is_new.cumsum() - 1
+    member, sources = np.full(group[order[-1]] + 1, -1), ints.segment_of(chain.starts)
+    leaving = sources[group[sources] != group[chain.columns]]
+    member[group[leaving]] = leaving
+    member[group[chain.anchors >= 0]] = (chain.anchors >= 0).nonzero()[0]
+    if member.min() < 0:
+        return None
+    moves, starts = ints.segment_entries(game.move_starts, chain.policy[chain.hubs[member]])
+    rows, count = ints.segment_of(starts), len(member)
+    targets = np.where(chain.anchors[member][rows] >= 0, rows, group[chain.hub_of[game.targets[moves]]])
+    rewards = recurrent_gain[chain.hubs[member]]
+    shape = (np.zeros(count, dtype=np.int8), np.arange(count + 1), starts, targets, game.weights[moves])
+    lumped = Chain(Packed(Game(*shape, rewards[rows], Indices(count))), np.arange(count))
+    return lumped.gain(rewards)[group[chain.hub_of]]  # type: ignore[no-any-return]
 
 
 def constant_bounds(numbers: Floats, sweeps: Sweeps, gap: float) -> Proof:
@@ -63,45 +106,61 @@ def constant_bounds(numbers: Floats, sweeps: Sweeps, gap: float) -> Proof:
     return Proof(*(Bound(sweeps.policy, gain, bias) for gain in gains))
 
 
-def rounded_bounds(numbers: Floats, guess: Evaluation, gap: float) -> Proof | None:
-    """Bounds about `gap / 2` apart, also where the values differ by position.
+def rounded_bounds(guess: Evaluation, gap: Any, scale: Fraction) -> Proof | None:
+    """Bounds about `gap / 2` apart, also where the values differ by position. The guess and the gap are floats or
+    decimals, in units of `scale`.
 
-    Rule (a) leaves no room for rounding. So the gain goes through a strictly convex function (for the upper bound,
-    a concave one), which by Jensen's inequality puts every choice between value classes strictly on the safe side.
+    Rule (a) leaves no room for rounding. So the gain is made constant if it nearly is. Otherwise it goes through a
+    strictly convex function (for the upper bound, a concave one), which by Jensen's inequality puts every choice
+    between value classes on the safe side, and gets an allowance for the rounding on the way to a closed class.
     """
-    game, margin = numbers.game, gap / 8
-    least, most = guess.gain.min(), guess.gain.max()
-    grid = _power_of_two(max(2**16 / gap, 2**46 / max(1.0, np.abs(guess.bias).max())))
-    settler, bounds = _Settler(game, guess.chain.policy), []
+    chain, margin, in_floats = guess.chain, gap / 8, isinstance(gap, float)
+    game = chain.numbers.game
+    policy, guessed, bias = map(np.asarray, (chain.policy, guess.gain, guess.bias))
+    least, most, bias_grid = guessed.min(), guessed.max(), _power_of_two(2**12 / gap)
+    settler, bounds, is_flat = _Settler(game, policy), [], most - least <= 4 * margin
+    grid = bias_grid if is_flat else 2**48 if in_floats else bias_grid << 40
+    if not is_flat:
+        shift = 4 * margin * (guessed - least) * (most - guessed) / (most - least) ** 2
+        if in_floats:
+            times = _times_to_recurrence(chain)
+            shift += times * min(margin / max(times.max(), 1), 2 * chain.numbers.tolerance(guessed))
     for player in (WHITE, BLACK):
-        if most - least <= 4 * margin:
-            gain = np.full(game.size, least if player == WHITE else most)
-        else:
-            gain = guess.gain - player * 4 * margin * (guess.gain - least) * (most - guess.gain) / (most - least) ** 2
-        level = settler.settled(player, _on_grid(gain - player * margin, grid))
-        if level is None:
+        if is_flat:
+            level = _on_grid(np.full(game.size, least - margin if player == WHITE else most + margin), grid)
+        elif (level := settler.settled(player, _on_grid(guessed - player * (shift + margin), grid))) is None:  # type: ignore[assignment]
             return None
         drift = ints.segment_sums(ints.multiply(level[game.targets], game.weights), game.move_starts)
         is_level = drift == ints.multiply(level[game.choice_sources], game.totals)
-        per_unit = grid / numbers.scale
-        bound = settler.bound(player, Rationals(level) / per_unit, _on_grid(guess.bias, grid), per_unit, is_level)
-        if bound is None:
+        gain = Rationals(level, grid) * scale
+        if (bound := settler.bound(player, gain, _on_grid(bias, bias_grid), bias_grid / scale, is_level)) is None:
             return None
         bounds.append(bound)
     return Proof(*bounds)
 
 
-def _power_of_two(least: float) -> int:
-    return 1 << max(0, math.ceil(math.log2(least)))
+def _times_to_recurrence(chain: Chain) -> Array:
+    """Expected, in floats; zeros where floats cannot say."""
+    with suppress(Singular):
+        if np.isfinite(times := chain.poisson(1.0 - chain.recurrent)[1]).all():
+            return np.asarray(times)
+    return np.zeros(len(chain.policy))
+
+
+def _power_of_two(least: Any) -> int:
+    return 1 << int(least).bit_length()
 
 
 def _on_grid(values: Array, grid: int) -> Array:
-    points = np.rint(values * float(grid))
-    return points.astype(np.int64) if np.abs(points).max() < 2.0**62 else np.array(list(map(int, points)), dtype=object)
+    """About values * grid, as integers."""
+    points = values * grid if values.dtype == object else np.rint(values * float(grid))
+    return points.astype(np.int64) if np.abs(points).max() < 2**62 else np.array(list(map(int, points)), dtype=object)
 
 
 def _common_denominator(values: Array, error: float, den: int = 1) -> int | None:
     """A small multiple of `den` that makes all `values` integers, give or take `error`."""
+    if len(values) > 1000 and not (den := _common_denominator(values[:: len(values) // 500], error, den) or 0):
+        return None
     while error * den < 1e-3:
         misses = values * den
         misses -= np.rint(misses)
@@ -144,7 +203,8 @@ class _Settler:
         if 4 * ints.magnitude(game.totals) * max(map(ints.magnitude, (x, rewards, costs))) >= ints.INT64:
             x = ints.widen(x)
         shape = (game.choice_starts, game.move_starts, game.targets, game.weights)
-        x, is_settled = _lower(*self.components, *shape, active & applies, rewards, costs, x)
+        visits = 5 * game.size + min(_VISITS, 3000 * game.size) // (100 if ints.is_wide(x) else 1)
+        x, is_settled = _lower(*self.components, *shape, active & applies, rewards, costs, x, visits)
         return x * player if is_settled else None
 
 
@@ -160,13 +220,14 @@ def _lower(
     rewards: Vector,
     costs: Vector,
     x: Vector,
+    visits: int,
 ) -> Any:
     """Lower integers x until x(v) <= costs(v) + E[reward + x(next)] for all active choices. Says if that ended."""
     for block in range(len(block_starts) - 1):
-        passes, has_changed = 0, True
+        has_changed = True
         while has_changed:
-            passes, has_changed = passes + 1, False
-            if passes > _PASSES:
+            visits, has_changed = visits - (block_starts[block + 1] - block_starts[block]), False
+            if visits < 0:
                 return x, False
             for place in range(block_starts[block], block_starts[block + 1]):
                 v = order[place]

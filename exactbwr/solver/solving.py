@@ -1,7 +1,8 @@
 """`solve`: try ever more expensive candidates until one passes the checker."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, localcontext
 from fractions import Fraction
 from typing import Any
 
@@ -13,16 +14,17 @@ from exactbwr.chains.arithmetic import Exact, Floats, Packed
 from exactbwr.chains.chain import Chain
 from exactbwr.model.errors import InputError, InternalError, located
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
+from exactbwr.model.integers import Array, magnitude
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.model.rationals import Rationals
 from exactbwr.model.views import ByPosition, Values, strategies
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
 from exactbwr.solver.iteration import evaluate, iterate
+from exactbwr.solver.sweeps import Sweeps
 
 SMALL = 150  # moves; up to here exact arithmetic is faster than floats and a proof
-_FINEST_GAP = 2.0**-46  # relative to the rewards; floats cannot propose closer bounds
+_RESOLUTION = 2.0**-48  # of a float proposal, relative to the rewards or to its bias
 
 
 @dataclass(frozen=True)
@@ -103,25 +105,58 @@ def solve(game: Game, *, precision: Number | None = None) -> Solution:
 
 
 def _candidates(game: Game, precision: Fraction | None) -> Iterator[Proof | None]:
+    """Cheapest first. The last one comes from exact strategy iteration, and is always right."""
     policy = game.choice_starts[:-1].copy()
     if game.move_count > SMALL:
-        floats = Floats(game)
-        gap = float(min(precision / floats.scale, 1)) if precision and game.has_chance else 0.0
-        gap *= gap > _FINEST_GAP
-        sweeps = proposal.warm_start(floats, gap / 2)
-        if gap and sweeps.high - sweeps.low <= gap / 2:
-            yield rounding.constant_bounds(floats, sweeps, gap)
-        policy, guess = proposal.propose(floats, sweeps.policy)
-        if guess is not None and len(guess.chain.hubs) > game.size // 100:
-            if gap:
-                yield rounding.rounded_bounds(floats, guess, gap)
-            yield rounding.rounded_values(floats, guess)
-        del floats, sweeps, guess  # a large game needs the memory
-        report("evaluating exactly")
-        yield _proof(policy, *evaluate(Chain(Packed(game), policy))[1:])
+        precision = precision if game.has_chance else None  # without chance, exact values cost no more
+        policy, is_settled = yield from _from_floats(game, precision)
+        if is_settled and not precision:
+            yield _evaluated(game, policy)
+        if game.move_count - game.choice_count > SMALL and (game.players or precision):
+            policy = yield from _from_decimals(game, policy, precision)
+        if precision or not is_settled:
+            yield _evaluated(game, policy)
     for count, evaluation in enumerate(iterate(Exact(game), policy.tolist())):  # noqa: B007
         report(f"exact strategy iteration, round {count + 1:,}")
     yield _proof(np.array(evaluation.chain.policy), Rationals.of(evaluation.gain), Rationals.of(evaluation.bias))
+
+
+def _from_floats(game: Game, precision: Fraction | None) -> Generator[Proof | None, None, tuple[Array, bool]]:
+    """Ends with the policy that floats propose, and whether they could tell that nothing improves it."""
+    floats = Floats(game)
+    gap = float(min(precision / floats.scale, 1)) if precision else 0.0
+    gap *= gap > _RESOLUTION
+    floats.slack, sweeps = gap / 32, Sweeps(floats)
+    if guess := proposal.best_possible(sweeps):
+        yield rounding.rounded_values(floats, guess, unbeatable=game.players[0])
+    proposal.warm_up(sweeps, gap / 2)
+    if gap and sweeps.high - sweeps.low <= gap / 2:
+        yield rounding.constant_bounds(floats, sweeps, gap)
+    policy, guess = proposal.propose(floats, sweeps.policy)
+    if guess is None or (error := _RESOLUTION * np.abs(guess.bias).max()) > 1e-3:
+        return policy, False
+    if len(guess.chain.hubs) <= game.size // 100:  # so few equations are quickly solved exactly
+        if precision:
+            yield _evaluated(game, policy)
+        return policy, True
+    if gap > error:
+        yield rounding.rounded_bounds(guess, gap, floats.scale)
+    yield rounding.rounded_values(floats, guess)
+    return policy, True
+
+
+def _from_decimals(game: Game, policy: Array, precision: Fraction | None) -> Generator[Proof | None, None, Array]:
+    lengths = (game.largest_reward.numerator, magnitude(game.totals), precision.denominator if precision else 1)
+    with localcontext(Context(prec=100 + sum(map(int.bit_length, lengths)), Emax=MAX_EMAX, Emin=MIN_EMIN)):
+        policy, guess = proposal.propose_in_decimals(game, policy, precision)
+        bounds = guess and precision and rounding.rounded_bounds(guess, 32 * guess.chain.numbers.slack, Fraction(1))
+    yield bounds or None
+    return policy
+
+
+def _evaluated(game: Game, policy: Array) -> Proof:
+    report("evaluating exactly")
+    return _proof(policy, *evaluate(Chain(Packed(game), policy))[1:])
 
 
 def _proof(policy: Array, gain: Rationals, bias: Rationals) -> Proof:

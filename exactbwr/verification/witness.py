@@ -9,7 +9,7 @@ import numpy as np
 
 from exactbwr.certificates.certificate import Certificate
 from exactbwr.certificates.claims import Claim, Failure, stand_ins
-from exactbwr.certificates.rules import drifts
+from exactbwr.certificates.rules import Bound, bias_drifts, gain_drifts
 from exactbwr.model.game import BLACK, OWNER_NAMES, WHITE, Game
 from exactbwr.model.numbers import exact_text, readable
 from exactbwr.model.views import ByPosition, strategies
@@ -107,14 +107,20 @@ def find_witness(certificate: Certificate, claim: Claim, failure: Failure) -> Wi
     # Were all the player's choices on this play to obey the rules of the optimal proof, it would not refute anything.
     optimal = proofs["value"].upper if is_blacks else proofs["value"].lower
     own = reply[visited[(game.owners[visited] == player) & (reply[visited] != optimal.policy[visited])]]
-    gain_drift, bias_drift = drifts(game, optimal, own)
-    wrong = np.concatenate([own[gain_drift == -player], own[bias_drift == -player]]).tolist()
+    wrong = sorted(_breaking(game, optimal, player, np.sort(own)), key=lambda c: distance[game.choice_sources[c]])
     return replace(
         witness,
         player=OWNER_NAMES[player],
         best_reply=strategies(game, reply, (game.deciders == -player) & (distance >= 0)),
         choices=(wrong[0], int(optimal.policy[game.choice_sources[wrong[0]]])) if wrong else None,
     )
+
+
+def _breaking(game: Game, optimal: Bound, player: int, choices: Array) -> list[int]:
+    """Those of `choices` that give up gain or, if none does, bias."""
+    drift = gain_drifts(game, optimal.gain, choices) if len(choices) else choices
+    level = choices[drift == 0]
+    return choices[drift == -player].tolist() or level[bias_drifts(game, optimal, level) == -player].tolist()  # type: ignore[no-any-return]
 
 
 def _inequality(
