@@ -1,0 +1,108 @@
+"""A hunt for a solver's faults: the corpus first, then seeded games, each finding shrunk."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from exactbwr.model.errors import InputError
+from exactbwr.model.game import Game
+from exactbwr.model.names import Listed
+from exactbwr.model.numbers import Number, fraction
+from exactbwr.runtime.progress import report
+from exactbwr.testing.corpus import corpus_games
+from exactbwr.testing.findings import Finding, judged
+from exactbwr.testing.shapes import Seeded, Shape
+from exactbwr.testing.shrinking import shrink
+from exactbwr.testing.sketches import renumbered, to_game, to_sketch
+from exactbwr.testing.solvers import Function, Program
+from exactbwr.testing.workers import Workers, batches
+
+_BATCH = 10
+
+
+def _affine(game: Game) -> Game:
+    return game.with_rewards(game.rewards * 3 - 7)
+
+
+def _swapped(game: Game) -> Game:
+    return replace(game.with_rewards(-game.rewards), owners=-game.owners)
+
+
+def _renamed(game: Game) -> Game:
+    backwards = to_game(renumbered(to_sketch(game), list(range(game.size))[::-1]), start=game.size - 1)
+    return replace(backwards, names=Listed([f"{chr(ord('z') - v % 26)} {v}" for v in range(game.size)]))
+
+
+# Each changes the values in a known way, so a solver that was right must stay right.
+METAMORPHOSES: dict[str, Callable[[Game], Game]] = {
+    "rewards 3r - 7": _affine,
+    "the players swapped": _swapped,
+    "the positions reversed and renamed": _renamed,
+}
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """Trial i depends only on these fields, so the findings do not depend on how the work is spread."""
+
+    solver: Function | Program
+    shape: Shape
+    examples: int = 100
+    seed: int = 0
+    epsilon: Number | None = None
+    metamorphic: bool = False
+
+    def __post_init__(self) -> None:
+        if self.epsilon is not None and fraction(self.epsilon) < 0:
+            raise InputError("epsilon must not be negative")
+
+    @cached_property
+    def corpus(self) -> list[tuple[str, Game]]:
+        sizes = range(self.shape.min_positions, self.shape.max_positions + 1)
+        return [(name, game) for name, game in corpus_games().items() if game.size in sizes and self.shape.admits(game)]
+
+    @property
+    def size(self) -> int:
+        return len(self.corpus) + self.examples
+
+    def run(self, workers: Workers, on_raw: Callable[[Finding], object] = lambda finding: None) -> Iterator[Finding]:
+        """Distinct shrunk findings. `on_raw` sees each before shrinking, so that an interrupted run can keep it."""
+        seen: set[tuple[str, str]] = set()
+        trials = workers.map(self.trials, batches(self.size, _BATCH if workers.executor else 1))
+        for done, finding in enumerate(finding for batch in trials for finding in batch):
+            report(f"game {done + 1:,} of {self.size:,}; {len(seen)} finding(s)")
+            if finding is not None:
+                on_raw(finding)
+                report(f"shrinking {finding.origin}")
+                (shrunk,) = workers.map(self.shrunk, [finding])
+                if (key := (shrunk.kind, shrunk.game.digest)) not in seen:
+                    seen.add(key)
+                    yield shrunk
+
+    def trials(self, numbers: range) -> list[Finding | None]:
+        return [self.trial(number) for number in numbers]
+
+    def trial(self, number: int) -> Finding | None:
+        if (drawn := number - len(self.corpus)) < 0:
+            origin, game = f"the corpus game {self.corpus[number][0]}", self.corpus[number][1]
+        else:
+            origin, game = f"game {drawn} of seed {self.seed}", self.shape.draw(Seeded(self.seed, drawn))
+        variants = {origin: game}
+        if self.metamorphic:
+            changed = {f"{origin} with {how}": change(game) for how, change in METAMORPHOSES.items()}
+            variants |= {how: variant for how, variant in changed.items() if self.shape.admits(variant)}
+        return next((replace(f, origin=how) for how, variant in variants.items() if (f := self.examine(variant))), None)
+
+    def examine(self, game: Game) -> Finding | None:
+        game = self.solver.presented(game)
+        return judged(game, self.solver(game), self.epsilon)
+
+    def shrunk(self, finding: Finding) -> Finding:
+        """Of the same kind, and within the class. Each step on a time-out waits for one, so those get few."""
+
+        def fault(game: Game) -> Finding | None:
+            again = self.examine(game) if game.size >= self.shape.min_positions and self.shape.admits(game) else None
+            return again if again and again.kind == finding.kind else None
+
+        smallest = shrink(finding.game, finding, fault, steps=4 if finding.kind == "timeout" else 500)
+        return replace(smallest, origin=finding.origin)

@@ -1,0 +1,80 @@
+"""One game on which a solver fails: judging, describing and saving it."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from exactbwr.formats import files
+from exactbwr.formats.certificate_file import certificate_text
+from exactbwr.formats.writing import json_text, to_json
+from exactbwr.model.errors import InputError
+from exactbwr.model.game import Game
+from exactbwr.model.numbers import Number, exact_text, fraction
+from exactbwr.solver.solving import solve
+from exactbwr.testing.solvers import Program, Run
+from exactbwr.verification.verdict import Verdict
+from exactbwr.verification.verifying import verify
+
+_TITLES = {"wrong": "Wrong answer", "crash": "Crash", "timeout": "Time-out", "unreadable": "Unreadable output"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str  # a key of _TITLES
+    game: Game
+    output: str
+    detail: str
+    origin: str = ""  # where the game came from, before shrinking
+    verdict: Verdict | None = None  # of a wrong answer
+
+    def __str__(self) -> str:
+        truth, output = solve(self.game), self.output.strip()
+        lines = [f"{_TITLES[self.kind]}{f', shrunk from {self.origin}' if self.origin else ''}.", self.detail, ""]
+        lines += ["The game:", json_text(self.game), f"The claim: {output[:1000] or '(none)'}"]
+        return "\n".join([*lines, f"The truth: values {truth.values}, strategies {truth.strategies}"])
+
+    def to_json(self) -> dict[str, Any]:
+        described = {"kind": self.kind, "origin": self.origin, "detail": self.detail, "game": to_json(self.game)}
+        return described | {"output": self.output, "verdict": None if self.verdict is None else self.verdict.to_json()}
+
+    def save(self, folder: Path, program: Program) -> dict[str, str]:
+        """Write all that is needed to see it again. Returns the commands that do so."""
+        truth, game = solve(self.game), str(folder / "game.json")
+        commands = {"replay": shlex.join(program.prepare(self.game, folder))}
+        if self.verdict is not None:
+            claim = self.verdict.claim
+            standard = ["--epsilon", exact_text(claim.epsilon), "--notion", claim.notion]
+            commands["judge"] = shlex.join(["exactbwr", "verify", game, str(folder / "answer.json"), *standard])
+        commands["check"] = shlex.join(["exactbwr", "check", game, str(folder / "certificate.json")])
+        contents = {
+            "game.json": json_text(self.game),
+            "answer.json": self.output,
+            "solution.json": json.dumps(truth.to_json()) + "\n",
+            "certificate.json": certificate_text((truth if self.verdict is None else self.verdict).certificate),
+            "replay.txt": commands["replay"] + "\n",
+            "report.txt": "\n".join([str(self), "", *(f"{key}: {line}" for key, line in commands.items()), ""]),
+        }
+        files.write({folder / name: text for name, text in contents.items()})
+        return commands
+
+
+def default_epsilon(game: Game) -> Fraction:
+    return max(game.largest_reward, Fraction(1)) / 10**6
+
+
+def judged(game: Game, run: Run, epsilon: Number | None, **how: Any) -> Finding | None:
+    """None if the run gave a right answer."""
+    if run.answer is None:
+        return Finding(run.fault, game, run.output, run.detail)
+    is_relative = how.get("notion", "").startswith("relative")
+    tolerance = (
+        fraction(epsilon) if epsilon is not None else Fraction(1, 10**6) if is_relative else default_epsilon(game)
+    )
+    try:
+        verdict = verify(game, run.answer, epsilon=tolerance, **how)
+    except InputError as error:
+        return Finding("unreadable", game, run.output, str(error))
+    return None if verdict.holds else Finding("wrong", game, run.output, repr(verdict), verdict=verdict)

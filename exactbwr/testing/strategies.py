@@ -1,0 +1,107 @@
+"""Hypothesis strategies for small games.
+
+Each game draws its rewards and its probabilities from one small mixture, so ties, zeros, negative values, periods and
+several closed classes are common; other mixtures give near-ties and slow mixing. `extreme=False` leaves out the numbers
+that floats cannot hold: rewards of 2^200, gaps of 1e-30 and probabilities of 1e-18.
+
+Games shrink towards fewer positions, choices and moves, towards loops, and towards reward 0 and equal probabilities.
+Positions are named "0", "1" and so on, and "0" is the start.
+
+All take `min_positions`, `max_positions`, `max_choices`, `max_moves` (per distribution), `extreme`, and:
+    structure: "unichain" for one closed class under every pair of strategies, or "ergodic" for an irreducible and
+        aperiodic chain under every pair. In an ergodic game, position "0" has moves to all positions.
+    rewards: a strategy for the rewards.
+    weights: a strategy for positive integers, to which the probabilities are proportional.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypedDict, TypeVar, Unpack
+
+from hypothesis import strategies as st
+from hypothesis.errors import InvalidArgument
+
+from exactbwr.model.errors import InputError
+from exactbwr.model.game import Game
+from exactbwr.model.numbers import Number, fraction
+from exactbwr.testing.shapes import Shape, Source
+
+T = TypeVar("T")
+
+
+class Bounds(TypedDict, total=False):
+    min_positions: int
+    max_positions: int
+    max_choices: int
+    max_moves: int
+    extreme: bool
+    structure: str | None
+    rewards: st.SearchStrategy[Number]
+    weights: st.SearchStrategy[int]
+
+
+def games(*, bwr: bool = True, max_random: int | None = None, **bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
+    """BWR-games. With `bwr=False`, a player's choice may be a distribution."""
+    return _games("game", bwr=bwr, max_random=max_random, **bounds)
+
+
+def mdps(*, bwr: bool = False, **bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
+    """MDPs that White controls. With `bwr=True`, chance has positions of its own."""
+    return _games("mdp", bwr=bwr, **bounds)
+
+
+def markov_chains(**bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
+    """Games with random positions only."""
+    return _games("chain", **bounds)
+
+
+def mean_payoff_games(**bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
+    """Games without chance."""
+    return _games("mean-payoff", **bounds)
+
+
+def simple_stochastic_games(**bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
+    """Fair coins, and no reward but for a loop of 1 at the last position but one; the last is a loop of 0.
+
+    Play need not ever reach a sink.
+    """
+    if bounds.keys() & {"rewards", "weights"}:
+        raise InvalidArgument("the rewards and weights of a simple stochastic game are fixed")
+    return _games("ssg", **bounds)
+
+
+def _games(kind: str, **bounds: Any) -> st.SearchStrategy[Game]:
+    for name, checked in (("rewards", fraction), ("weights", _weight)):
+        if name in bounds:
+            if not isinstance(bounds[name], st.SearchStrategy):
+                raise InvalidArgument(f"{name}={bounds[name]!r} must be a strategy")
+            bounds[name] = bounds[name].map(checked)
+    if isinstance(bounds.get("min_positions"), int):
+        bounds.setdefault("max_positions", max(bounds["min_positions"], Shape.max_positions))
+    try:
+        return _made(Shape(kind, **bounds).draw)
+    except InputError as error:
+        raise InvalidArgument(str(error)) from None
+
+
+def _weight(weight: int) -> int:
+    if type(weight) is not int or weight < 1:
+        raise InvalidArgument(f"weights must give positive integers, not {weight!r}")
+    return weight
+
+
+class _Drawn:
+    def __init__(self, draw: st.DrawFn) -> None:
+        self.draw = draw
+
+    def pick(self, options: Any) -> Any:
+        if isinstance(options, st.SearchStrategy):
+            return self.draw(options)
+        return options[self.draw(st.integers(0, len(options) - 1))]
+
+    def several(self, make: Callable[[Source], T], least: int, most: int) -> list[T]:
+        return self.draw(st.lists(_made(make), min_size=least, max_size=most))
+
+
+@st.composite
+def _made(draw: st.DrawFn, make: Callable[[Source], T]) -> T:
+    return make(_Drawn(draw))
