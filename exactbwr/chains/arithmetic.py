@@ -95,6 +95,10 @@ class Arithmetic:
     def subtract(self, a: Vector, b: Vector) -> Vector:
         return a - b
 
+    def tolerance(self, vector: Vector) -> Any:
+        """Differences in `vector` up to this may be rounding."""
+        return self.zero
+
     def has_repeats(self, scalars: Vector) -> bool:
         return len(set(scalars)) < len(scalars)
 
@@ -123,7 +127,7 @@ class Floats(Arithmetic):
     def at_targets(self, vector: Vector) -> tuple[Vector, Vector]:
         """Arrays such that `values[indices[move]]` is the entry of the move's target.
 
-        A vector too large for the processor's cache is read one cached stretch at a time, which is several times faster.
+        A vector too large for the processor's cache is read a stretch at a time, which is several times faster.
         """
         if len(vector) <= 4 * _CACHED:
             return vector, self._short_targets
@@ -148,7 +152,6 @@ class Floats(Arithmetic):
         return self.targets[order].astype(np.uint32), indices
 
     def tolerance(self, vector: Vector) -> float:
-        """Differences in `vector` below this may be rounding."""
         return self.noise * float(max(vector.max(initial=0.0), -vector.min(initial=0.0), 1e-2))
 
 
@@ -172,9 +175,6 @@ class Exact(Arithmetic):
 
     def is_flat(self, vector: Vector) -> bool:
         return bool(vector.count(vector[0]) == len(vector))
-
-    def tolerance(self, vector: Vector) -> Any:
-        return self.zero
 
     def take(self, vector: Vector, indices: Vector) -> Vector:
         return [vector[index] for index in indices]
@@ -208,7 +208,7 @@ class Packed(Arithmetic):
         self.move_starts, self.targets, self.probabilities = game.move_starts, game.targets, game.probabilities
 
     @cached_property
-    def rewards(self) -> Rationals:  # type: ignore[override]
+    def rewards(self) -> Rationals:
         return expected_rewards(self.game)
 
     def scalars(self, vector: Vector) -> Vector:

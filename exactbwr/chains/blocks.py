@@ -12,7 +12,7 @@ from exactbwr.chains.float_solvers import Singular, float_solver
 from exactbwr.model import integers as ints
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
-_SMALL_FLOAT_BLOCK, _SMALL_LISTED_BLOCK = 40, 2  # larger blocks go to a library
+_SMALL_FLOAT_BLOCK, _SMALL_LISTED_BLOCK = 40, 1  # larger blocks go to a library
 
 
 class BlockSystem:

@@ -24,10 +24,12 @@ class Chain:
         self.starts, self.columns, self.anchors = scalars(starts), scalars(columns), scalars(anchors)
         self.probabilities = scalars(take(numbers.probabilities, moves))
         steps = scalars(take(self.steps, self.exits))
-        *matrix, self.durations, self.class_count = _assemble(
+        starts, indices, entries, self.durations, self.class_count = _assemble(
             self.starts, self.columns, self.probabilities, steps, self.anchors, numbers.zero
         )
-        self.system = BlockSystem(*matrix, scalars(order), scalars(block_starts), self.anchors, numbers.zero)
+        self.system = BlockSystem(
+            starts, indices, entries, scalars(order), scalars(block_starts), self.anchors, numbers.zero
+        )
 
     @property
     def rewards(self) -> Vector:

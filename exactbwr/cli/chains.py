@@ -37,7 +37,7 @@ def analyze(
         if start is not None and not as_json:
             columns[f"limiting from {start}"] = column(analysis.limiting(start))
         for target in () if as_json else targets:
-            columns[f"moves to {target}"] = lambda v, times=analysis.first_passage(target): readable(times.entry(v))  # type: ignore[misc]
+            columns[f"moves to {target}"] = column(analysis.first_passage(target))
     if document:
         return say_json(document)
     headings = ["closed class", "size", "period", "gain"]

@@ -79,7 +79,16 @@ notion = click.option(
 seed = click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="The same seed gives the same result."
 )
-spread = stacked(
-    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Local processes.  [default: one per core]"),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster instead (needs the extra dask)."),
-)
+
+
+def spread(jobs: int | None) -> Callable[[Command], Command]:
+    return stacked(
+        click.option(
+            "--jobs",
+            type=click.IntRange(1),
+            default=jobs,
+            metavar="N",
+            help=f"Local processes.  [default: {jobs or 'one per core'}]",
+        ),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster instead (needs the extra dask)."),
+    )

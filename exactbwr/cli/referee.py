@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from typing import Any
 
 import click
 
@@ -13,7 +14,7 @@ from exactbwr.model.errors import located
 from exactbwr.model.game import OWNER_NAMES, RANDOM, Game
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import readable
-from exactbwr.model.views import Values
+from exactbwr.model.views import ByPosition
 
 
 def say_positions(game: Game, columns: dict[str, Callable[[int], str]], policy: Array | None = None) -> None:
@@ -21,14 +22,14 @@ def say_positions(game: Game, columns: dict[str, Callable[[int], str]], policy: 
     shown = list(dict.fromkeys([game.start_position or 0, *range(min(game.size, ROWS))]))[:ROWS]
     columns = {
         "position": lambda v: game.describe(v) + " (start)" * (v == game.start_position),
-        "owner": lambda v: OWNER_NAMES[game.owners[v]],
+        "owner": lambda v: OWNER_NAMES[game.owners.item(v)],
     } | columns
     if policy is not None and game.owners.any():
         columns["choice"] = lambda v: "" if game.owners[v] == RANDOM else game.describe_choice(policy[v])
     say_table(list(columns), [[cell(v) for cell in columns.values()] for v in shown], game.size)
 
 
-def column(values: Values) -> Callable[[int], str]:
+def column(values: ByPosition[Any]) -> Callable[[int], str]:
     return lambda position: readable(values.entry(position))
 
 
@@ -116,7 +117,8 @@ def check(game: Game, certificate: str, as_json: bool) -> int:
         if claim["type"] == "verdict":
             scope = "at all positions" if claim["start"] is None else f"from {claim['start']}"
             outcome = f"{'holds' if claim['holds'] else 'is refuted'} {scope}"
-            proved = f"that its answer ({', '.join(claim['answer'])}) {outcome} at epsilon = {claim['epsilon']} ({claim['notion']})"
+            standard = f"at epsilon = {claim['epsilon']} ({claim['notion']})"
+            proved = f"that its answer ({', '.join(claim['answer'])}) {outcome} {standard}"
         else:
             proved = f"these {claim['type']}"
         say(f"VALID: the certificate proves {proved}{f' for {game.question}' if game.question else ''}.")

@@ -51,10 +51,15 @@ def say_table(headings: Sequence[str], rows: Sequence[Sequence[str]], total: int
 
 @contextmanager
 def working(*, has_children: bool = False) -> Iterator[None]:
-    """Show progress on a terminal. Unless there are children to end, let Ctrl-C stop even a long library call."""
+    """Show progress on a terminal. Ctrl-C stops even a long library call at once;
+    but where there are children to end, it and SIGTERM unwind the stack."""
     with ExitStack() as stack:
-        if not has_children and threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
+        if threading.current_thread() is threading.main_thread():
+            handler: Any
+            number, handler = (
+                (signal.SIGTERM, signal.default_int_handler) if has_children else (signal.SIGINT, signal.SIG_DFL)
+            )
+            stack.callback(signal.signal, number, signal.signal(number, handler))
         if sys.stderr.isatty():
             from rich.console import Console
             from rich.text import Text

@@ -24,7 +24,7 @@ IMAGES = ("svg", "png", "pdf")
 
 
 def draw(game: Game, verdict: Any = None) -> Any:
-    """A `graphviz.Digraph`, which a notebook shows inline: owners, values, optimal moves, and the verdict's refuted move."""
+    """A `graphviz.Digraph`, which a notebook shows inline: owners, values, optimal moves and a refuted one."""
     if game.size > limits.DRAWN_POSITIONS or game.move_count > 10 * limits.DRAWN_POSITIONS:
         raise LimitError(f"a drawing takes at most {limits.DRAWN_POSITIONS} positions and ten times as many moves")
     solution, witness = solve(game), None if verdict is None else verdict.witness

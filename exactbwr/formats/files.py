@@ -113,6 +113,14 @@ def require_writable(path: PathLike) -> None:
             raise InputError("cannot write it: its folder does not exist")
 
 
+def make_folder(path: Path) -> Path:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot make this folder: {error.strerror}") from None
+    return path
+
+
 def write(contents: Mapping[Path, str | bytes]) -> None:
     """Write all files beside their places first, and only then move them in."""
     drafts: dict[Path, Path] = {}

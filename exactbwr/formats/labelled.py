@@ -86,7 +86,7 @@ class LabelledModel:
         return _absorbing(game, is_target) if question.kind == "reach" else game
 
     def game(self, owners: Array, rewards: Rationals, **details: Any) -> Game:
-        initial, notes = self.labels.get("init", ()), self.notes
+        initial, notes = self.labels.get("init", np.empty(0)), self.notes
         if len(initial) > 1:
             notes += (f"the model has {len(initial):,} initial states, so none is the start",)
         if deadlocks := len(self.labels.get("deadlock", ())):

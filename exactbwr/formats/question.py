@@ -9,7 +9,10 @@ import numpy as np
 from exactbwr.model.errors import InputError, UnsupportedError, quoted
 from exactbwr.model.integers import Array
 
-FORMS = 'R{"name"}max=? [LRA], LRAmax=? ["label"] or Pmax=? [F "label"], with max, min or neither, behind <<players>> in a game'
+FORMS = (
+    'R{"name"}max=? [LRA], LRAmax=? ["label"] and Pmax=? [F "label"], '
+    "with max, min or neither, and behind <<players>> in a game"
+)
 
 _QUESTION = re.compile(
     r"""(?:"[^"]*"\s*:\s*)? (?:<<(?P<coalition>[^<>]*)>>\s*)?

@@ -1,6 +1,7 @@
 """Rows of words, found with whole-array operations so that a large file costs no Python object per word."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +20,9 @@ class Tokens:
         self.text, self.first_line = text, first_line
         self.bytes = np.frombuffer(text, dtype=np.uint8)
         is_word = self._marks(set(range(256)) - set(b" \t\n\f\v" + separators + row_ends), padding=b"\0")
-        kind = np.int32 if len(text) < 2**31 - 64 else np.int64
-        self.starts = (is_word[1:] > is_word[:-1]).nonzero()[0].astype(kind)
-        self.lengths = (is_word[1:] < is_word[:-1]).nonzero()[0].astype(kind) - self.starts
+        kind: Any = np.int32 if len(text) < 2**31 - 64 else np.int64
+        self.starts: Array = (is_word[1:] > is_word[:-1]).nonzero()[0].astype(kind)
+        self.lengths: Array = (is_word[1:] < is_word[:-1]).nonzero()[0].astype(kind) - self.starts
         breaks = self.starts.searchsorted(self._marks(row_ends).nonzero()[0].astype(kind))
         bounds = np.concatenate([[0], breaks, [len(self.starts)]])
         counts = ints.lengths(bounds)

@@ -150,15 +150,14 @@ def _choice_to(game: Game, position: int, entry: Any) -> int:
 def only_choice(game: Game, position: int, candidates: Iterable[int], description: str) -> int:
     """The one candidate, where choices with the same moves count as one."""
 
-    first, *others = list(candidates) or [None]
-    if first is None:
+    if not (found := list(candidates)):
         known = ", ".join(map(game.describe_choice, game.choices(position)[:8]))
         raise InputError(f"position {quoted(game.describe(position))} has no choice {description}; it has {known}")
-    if not game.are_alike([first, *others]):
+    if not game.are_alike(found):
         raise InputError(
             f"position {quoted(game.describe(position))} has several choices {description}, which is ambiguous"
         )
-    return first
+    return found[0]
 
 
 def _merged(game: Game, earlier: Array | None, positions: Array, choices: Array) -> Array:

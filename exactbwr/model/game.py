@@ -291,6 +291,12 @@ class Game:
     def __reduce__(self) -> tuple[Any, ...]:
         return Game, tuple(getattr(self, field.name) for field in fields(self))
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """For Hypothesis and IPython: a small game as the call that makes it."""
+        from exactbwr.model.listing import as_call
+
+        printer.text(as_call(self) if self.move_count <= 100 else repr(self))
+
     def __repr__(self) -> str:
         counts = ", ".join(f"{np.count_nonzero(self.owners == code):,} {name}" for code, name in OWNER_NAMES.items())
         return f"<Game: {self.size:,} positions ({counts}), {self.choice_count:,} choices, {self.move_count:,} moves>"

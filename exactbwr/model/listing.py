@@ -1,6 +1,7 @@
 """Games listed move by move, as people write them."""
 
 from collections.abc import Hashable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from exactbwr.model import integers as ints
 from exactbwr.model.building import build_game
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import RANDOM, Game
+from exactbwr.model.game import OWNER_NAMES, RANDOM, Game
 from exactbwr.model.names import Listed
+from exactbwr.model.numbers import exact_text
 from exactbwr.model.rationals import read_column
 
 
@@ -101,3 +103,21 @@ def from_mappings(positions: Mapping[int, Mapping[str, Any]], start: str | None)
                         raise InputError(f"{quoted(move)} is not (target, reward, probability) or a start of that")
                     listing.add(name, *parts, group=group)  # type: ignore[misc]
     return listing.game(start)
+
+
+def as_call(game: Game) -> str:
+    """Python source for an equal game, but for the order of its positions."""
+
+    def number(value: Fraction) -> int | str:
+        return value.numerator if value.denominator == 1 and abs(value) < 10**18 else exact_text(value)
+
+    arguments: dict[str, Any] = {owner: {} for owner in OWNER_NAMES.values()}
+    chances = game.probabilities
+    for v, (name, owner) in enumerate(game.positions.items()):
+        choices = [
+            [(game.names[game.targets[m]], number(game.rewards.at(m)), number(chances.at(m))) for m in game.moves_of(c)]
+            for c in game.choices(v)
+        ]
+        arguments[owner][name] = choices[0] if owner == "random" else [c if len(c) > 1 else c[0][:2] for c in choices]
+    arguments["start"] = game.start
+    return f"Game.of({', '.join(f'{key}={value!r}' for key, value in arguments.items() if value)})"

@@ -1,6 +1,6 @@
 """Strategy iteration, in floats or exactly. proofs_notes/termination.md shows that the exact run ends."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -37,12 +37,21 @@ def evaluate(chain: Chain) -> Evaluation:
     return Evaluation(chain, gain, bias)
 
 
-def iterate(numbers: Floats | Exact, policy: Vector, rule: Rule = Rule.THREE_TERMS) -> Iterator[Evaluation]:
-    """Evaluations of better and better policies. If there is a last one, no switch improves it."""
-    while policy is not None:
-        current = evaluate(Chain(numbers, policy))
-        yield current
-        policy = _improved(numbers, current, rule)
+def iterate(
+    numbers: Floats | Exact,
+    policy: Vector,
+    rule: Rule = Rule.THREE_TERMS,
+    shortcut: Callable[[Evaluation, Vector], Vector] = lambda current, improved: improved,
+) -> Iterator[Evaluation]:
+    """Evaluations of better and better policies. If there is a last one, no switch improves it.
+
+    `shortcut` may put any policy in the place of the improved one.
+    """
+    while True:
+        yield (current := evaluate(Chain(numbers, policy)))
+        if (improved := _improved(numbers, current, rule)) is None:
+            return
+        policy = shortcut(current, improved)
 
 
 def _improved(numbers: Floats | Exact, current: Evaluation, rule: Rule) -> Vector | None:

@@ -1,5 +1,6 @@
 """The float stage. Nothing here is trusted: a bad proposal only costs time."""
 
+import math
 import zlib
 from contextlib import suppress
 from decimal import Decimal
@@ -12,12 +13,13 @@ from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
+from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
 from exactbwr.solver.iteration import Evaluation, Rule, evaluate, iterate
 from exactbwr.solver.sweeps import Sweeps
 
-_FIRST_SWEEPS, _ALL_SWEEPS, _LEAPS, _LOOKAHEADS = 10, 100, 30, 40
-_LARGEST_NOISE = 1e-5
+_FIRST_SWEEPS, _ALL_SWEEPS, _LEAPS, _LOOKAHEADS = 10, 100, 30, 20
+_WIDENINGS = 6
 _PATIENCE = 2000  # evaluations under one rule and tolerance
 
 
@@ -71,40 +73,47 @@ def propose(numbers: Floats, policy: Array) -> tuple[Array, Evaluation | None]:
 
     Whenever iteration goes in circles it turns to a more careful rule, and then to wider tolerances.
     """
-    rules, count = list(Rule)[0 if len(numbers.game.players) == 2 else -1 :], 0
-    with suppress(Singular), np.errstate(all="ignore"):
-        while numbers.noise <= _LARGEST_NOISE:
-            seen, fewest, start = set(), np.inf, policy
-            for evaluation in iterate(numbers, policy, rules[0]):
-                if not np.isfinite(evaluation.bias.sum()):
-                    raise Singular
-                count += 1
-                report(f"strategy iteration in floats, round {count:,}")
-                switches = np.count_nonzero(evaluation.chain.policy != policy) or np.inf
-                policy = evaluation.chain.policy
-                is_diverging = rules[0] is Rule.TOGETHER and (switches > 2 * fewest or len(seen) > 15)
-                if is_diverging or (key := zlib.crc32(policy.data)) in seen or len(seen) > _PATIENCE + len(policy):
-                    break
-                seen.add(key)
-                fewest = min(fewest, switches)
-                if count < _LOOKAHEADS and 50 < switches < np.inf and (ahead := _look_ahead(evaluation)) is not None:
-                    policy, start = ahead, None
-                    break
-            else:
-                return policy, evaluation
-            if start is not None:
-                policy = start if rules[0] is Rule.TOGETHER else policy
-                numbers.noise *= 1 if len(rules) > 1 else 30
-                rules = rules[1:] or rules
+    hasty = [Rule.TOGETHER, Rule.IN_TURN] if len(numbers.game.players) == 2 else []
+    with np.errstate(all="ignore"):
+        for rule in hasty + [Rule.THREE_TERMS] * _WIDENINGS:
+            last, evaluation = _until_circling(numbers, policy, rule)
+            if evaluation is not None:
+                return last, evaluation
+            policy = policy if rule is Rule.TOGETHER else last  # a failed joint run only leads astray
+            numbers.noise *= 30 if rule is Rule.THREE_TERMS else 1
     return policy, None
 
 
-def _look_ahead(evaluation: Evaluation) -> Array | None:
+def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> tuple[Array, Evaluation | None]:
+    """The last policy, with its evaluation if iteration came to its end."""
+    seen: set[int] = set()
+    last, fewest = np.asarray(policy), math.inf
+    with suppress(Singular):
+        for evaluation in iterate(numbers, policy, rule, lambda *step: _look_ahead(*step, len(seen))):
+            report(f"strategy iteration in {type(numbers).__name__.lower()}, round {len(seen) + 1:,}")
+            last, before = np.asarray(evaluation.chain.policy), last
+            switches, key = int(np.count_nonzero(last != before)), zlib.crc32(last.data)
+            is_astray = rule is Rule.TOGETHER and (switches > 2 * fewest or len(seen) > 15)
+            if (
+                is_astray
+                or key in seen
+                or len(seen) > _PATIENCE + len(last)
+                or not abs(np.sum(evaluation.bias)) < math.inf
+            ):
+                return last, None
+            seen.add(key)
+            fewest = min(fewest, switches or math.inf)
+        return last, evaluation
+    return last, None
+
+
+def _look_ahead(evaluation: Evaluation, improved: Vector, rounds: int) -> Vector:
     """Where an evaluation is dear, sweeps carry a lone player's improvements much further for the same cost."""
     chain, gain, bias = evaluation
-    largest = np.diff(chain.system.block_starts).max()
-    if len(chain.numbers.game.players) > 1 or largest < 2000 or not isinstance(chain.numbers, Floats):
-        return None
+    if not isinstance(chain.numbers, Floats) or len(chain.numbers.game.players) > 1 or rounds > _LOOKAHEADS:
+        return improved
+    if (largest := np.diff(chain.system.block_starts).max()) < 2000 or np.count_nonzero(improved != chain.policy) < 50:
+        return improved
     sweeps = Sweeps(chain.numbers, bias + (gain - gain[0]) * 1e6)
     while sweeps.count < largest**0.5 and not sweeps.is_calm:
         sweeps.sweep()
@@ -112,16 +121,7 @@ def _look_ahead(evaluation: Evaluation) -> Array | None:
 
 
 def propose_in_decimals(game: Game, policy: Array, precision: Fraction | None) -> tuple[Array, Evaluation | None]:
-    """As `propose`, with many more digits. It gives up where sparse elimination fills in."""
-    seen: set[int] = set()
-    with suppress(Singular):
-        numbers = Decimals(game)
-        numbers.slack = Decimal(precision.numerator) / precision.denominator / 32 if precision else 0
-        for evaluation in iterate(numbers, policy.tolist()):
-            report(f"strategy iteration in long decimals, round {len(seen) + 1:,}")
-            policy = np.array(evaluation.chain.policy)
-            if (key := zlib.crc32(policy.data)) in seen:
-                return policy, None
-            seen.add(key)
-        return policy, evaluation
-    return policy, None
+    """As `propose`, with as many digits as the context has. It gives up where sparse elimination fills in."""
+    numbers = Decimals(game)
+    numbers.slack = Decimal(precision.numerator) / precision.denominator / 32 if precision else 0
+    return _until_circling(numbers, policy.tolist(), Rule.THREE_TERMS)

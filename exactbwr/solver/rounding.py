@@ -184,7 +184,9 @@ class _Settler:
     def components(self) -> tuple[Array, Array]:
         return structure.components(*self.game.graph)[:2]  # type: ignore[no-any-return]
 
-    def bound(self, player: int, gain: Rationals, bias: Array, grid: Fraction | int, is_level: Array) -> Bound | None:
+    def bound(
+        self, player: int, gain: Rationals, bias: Array, grid: Fraction | int, is_level: Array | bool
+    ) -> Bound | None:
         """Rule (b) on the choices that keep the gain level, for a bias in multiples of 1 / grid."""
         rewards, costs = (self.game.rewards * (player * grid)).floor(), (gain * (-player * grid)).floor()
         settled = self.settled(player, bias, is_level, rewards, costs)

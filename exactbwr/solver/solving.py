@@ -124,7 +124,7 @@ def _candidates(game: Game, precision: Fraction | None) -> Iterator[Proof | None
 def _from_floats(game: Game, precision: Fraction | None) -> Generator[Proof | None, None, tuple[Array, bool]]:
     """Ends with the policy that floats propose, and whether they could tell that nothing improves it."""
     floats = Floats(game)
-    gap = float(min(precision / floats.scale, 1)) if precision else 0.0
+    gap = float(min(precision / floats.scale, Fraction(1))) if precision else 0.0
     gap *= gap > _RESOLUTION
     floats.slack, sweeps = gap / 32, Sweeps(floats)
     if guess := proposal.best_possible(sweeps):

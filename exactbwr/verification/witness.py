@@ -11,6 +11,7 @@ from exactbwr.certificates.certificate import Certificate
 from exactbwr.certificates.claims import Claim, Failure, stand_ins
 from exactbwr.certificates.rules import Bound, bias_drifts, gain_drifts
 from exactbwr.model.game import BLACK, OWNER_NAMES, WHITE, Game
+from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text, readable
 from exactbwr.model.views import ByPosition, strategies
 from exactbwr.verification.scope import reachable
@@ -78,7 +79,7 @@ class Witness:
 
 
 def find_witness(certificate: Certificate, claim: Claim, failure: Failure) -> Witness:
-    game, (position, left, right, unit) = certificate.game, failure
+    game, (position, left, right, _) = certificate.game, failure
     proofs = {name: certificate.proofs[stand_in] for name, stand_in in stand_ins(game, claim).items()}
 
     def number(name: str, high: bool) -> Fraction:

@@ -67,7 +67,7 @@ class Alignment:
             raise InputError(f"nothing says which variables {quoted(text)} lists; give PRISM's .sta file with --states")
         first = known.assignments(0)
         fields = parse_tuple(text, list(first)).values()
-        assignments = {}
+        assignments: dict[str, str] = {}
         for is_boolean in (True, False):
             variables = [name for name, value in first.items() if value.isalpha() == is_boolean]
             assignments |= dict(zip(variables, (x for x in fields if x.isalpha() == is_boolean), strict=False))

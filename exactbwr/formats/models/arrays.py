@@ -17,12 +17,12 @@ LAYOUTS = ("pymdptoolbox", "quantecon", "chain")
 def from_arrays(
     P: Any, R: Any, *, layout: str, objective: str = "max", s_indices: Any = None, a_indices: Any = None
 ) -> Game:
-    """An MDP from transition probabilities `P` and rewards `R`, dense or sparse. A reward of -inf marks an absent action.
+    """An MDP from transition probabilities `P` and rewards `R`, dense or sparse.
 
     pymdptoolbox: P[a][s, t], with R[s], R[s, a] or R[a][s, t].
     quantecon: P[s, a, t] with R[s, a]; or P[row, t] with R[row], and each row's state and action in the indices.
     chain: P[s, t], with R[s] or R[s, t].
-    Strategies use the caller's action numbers.
+    A reward of -inf marks an absent action. Strategies use the caller's action numbers.
     """
     if layout not in LAYOUTS or objective not in ("max", "min"):
         raise InputError(f"layout is one of {', '.join(LAYOUTS)}, and objective is max or min")
@@ -68,7 +68,7 @@ def _ndim(array: Any) -> int:
 
 def _dense(array: Any) -> Array:
     """Python's integers stay whole, however long."""
-    return array.toarray() if hasattr(array, "tocoo") else np.asarray(array, dtype=getattr(array, "dtype", object))  # type: ignore[no-any-return]
+    return array.toarray() if hasattr(array, "tocoo") else np.asarray(array, dtype=getattr(array, "dtype", object))
 
 
 def _cells(matrix: Any, shape: tuple[int, int]) -> tuple[Array, Array, Array]:

@@ -94,7 +94,7 @@ def _plain(body: bytes, placeholders: str) -> tuple[bytes, list[bytes], dict[str
         return word.encode()
 
     def substituted(match: re.Match[bytes]) -> bytes:
-        return known.get(match[0].decode(), match[0].decode()).encode()
+        return str(known.get(match[0].decode(), match[0].decode())).encode()
 
     if known := dict(re.findall(r"(\$\w+)\s*:\s*(\S+)", placeholders)):
         body = re.sub(rb"\$\w+", substituted, body)

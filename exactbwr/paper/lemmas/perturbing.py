@@ -1,0 +1,100 @@
+"""Section 2.1 and Lemma 4: what changing rewards and probabilities does to a game."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.rationals import Rationals
+from exactbwr.paper.constants import Size, ceil_log2
+from exactbwr.paper.lemmas.statement import Comparison, Draw, at_most, below, equal, statement
+from exactbwr.paper.lemmas.tools import WIDE_GAMES, any_perturbation, any_policy, any_step, pairs, values
+from exactbwr.paper.perturbation import most_moved
+from exactbwr.paper.schemes import round_distribution
+
+
+@statement("L1")
+def affine_rewards(game: Game, draw: Draw) -> Iterator[Comparison]:
+    """If a1 r + g1 <= r' <= a2 r + g2 on all moves, the values obey the same, and (5) bounds a pair's best replies."""
+    a1, a2 = (draw(name, (Fraction(1), Fraction(2), Fraction(1, 3))) for name in ("a1", "a2"))
+    g1 = draw("g1", (0, -1, 2))
+    g2 = max((game.rewards * (a1 - a2)).max() + g1, g1 + draw("room", (0, 1)))
+    shares = Rationals(np.array([draw.source.pick((0, 0, 1, 2, 2)) for _ in range(game.move_count)]), 2)
+    other = game.with_rewards(game.rewards * a1 + g1 + shares * (game.rewards * (a2 - a1) + (g2 - g1)))
+    policy = any_policy(game, draw)
+    for pair, moved in zip(pairs(game, policy), pairs(other, policy), strict=True):
+        low, high, epsilon = a1 * pair.value + g1, a2 * pair.value + g2, moved.absolute(moved.value)
+        yield at_most(low, moved.value, pair.position)
+        yield at_most(moved.value, high, pair.position)
+        yield at_most(pair.hi, (high - g1 + epsilon) / a1, pair.position)
+        yield at_most((low - g2 - epsilon) / a2, pair.lo, pair.position)
+
+
+def largest_changes(game: Game, x: Fraction) -> Iterator[tuple[str, Fraction]]:
+    """Of each value, up and down, over all perturbations."""
+    for player in (WHITE, BLACK) if game.has_chance else ():
+        for name, before, after in zip(game.names, values(game), most_moved(game, x, player)[1], strict=True):
+            yield name, abs(after - before)
+
+
+def error_growths(game: Game, x: Fraction, draw: Draw) -> Iterator[tuple[str, Fraction]]:
+    """How much worse in (3) some pair is in the game than in some perturbation of it."""
+    if game.has_chance:
+        policy = any_policy(game, draw)
+        for pair, moved in zip(pairs(game, policy), pairs(any_perturbation(game, x, draw), policy), strict=True):
+            yield pair.position, pair.absolute(pair.value) - moved.absolute(moved.value)
+
+
+@statement("L2")
+def perturbed_values(game: Game, draw: Draw) -> Iterator[Comparison]:
+    """If no move's probability changes by more than x <= p/2, no value changes by more than δ(G, x)."""
+    x = any_step(game, draw)
+    for position, change in largest_changes(game, x):
+        yield at_most(change, Size.of(game).delta(x, game.largest_reward), position)
+
+
+@statement("L2-strategies")
+def perturbed_strategies(game: Game, draw: Draw) -> Iterator[Comparison]:
+    """Under the same perturbation, a pair's error in (3) grows by at most 2δ."""
+    x = any_step(game, draw)
+    for position, growth in error_growths(game, x, draw):
+        yield at_most(growth, 2 * Size.of(game).delta(x, game.largest_reward), position)
+
+
+def lowering(game: Game, least_frequency: Fraction, draw: Draw) -> Iterator[Comparison]:
+    """Lemma 3, with t' = t / least_frequency."""
+    v, epsilon = draw("position", range(game.size)), draw("epsilon", (Fraction(0), Fraction(1, 2), Fraction(3)))
+    value = values(game)[v]
+    lowest = (1 + epsilon) * (value + draw("t - value", (Fraction(1, 1000), Fraction(1)))) / least_frequency
+    is_large = game.rewards > lowest
+    if is_large.any():
+        is_large &= draw("all large moves", (True, False)) | (np.arange(game.move_count) == is_large.argmax())
+        policy = any_policy(game, draw)
+        lowered = pairs(
+            game.with_rewards(Rationals.full(game.move_count, lowest).where(is_large, game.rewards)), policy
+        )[v]
+        yield equal(lowered.value, value)
+        if lowered.absolute(value) <= epsilon * value:
+            yield at_most(pairs(game, policy)[v].absolute(value), epsilon * value)
+
+
+@statement("L3", WIDE_GAMES, effort=2)
+def large_rewards(game: Game, draw: Draw) -> Iterator[Comparison]:
+    """For rewards >= 0 and a value below t at v, lowering rewards to (1 + ε) n t / p^(2k+1) keeps that value, and (1)
+    with ε at v carries over to the original game."""
+    return lowering(game, Size.of(game).least_frequency, draw)
+
+
+@statement("L4", None)
+def rounding_with_carry(game: None, draw: Draw) -> Iterator[Comparison]:
+    """Entries above 2^-B round to positive multiples of 2^-B that sum to 1, each moving by at most 2^-B."""
+    weights = draw("weights", [draw.source.several(lambda source: source.pick(range(1, 20)), 1, 6)])
+    chances = [Fraction(weight, sum(weights)) for weight in weights]
+    bits = draw("B", [ceil_log2(1 / min(chances)) + extra for extra in (0, 0, 1, 5)])
+    if min(chances) > Fraction(1, 2**bits):
+        numerators = round_distribution(chances, bits)
+        yield equal(sum(numerators), 2**bits)
+        for numerator, chance in zip(numerators, chances, strict=True):
+            yield below(0, numerator)
+            yield at_most(abs(numerator - chance * 2**bits), 1)

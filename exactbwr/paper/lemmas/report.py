@@ -1,0 +1,33 @@
+"""The harness's results as one HTML page that needs no other file."""
+
+import base64
+import io
+import json
+from collections.abc import Sequence
+
+from jinja2 import Environment, PackageLoader
+from matplotlib.figure import Figure
+
+from exactbwr.formats.writing import json_text
+from exactbwr.model.numbers import decimal_text, readable
+from exactbwr.paper import sweep
+from exactbwr.paper.lemmas.engine import Outcome
+
+
+def html_report(outcomes: Sequence[Outcome], seed: int) -> str:
+    environment = Environment(loader=PackageLoader("exactbwr.paper.lemmas", "."), autoescape=True)
+    environment.filters |= {"readable": readable, "decimal": decimal_text, "game": json_text, "json": json.dumps}
+    images = {"tightness": _tightness(outcomes), "sweep": sweep.plot(sweep.sweep(seed=seed), "png")}
+    encoded = {name: base64.b64encode(image).decode() for name, image in images.items()}
+    return environment.get_template("report.html").render(outcomes=outcomes, seed=seed, images=encoded)
+
+
+def _tightness(outcomes: Sequence[Outcome]) -> bytes:
+    shown = [outcome for outcome in outcomes if outcome.ratio is not None and not outcome.counterexample]
+    figure = Figure(figsize=(12.5, 3.8), layout="constrained")
+    axes = figure.subplots()
+    axes.bar(range(len(shown)), [float(outcome.ratio or 0) for outcome in shown], color="#0072b2")
+    axes.set_xticks(range(len(shown)), [o.statement.name for o in shown], rotation=60, ha="right", parse_math=False)
+    axes.set(ylabel="largest left side / right side", ylim=(0, 1.05))
+    figure.savefig(image := io.BytesIO(), format="png", dpi=110)
+    return image.getvalue()

@@ -1,0 +1,151 @@
+"""What statements are made of: values, strategy pairs, chains and perturbations of small games."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from exactbwr.chains.analysis import Analysis
+from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.integers import Array, segment_of
+from exactbwr.paper.constants import Size
+from exactbwr.paper.lemmas.statement import Draw
+from exactbwr.paper.perturbation import corner_by, random_choices, shifted
+from exactbwr.paper.schemes import Round
+from exactbwr.solver.solving import solve
+from exactbwr.testing.shapes import Shape
+
+EPSILONS = (Fraction(1, 2), Fraction(1, 4), Fraction(9, 10), Fraction(1, 10), Fraction(1, 100))
+_NATURAL = (0, 0, 0, 1, 1, 2, 3, 5, 8, 13, 100, 1000)
+_WIDE = (0, 0, 0, 0, 1, 2, 3, 7, 100, 101, 2**20, 2**20 + 1, 2**40, 2**60, 2**60 - 1)
+_LAYERED = (*[0, 1024] * 10, *range(40, 131, 3), *range(3, 40, 4))  # dense around the rounds' thresholds
+NATURAL_GAMES = Shape(max_positions=5, rewards=_NATURAL, extreme=False)
+WIDE_GAMES = Shape(max_positions=4, rewards=_WIDE, weights=(1, 2, 3, 1000, 2**22))
+SURE_GAMES = Shape("mean-payoff", min_positions=2, max_positions=5, rewards=_LAYERED)
+WIDE_SURE_GAMES = Shape("mean-payoff", max_positions=4, rewards=_WIDE)
+_MOST_TIES = 300  # strategies of one player
+
+
+class Pair(NamedTuple):
+    """A pair of strategies, seen from one position."""
+
+    position: str
+    lo: Fraction
+    value: Fraction
+    payoff: Fraction
+    hi: Fraction
+
+    def absolute(self, centre: Fraction) -> Fraction:
+        """The least ε of (3) around the value, or of (4) around the payoff."""
+        return max(self.hi - centre, centre - self.lo)
+
+    def relative(self, centre: Fraction) -> Fraction | None:
+        """Likewise of (1) or (2), or None if no ε will do."""
+        return self.absolute(centre) / centre if centre else None if self.hi else Fraction(0)
+
+
+@lru_cache(maxsize=256)
+def _solved(game: Game) -> tuple[Fraction, ...]:
+    return tuple(solve(game).values.vector)
+
+
+def values(game: Game, policy: Array | None = None, bound: tuple[int, ...] = ()) -> Sequence[Fraction]:
+    """By position number; optionally with the `bound` players held to `policy`."""
+    return _solved(game if policy is None else game.keep_choices(game.choices_left(policy, bound)))
+
+
+def pairs(game: Game, policy: Array) -> list[Pair]:
+    quantities = (values(game, policy, bound) for bound in ((WHITE,), (), (WHITE, BLACK), (BLACK,)))
+    return list(map(Pair, game.names, *quantities))
+
+
+def any_policy(game: Game, draw: Draw) -> Array:
+    strategy = draw("strategies", [tuple(draw.source.pick(range(len(game.choices(v)))) for v in range(game.size))])
+    return np.asarray(game.choice_starts[:-1] + np.resize(strategy, game.size) % np.diff(game.choice_starts))
+
+
+def any_chain(game: Game, draw: Draw) -> Game:
+    return game.keep_choices(any_policy(game, draw))
+
+
+def analysis(chain: Game) -> Analysis:
+    return Analysis(chain, np.arange(chain.size))
+
+
+def any_step(game: Game, draw: Draw) -> Fraction:
+    """An admissible size of perturbation."""
+    most = Size.of(game).p / 2
+    return draw("x", [most, most, most / 2, most / 10, most / 1000])  # type: ignore[no-any-return]
+
+
+def any_perturbation(game: Game, x: Fraction, draw: Draw) -> Game:
+    keys = draw("favoured", [tuple(draw.source.pick(range(10)) for _ in range(game.move_count))])
+    keys = np.resize(keys, game.move_count)
+    return shifted(game, x, {c: corner_by(keys[game.moves_of(c)].tolist()) for c in random_choices(game)})
+
+
+def merged_matrix(chain: Game) -> Array:
+    """The transition matrix, in which parallel moves add up."""
+    matrix = np.full((chain.size, chain.size), Fraction(0))
+    np.add.at(matrix, (segment_of(chain.move_starts), chain.targets), np.array(list(chain.probabilities)))
+    return matrix
+
+
+def distances(chain: Game) -> Array:
+    """The fewest random moves on a path between each two positions; infinite if there is none."""
+    table, sources = np.full((chain.size, chain.size), np.inf), segment_of(chain.move_starts)
+    np.minimum.at(table, (sources, chain.targets), np.diff(chain.move_starts)[sources] > 1)
+    np.fill_diagonal(table, 0)
+    for via in range(chain.size):
+        table = np.minimum(table, table[:, via, None] + table[via])
+    return table
+
+
+def diameter(chain: Game) -> int:
+    """λ."""
+    table = distances(chain)
+    return int(table[np.isfinite(table)].max())
+
+
+def frequencies(chain: Analysis, start: str) -> list[Fraction]:
+    """Of each move, in the long run."""
+    return [share for _, share in chain.on_moves(chain.limiting(start))]
+
+
+def in_unit_range(game: Game) -> Game:
+    return game.with_rewards(game.rewards / max(game.largest_reward, Fraction(1)))
+
+
+def reward_range(game: Game) -> Fraction:
+    return game.rewards.max() - game.rewards.min()
+
+
+def optimal_policies(round: Round, player: int) -> list[Array]:
+    """Every uniformly optimal strategy that 𝔸 could have returned; in a large game, only the one that it did."""
+    game, best = round.scaled, list(round.values)
+    options = [
+        [c for c in game.choices(v) if best[game.targets[game.move_starts[c]]] == best[v]] if owner == player else [own]
+        for v, (owner, own) in enumerate(zip(game.owners, round.policy, strict=True))
+    ]
+    if not 1 < math.prod(map(len, options)) <= _MOST_TIES:
+        return [round.policy]
+    return [policy for policy in map(np.array, product(*options)) if list(values(game, policy, (player,))) == best]
+
+
+def every_output(rounds: Sequence[Round]) -> Iterator[Array]:
+    """Policies that between them hold every strategy of each player that a scheme could return, whatever the ties."""
+    game, final = rounds[0].source, [round for round in rounds if round.settled.any()]
+    strategies = []
+    for player in (WHITE, BLACK):
+        parts = [
+            {tuple(round.choices[policy[round.settled]].tolist()) for policy in optimal_policies(round, player)}
+            for round in final
+        ]
+        strategies.append([np.sort(np.concatenate(chosen)) for chosen in product(*map(sorted, parts))])
+    white, black = strategies
+    for index in range(max(len(white), len(black))):
+        yield np.where(game.owners == WHITE, white[index % len(white)], black[index % len(black)])
