@@ -81,7 +81,7 @@ class Failure(NamedTuple):
 class Judgement:
     holds: bool | None  # None if the enclosures are too wide to tell
     least_epsilon: dict[str, tuple[Epsilon, Epsilon] | None]
-    failure: Failure | None
+    failures: tuple[Failure, ...]  # the worst of the strategies, the worst of the values, then bounds and winners
 
 
 def stand_ins(game: Game, claim: Claim) -> dict[str, str]:
@@ -126,22 +126,21 @@ def judge(game: Game, claim: Claim, enclosures: Mapping[str, Enclosure]) -> Judg
     quantities = {name: enclosures[stand_in] for name, stand_in in same.items()}
     scope = np.arange(game.size) if claim.start is None else np.array([claim.start])
     least: dict[str, tuple[Epsilon, Epsilon] | None] = dict.fromkeys(MEASURES)
-    failures: list[tuple[Epsilon, Failure]] = []
+    worst: dict[str, Failure] = {}
     undecided = False
     for measure, low, high, failure in _measures(game, claim, quantities, same, scope):
         known = least[measure] or (low, high)
         least[measure] = (max(low, known[0]), max(high, known[1]))
         if measure in claim.measures:
-            failures += [(low, failure)] if low > claim.epsilon else []
+            if low > claim.epsilon and low >= known[0]:
+                worst[measure] = failure
             undecided |= high > claim.epsilon
     for positions, fails, may_fail, left, right in _signs(claim, quantities):
         inside = np.ones(len(positions), dtype=bool) if claim.start is None else positions == claim.start
         if (fails & inside).any():
-            failures.append((math.inf, Failure(int(positions[(fails & inside).argmax()]), left, right, None)))
+            worst.setdefault("signs", Failure(int(positions[(fails & inside).argmax()]), left, right, None))
         undecided |= bool((may_fail & inside).any())
-    if failures:
-        return Judgement(False, least, max(failures, key=lambda item: item[0])[1])
-    return Judgement(None if undecided else True, least, None)
+    return Judgement(False if worst else None if undecided else True, least, tuple(worst.values()))
 
 
 def _measures(

@@ -92,7 +92,7 @@ def verify(
     if as_json:
         say_json(verdict.to_json())
     else:
-        say(verdict.headline, verdict.summary, *(["", *verdict.witness.lines()] if verdict.witness else ()))
+        say(*verdict.lines())
         if rows := [(key, interval_text(*pair)) for key, pair in verdict.least_epsilon_bounds.items() if pair]:
             say("")
             say_table(["measure", "least epsilon"], rows)

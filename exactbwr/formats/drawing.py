@@ -59,7 +59,7 @@ def draw(game: Game, verdict: Any = None) -> Any:
 
 
 def _number(value: Any) -> str:
-    return text if len(text := exact_text(value)) <= 12 else f"≈ {decimal_text(value, 6)}"
+    return text if len(text := exact_text(value)) <= 20 else f"~{decimal_text(value)}"
 
 
 def _text(*lines: str) -> Any:

@@ -50,7 +50,7 @@ def _secures(game: Game, player: int, mean: Fraction) -> tuple[Array, Array]:
     enough = int(np.maximum(-np.minimum.reduceat(gains, game.choice_starts[:-1]), 0).sum())
     sources = game.choice_sources[game.targets.argsort(kind="stable")]
     backwards = (ints.offsets(np.bincount(game.targets, minlength=game.size)), sources)
-    raise_credits = _credits.compiled if enough * game.move_count > 100_000 else _credits
+    raise_credits = _credits.run_compiled if enough * game.move_count > 100_000 else _credits
     credits, chosen = raise_credits(game.owners == player, game.choice_starts, game.targets, gains, *backwards, enough)
     return credits <= enough, chosen
 

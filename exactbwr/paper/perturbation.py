@@ -110,7 +110,7 @@ def _absolute_error(game: Game, solution: Solution) -> Fraction:
 
 
 def random_choices(game: Game) -> list[int]:
-    return (ints.lengths(game.move_starts) > 1).nonzero()[0].tolist()  # type: ignore[no-any-return]
+    return (ints.lengths(game.move_starts) > 1).nonzero()[0].tolist()
 
 
 def corners(count: int) -> list[Corner]:

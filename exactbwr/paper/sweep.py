@@ -97,6 +97,9 @@ def plot(points: list[Point], format: str) -> bytes:
             label="range of the rewards",
         )
         axes.set(xlabel=varied, xscale="linear" if varied == "k" else "log")
+        axes.minorticks_off()
+        if varied == "n":
+            axes.set_xticks(_RANGES["n"], map(str, _RANGES["n"]))
     figure.axes[0].set_ylabel("change of value, log10")
     figure.legend(
         *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2 * min(len(panels), 2)

@@ -44,6 +44,15 @@ class kernel:
         except RuntimeError:  # there is no folder that Numba may write to
             return _numba().njit(self.source, nogil=True)
 
+    def run_compiled(self, *arguments: Any) -> Any:
+        try:
+            return self.compiled(*arguments)
+        except SystemError as error:  # how Numba passes on a Ctrl-C that arrives while it returns an array
+            cause: BaseException = error
+            while isinstance(cause, SystemError) and cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
+
     def __call__(self, *arguments: Any) -> Any:
         global _patience
         if type(arguments[0]) is list:
@@ -53,7 +62,7 @@ class kernel:
             sizes = [array.size for array in arrays]
             _patience = 0 if max(sizes) >= _LONG else _patience - sum(sizes)
             if _patience <= 0:
-                return self.compiled(*arguments)
+                return self.run_compiled(*arguments)
         results = self.source(*(a.tolist() if type(a) is np.ndarray else a for a in arguments))
         return tuple(map(_as_array, results)) if type(results) is tuple else _as_array(results)
 

@@ -18,7 +18,8 @@ from exactbwr.runtime.progress import report
 from exactbwr.solver.iteration import Evaluation, Rule, evaluate, iterate
 from exactbwr.solver.sweeps import Sweeps
 
-_FIRST_SWEEPS, _ALL_SWEEPS, _LEAPS, _LOOKAHEADS = 10, 100, 30, 20
+_FIRST_SWEEPS, _ALL_SWEEPS, _LEAPS = 10, 100, 30
+_LOOKAHEADS = range(2, 41, 2)  # the rounds after which to sweep
 _WIDENINGS = 6
 _PATIENCE = 2000  # evaluations under one rule and tolerance
 
@@ -89,7 +90,7 @@ def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> t
     seen: set[int] = set()
     last, fewest = np.asarray(policy), math.inf
     with suppress(Singular):
-        for evaluation in iterate(numbers, policy, rule, lambda *step: _look_ahead(*step, len(seen))):
+        for evaluation in iterate(numbers, policy, rule, lambda old, new: _look_ahead(old, new, len(seen))):
             report(f"strategy iteration in {type(numbers).__name__.lower()}, round {len(seen) + 1:,}")
             last, before = np.asarray(evaluation.chain.policy), last
             switches, key = int(np.count_nonzero(last != before)), zlib.crc32(last.data)
@@ -110,7 +111,7 @@ def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> t
 def _look_ahead(evaluation: Evaluation, improved: Vector, rounds: int) -> Vector:
     """Where an evaluation is dear, sweeps carry a lone player's improvements much further for the same cost."""
     chain, gain, bias = evaluation
-    if not isinstance(chain.numbers, Floats) or len(chain.numbers.game.players) > 1 or rounds > _LOOKAHEADS:
+    if not isinstance(chain.numbers, Floats) or len(chain.numbers.game.players) > 1 or rounds not in _LOOKAHEADS:
         return improved
     if (largest := np.diff(chain.system.block_starts).max()) < 2000 or np.count_nonzero(improved != chain.policy) < 50:
         return improved

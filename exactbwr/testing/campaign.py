@@ -100,9 +100,16 @@ class Campaign:
     def shrunk(self, finding: Finding) -> Finding:
         """Of the same kind, and within the class. Each step on a time-out waits for one, so those get few."""
 
+        kept = [finding]
+
         def fault(game: Game) -> Finding | None:
             again = self.examine(game) if game.size >= self.shape.min_positions and self.shape.admits(game) else None
-            return again if again and again.kind == finding.kind else None
+            if again is None or again.kind != finding.kind:
+                return None
+            if game.move_count == kept[-1].game.move_count and again.excess < min(kept[-1].excess, 100):
+                return None  # plainer numbers must not wear a glaring error down to a borderline one
+            kept.append(again)
+            return again
 
-        smallest = shrink(finding.game, finding, fault, steps=4 if finding.kind == "timeout" else 500)
+        smallest = shrink(finding.game, finding, fault, steps=8 if finding.kind == "timeout" else 500)
         return replace(smallest, origin=finding.origin)

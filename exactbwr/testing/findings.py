@@ -1,6 +1,7 @@
 """One game on which a solver fails: judging, describing and saving it."""
 
 import json
+import math
 import shlex
 from dataclasses import dataclass
 from fractions import Fraction
@@ -29,6 +30,14 @@ class Finding:
     detail: str
     origin: str = ""  # where the game came from, before shrinking
     verdict: Verdict | None = None  # of a wrong answer
+
+    @property
+    def excess(self) -> Fraction | float:
+        """How many times the tolerance a wrong answer is off by."""
+        if self.verdict is None or not (claim := self.verdict.claim).epsilon:
+            return math.inf
+        errors = (self.verdict.least_epsilon_bounds[measure] for measure in claim.measures)
+        return max((pair[0] / claim.epsilon for pair in errors if pair), default=math.inf)
 
     def __str__(self) -> str:
         truth, output = solve(self.game), self.output.strip()

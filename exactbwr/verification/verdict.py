@@ -64,9 +64,13 @@ class Verdict:
         }
 
     @cached_property
+    def witnesses(self) -> list[Witness]:
+        """One for each part of the answer that fails, the strategies first."""
+        return [find_witness(self.certificate, self.claim, failure) for failure in self.judgement.failures]
+
+    @property
     def witness(self) -> Witness | None:
-        failure = self.judgement.failure
-        return None if failure is None else find_witness(self.certificate, self.claim, failure)
+        return next(iter(self.witnesses), None)
 
     @property
     def notes(self) -> list[str]:
@@ -86,16 +90,17 @@ class Verdict:
         document: dict[str, Any] = {"holds": self.holds, "checked": self.checked}
         if self.is_exact:
             document["least_epsilon"] = {key: pair and pair[0] for key, pair in bounds.items()}
-        witness = None if self.witness is None else self.witness.to_json()
-        return document | {"least_epsilon_bounds": bounds, "witness": witness, "notes": self.notes}
+        shown = [witness.to_json() for witness in self.witnesses]
+        first, others = next(iter(shown), None), shown[1:]
+        return document | {"least_epsilon_bounds": bounds, "witness": first, "other_witnesses": others, "notes": self.notes}
 
     @property
     def headline(self) -> str:
         """The outcome, and the least ε at which all that ε applies to would hold."""
-        claim, failure = self.claim, self.judgement.failure
+        claim = self.claim
         outcome = f"{'HOLDS' if self.holds else 'REFUTED'} at epsilon = {readable(claim.epsilon)} ({claim.notion})"
         pairs = [pair for key in claim.measures if (pair := self.least_epsilon_bounds[key])]
-        if not pairs or (failure and failure.unit is None):
+        if not pairs or any(failure.unit is None for failure in self.judgement.failures):
             return "HOLDS." if self.holds else "REFUTED, whatever epsilon."
         least = interval_text(max(pair[0] for pair in pairs), max(pair[1] for pair in pairs))
         return f"{outcome}. The least epsilon is {least}."
@@ -111,8 +116,11 @@ class Verdict:
         )
         return f"Judged {', '.join(parts) or 'a chain without decisions'} {scope}, by {checked['decided_by']}."
 
+    def lines(self) -> list[str]:
+        return [self.headline, self.summary, *(line for witness in self.witnesses for line in ("", *witness.lines()))]
+
     def __repr__(self) -> str:
-        return "\n".join([self.headline, self.summary, *(self.witness.lines() if self.witness else ())])
+        return "\n".join(self.lines())
 
 
 def interval_text(low: Epsilon, high: Epsilon) -> str:

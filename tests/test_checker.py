@@ -1,0 +1,203 @@
+import copy
+import json
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import oracles
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactbwr
+from exactbwr import Certificate, Game
+from exactbwr.certificates import rules
+from exactbwr.certificates.rules import Bound, Proof
+from exactbwr.enumeration import enumerate_values
+from exactbwr.formats.certificate_file import to_document
+from exactbwr.model import integers as ints
+from exactbwr.model.rationals import Rationals
+from exactbwr.testing import games
+
+small_games = games(bwr=False, max_positions=4)
+
+
+@given(small_games)
+def test_a_strangers_checker_accepts_our_certificates(game):
+    document = to_document(exactbwr.solve(game).certificate)
+    assert document["game"] == oracles.digest(game)
+    assert oracles.obeys_the_rules(game, document["proofs"]["value"])
+    assert exactbwr.check(game, json.loads(json.dumps(document))).claim["type"] == "values"
+
+
+@given(small_games, st.data())
+def test_altered_certificates_never_prove_a_false_bound(game, data):
+    document = to_document(exactbwr.solve(game).certificate)
+    both = document["proofs"]["value"]["both"]
+    proof = data.draw(st.sampled_from([{"both": both}, {"lower": both, "upper": copy.deepcopy(both)}]))
+    document["proofs"]["value"], document["claim"]["type"] = proof, "bounds"
+    for _ in range(data.draw(st.integers(1, 3))):
+        bound, key = proof[data.draw(st.sampled_from(list(proof)))], data.draw(st.sampled_from(list(both)))
+        where = data.draw(st.sampled_from([range(game.size), *([v] for v in range(game.size))]))
+        change = data.draw(st.sampled_from([1, -1, Fraction(1, 3**200), Fraction(-1, 5**200), 2**63]))
+        for v in where:
+            is_choice = key == "strategy"
+            bound[key][v] = (bound[key][v] + 1) % len(game.choices(v)) if is_choice else str(Fraction(bound[key][v]) + change)
+    result = exactbwr.check(game, document)
+    assert result.valid == oracles.obeys_the_rules(game, proof)
+    if result.valid:
+        for name, value in zip(game.names, enumerate_values(game).values, strict=True):
+            assert result.lower[name] <= value <= result.upper[name]
+
+
+edges = st.sampled_from([0, 1, -1, 2**31, 2**61, 2**62 - 1, 2**62, -(2**62), 2**63 - 1, -(2**63), 2**63, 3037000500])
+
+
+@given(st.data())
+def test_signs_are_exact_at_the_edge_of_int64(data):
+    counts = data.draw(st.lists(st.integers(1, 3), min_size=1, max_size=3))
+    starts, positive = ints.offsets(counts), edges.map(lambda n: abs(n) or 1) | st.integers(1, 3)
+
+    def column(values, size):
+        return ints.integers(data.draw(st.lists(values, min_size=size, max_size=size)))
+
+    def vector(size):
+        return Rationals(column(edges, size), data.draw(st.sampled_from([1, 1, 3, 2**62, None])) or column(positive, size))
+
+    weights, ahead, here = column(positive, sum(counts)), [vector(sum(counts)) for _ in "rh"], [vector(len(counts)) for _ in "gh"]
+    expected = [
+        sum(int(weights[m]) * (sum(x.at(m) for x in ahead) - sum(x.at(c) for x in here)) for m in range(a, b))
+        for c, (a, b) in enumerate(zip(starts, starts[1:], strict=False))
+    ]
+    assert rules._signs(weights, starts[:-1], ahead, here).tolist() == [(x > 0) - (x < 0) for x in expected]
+
+
+@pytest.mark.parametrize(("bound", "kind"), [(2**63 - 1, np.int64), (2**63, object)])
+def test_int64_is_used_exactly_where_it_is_safe(bound, kind):
+    total, _ = rules._combined(np.add, np.array([bound - 5]), 1, np.array([5]), 1)
+    assert (total.dtype, total[0]) == (kind, bound)
+
+
+@pytest.mark.parametrize(
+    ("values", "starts"), [([2**62] * 2, [0]), ([1, 2**62, 2**62], [0, 1]), ([2**62 - 1] * 6, [0, 2, 4]), ([-(2**62)] * 3, [0])]
+)
+def test_sums_do_not_wrap(values, starts):
+    expected = [sum(values[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
+    assert rules._sums(np.array(values), np.array(starts)).tolist() == expected
+
+
+def test_a_product_that_would_wrap_to_zero_is_caught():
+    game = Game.of(random={"a": [("a", -(2**62), "4/5"), ("a", 0, "1/5")]})
+    bound = Bound(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
+    assert not exactbwr.check(game, Certificate(game, "values", {"value": Proof(bound, bound)}))
+
+
+def test_every_batch_is_checked(monkeypatch):
+    monkeypatch.setattr(rules, "_BATCH", 2)
+    game = Game.of(random={str(v): [(str(v), 0)] for v in range(5)})
+    for wrong in range(5):
+        bound = Bound(np.arange(5), Rationals((np.arange(5) == wrong) * 1), Rationals.full(5, 0))
+        assert f"position '{wrong}'" in exactbwr.check(game, Certificate(game, "values", {"value": Proof(bound, bound)})).reason
+
+
+GAME = Game.of(white={"a": [("a", 1), ("b", 0)]}, black={"b": [("b", 2), ("b", 3)]})
+
+
+def altered(document, path, value):
+    document = parent = copy.deepcopy(document)
+    *keys, last = path.split(".")
+    for key in keys:
+        parent = parent[key]
+    parent[last] = value
+    return document
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "reason"),
+    [
+        ("proofs.value.both.gain", ["3", "2"], "position 'a', choice 1: the lower bound on value breaks rule (a)"),
+        ("proofs.value.both.gain", ["1", "1"], "position 'a', choice 1: the upper bound on value breaks rule (b)"),
+        ("proofs.value.both.strategy", [2, 0], "position 'a': a strategy names no choice"),
+        ("proofs.value.both.strategy", [1, -1], "position 'b': a strategy names no choice"),
+        ("proofs.value.both.bias", ["0"], "one entry for each"),
+        ("proofs.value.both.bias", ["0", "1/-1"], "not a finite number"),
+        ("proofs", {}, "'value' is missing"),
+        ("game", "sha256:0", "another game"),
+        ("version", 2, "version 2"),
+        ("claim.type", "anything", "must be values"),
+    ],
+)
+def test_a_rejection_says_why(path, value, reason):
+    assert reason in exactbwr.check(GAME, altered(to_document(exactbwr.solve(GAME).certificate), path, value)).reason
+
+
+def test_bounds_that_differ_are_not_values():
+    lower = exactbwr.solve(GAME).proof.lower
+    proofs = {"value": Proof(lower, replace(lower, gain=lower.gain + 1))}
+    assert exactbwr.check(GAME, Certificate(GAME, "bounds", proofs)).upper["a"] == 3
+    assert "bounds differ" in exactbwr.check(GAME, Certificate(GAME, "values", proofs)).reason
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"gain": Rationals(np.array([-2, -2]), -1)}, {"gain": Rationals(np.array([2, 0]), np.array([1, 0]))}, {"bias": Rationals(np.array([-2.0, 0.0]))}, {"gain": Rationals(np.array([2, 2, 2]))}, {"policy": np.array([1])}],
+)
+def test_malformed_objects_are_rejected_on_either_side(change):
+    bound = exactbwr.solve(GAME).proof.lower
+    for proof in (Proof(bound, replace(bound, **change)), Proof(replace(bound, **change), bound)):
+        assert "does not have one" in exactbwr.check(GAME, Certificate(GAME, "bounds", {"value": proof})).reason
+
+
+def test_a_certificate_is_for_one_game():
+    other = Game.of(white={"a": [("a", 0), ("b", 0)]}, black={"b": [("b", 2), ("b", 3)]})
+    assert "another game" in exactbwr.check(other, exactbwr.solve(GAME).certificate).reason
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("claim.holds", True),
+        ("claim.epsilon", "1"),
+        ("claim.epsilon", "-1"),
+        ("claim.start", 1),
+        ("claim.start", 2),
+        ("claim.notion", "other"),
+        ("claim.answer.white", [1, 0]),
+        ("claim.answer.white", [2, 0]),
+        ("claim.answer", {}),
+        ("claim.answer.values", [None, "2"]),
+    ],
+)
+def test_the_outcome_of_a_verdict_is_derived_anew(path, value):
+    document = to_document(exactbwr.verify(GAME, {"strategies": {"a": 0}}).certificate)
+    assert exactbwr.check(GAME, document).claim["holds"] is False
+    assert not exactbwr.check(GAME, altered(document, path, value))
+
+
+def test_a_best_reply_must_face_the_claimed_strategy():
+    document = to_document(exactbwr.verify(GAME, {"strategies": {"a": 0}}).certificate)
+    forged = altered(altered(document, "proofs.lo", document["proofs"]["value"]), "claim.holds", True)
+    assert "keeps the claimed choice" in exactbwr.check(GAME, forged).reason
+    del forged["proofs"]["lo"]
+    assert "needs exactly the proofs of value, lo" in exactbwr.check(GAME, forged).reason
+
+
+def test_bounds_too_wide_for_a_verdict_prove_neither_outcome():
+    verdict = exactbwr.verify(GAME, {"values": {"a": 2, "b": 2}}).certificate
+    bound = verdict.proofs["value"].lower
+    wide = {"value": Proof(bound, replace(bound, gain=bound.gain + 1))}
+    assert not any(exactbwr.check(GAME, replace(verdict, proofs=wide, holds=holds)) for holds in (True, False, None))
+
+
+RELEASED = Path(__file__).with_name("released")
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/*.certificate.json")), ids=lambda p: f"{p.parent.name}/{p.name}")
+def test_released_files_still_open(cli, path):
+    """Never edit these files. A new format version gets a folder of its own."""
+    name = path.name.removesuffix(".certificate.json")
+    result = cli("check", path.with_name(f"{name.partition('-')[0]}.json"), path, "--json")
+    expected = json.loads(path.with_name("expected.json").read_bytes())[name]
+    assert result.status == 0
+    assert {key: result.json[key] for key in expected} == expected

@@ -1,0 +1,116 @@
+"""Damaged files give a game or an error of ours, and never anything else. EXACTBWR_EXAMPLES scales the effort."""
+
+import json
+import random
+import re
+from contextlib import suppress
+
+import pytest
+from conftest import ROOT
+from hypothesis import settings
+from samples import DRN, MEAN_PAYOFF, PRISM, PROP, STORM
+from test_answer_files import INDUCED, STORM_VALUES, VECTOR, scheduler
+from test_model_files import packed, umb
+
+import exactbwr
+from exactbwr import ExactBWRError
+from exactbwr.formats.certificate_file import certificate_text
+
+ROUNDS = 2 * settings().max_examples
+JSON = (ROOT / "examples/licence.json").read_text()
+PIECES = ["", "0", "1", "2", "-1", "9" * 18, "9" * 30, "1e999", "1/0", "0.5", "x", "é", " ", "\n", "\0", "null", "true", "[]", "{}", '""', *'"[]{}():;,=#@$/']
+MODELS = {
+    "json": ({"m.json": JSON}, None),
+    "drn": ({"m.drn": DRN}, PROP),
+    "prism": (PRISM, PROP),
+    "pexp": ({"m.pexp": "\n".join(PRISM.values())}, PROP),
+    "storm": (STORM, PROP),
+    "smg": ({"m.tra": "2:2 3 3\n0:0 0 1 1 a\n0:0 1 0 1\n1:1 0 0 1\n"}, '<<1>> LRAmax=? ["init"]'),
+    "rows": ({"m.tra": "2 3 4\n0 0.5:1 0.5:0 a\n0 1:0 b\n1 1:1\n"}, 'Pmax=? [F "init"]'),
+} | {name: ({name: text}, None) for name, text in MEAN_PAYOFF.items()}
+
+
+def damaged(text, rng):
+    parts = re.findall(r'"\w*"|\w+|.|\n', text)
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randrange(len(parts) + 1)
+        parts[start : start + rng.choice([0, 1, 1, 1, 5, 1000])] = [rng.choice(PIECES + parts)]
+    return "".join(parts)
+
+
+@pytest.mark.parametrize(("contents", "prop"), MODELS.values(), ids=MODELS)
+def test_models(write, contents, prop):
+    rng, read = random.Random(0), 0
+    for _ in range(ROUNDS):
+        victim = rng.choice(list(contents))
+        paths = [write(name, damaged(text, rng) if name == victim else text) for name, text in contents.items()]
+        with suppress(ExactBWRError):
+            game = exactbwr.load(paths[0], prop=prop)
+            read += exactbwr.check(game, exactbwr.solve(game).certificate).valid and bool(game.describe(0))
+    assert 0 < read < ROUNDS
+
+
+def test_umb(write):
+    rng, read = random.Random(0), 0
+    for _ in range(ROUNDS // 2):
+        members = umb()
+        name = rng.choice([*members, *["index.json"] * 8])
+        content = bytearray(members[name])
+        content[rng.randrange(len(content))] = rng.randrange(256)
+        members[name] = damaged(members[name].decode(), rng).encode() if name == "index.json" else bytes(content)
+        with suppress(ExactBWRError):
+            game = exactbwr.load(write("m.umb", packed(members)), prop="<<bob>> Rmax=? [S]")
+            read += exactbwr.solve(game).is_exact and bool(game.describe_choice(1))
+    assert 0 < read < ROUNDS // 2
+
+
+def test_properties(write):
+    rng, path, read = random.Random(0), write("m.drn", DRN), 0
+    for _ in range(ROUNDS):
+        with suppress(ExactBWRError):
+            read += exactbwr.load(path, prop=damaged(rng.choice([PROP, 'Pmax=? [F !("end" | "init")]']), rng)).size == 3
+    assert 0 < read < ROUNDS
+
+
+ANSWERS = [json.dumps(x) for x in (scheduler(), STORM_VALUES, {"strategies": {"0": 1, "2": "rest"}, "values": [1, 2, 3]})]
+ANSWERS += [INDUCED, VECTOR, "(0,false)=work\n2=1\n", "paritysol 3;\n0 0 1;\n1 0;\n2 0 0;\n"]
+
+
+@pytest.mark.parametrize("states", [None, "m.sta", "m.tra"])
+def test_answers(write, tmp_path, states):
+    game = exactbwr.load([write(name, text) for name, text in PRISM.items()][0], prop=PROP)
+    rng, read = random.Random(0), 0
+    for _ in range(2 * ROUNDS):
+        with suppress(ExactBWRError):
+            answer = exactbwr.load_answer(write("a", damaged(rng.choice(ANSWERS), rng)), game, states=states and tmp_path / states)
+            read += bool(exactbwr.verify(game, answer).to_json())
+    assert 0 < read < 2 * ROUNDS
+
+
+def test_certificates(write):
+    game, rng, valid = exactbwr.from_json(json.loads(JSON)), random.Random(0), 0
+    values = exactbwr.solve(game).values
+    answers = [{"strategies": [0, 0, 0, 0], "values": [1] * 4, "lower": [0] * 4}, {"winners": ["white"] * 4}]
+    results = [exactbwr.solve(game), *(exactbwr.verify(game, answer) for answer in answers)]
+    texts = [certificate_text(result.certificate) for result in results]
+    for _ in range(10 * ROUNDS):
+        with suppress(ExactBWRError):
+            if result := exactbwr.check(game, write("c.json", damaged(rng.choice(texts), rng))):
+                valid += 1
+                assert all(result.lower[v] <= value <= result.upper[v] for v, value in values.items())
+    assert valid
+
+
+@pytest.mark.parametrize("model", [name for name in MODELS if name not in ("pexp", "storm")])
+def test_a_truncated_file_is_never_a_smaller_game(write, model):
+    contents, prop = MODELS[model]
+    paths = [write(name, text) for name, text in contents.items()]
+    whole = exactbwr.load(paths[0], prop=prop)
+    for name, text in contents.items():
+        is_countless = name.endswith(".energy")  # a cut inside its last line can leave a well-formed line
+        for length in range(text.rstrip().rfind("\n") + 2 if is_countless else len(text)):
+            write(name, text[:length])
+            with suppress(ExactBWRError):
+                game = exactbwr.load(paths[0], prop=prop)
+                assert game == whole or (name.endswith("rew") and game.move_count == whole.move_count)
+        write(name, text)

@@ -1,0 +1,97 @@
+"""On public models that are not part of the project. These tests skip where the models are absent."""
+
+import json
+import re
+from fractions import Fraction
+
+import pytest
+from conftest import DATA
+from oracles import zielonka
+
+import exactbwr
+
+CASES = json.loads((DATA / "cases.json").read_bytes()) if DATA.is_dir() else []
+GRANTS = 'R{"grants"}max=? [LRA]'
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if c["states"] <= 310_000 and "warehouse" not in c["id"]], ids=lambda c: c["id"])
+def test_questions_have_their_values(stormpy, data, cli, case):
+    result = cli("solve", data / case["file"], "--const", case["constants"], "--prop", case["prop"], "--json").json
+    value = exactbwr.model.numbers.fraction(result["values"][result["start"]])
+    assert len(result["values"]) == case["states"]
+    assert value == Fraction(case["value"]) if "value" in case else abs(value - Fraction(case["about"])) < 1e-6
+
+
+def test_storms_scheduler_is_optimal(data, cli):
+    model = data / "exports/cs_nfail3.storm.drn"
+    verdict = cli("verify", model, data / "exports/cs_nfail3.storm-scheduler.json", "--prop", GRANTS, "--json")
+    assert (verdict.status, verdict.json["least_epsilon"]["absolute"]) == (0, "0")
+    assert cli("solve", model, "--prop", GRANTS, "--json").json["values"]["0"] == "333/1000"
+
+
+REFUSALS = {
+    r"(avg|pc)\.drn": "who owns",
+    r"ggg/test": "dead end",
+    r"discounted": "discounted",
+    r"badge|poll|cluster2|simple\d\.umb": "continuous-time",
+    r"irobot|robot\.umb": "intervals",
+    r"maze": "POMDP",
+}
+
+
+def test_every_explicit_file_is_read_or_refused_for_its_reason(data):
+    paths = [p for p in data.rglob("*") if re.search(r"\.(drn|gz|xz|tra|pexp|umb|dot|pg)$", p.name)]
+    assert len(paths) > 80
+    for path in paths:
+        if cause := next((cause for pattern, cause in REFUSALS.items() if re.search(pattern, path.as_posix())), None):
+            with pytest.raises(exactbwr.InputError, match=cause):
+                exactbwr.load(path)
+            continue
+        try:
+            game = exactbwr.load(path)
+        except exactbwr.InputError as error:
+            game = exactbwr.load(path, prop=str(error).splitlines()[1])
+        assert exactbwr.solve(game).is_exact
+
+
+@pytest.mark.parametrize(
+    ("prop", "names"),
+    [
+        ('<<1>> R{"travel_costs"}min=? [LRA]', ["exports/pc.tra", "exports/pc.pexp", "exports/pc.umb"]),
+        ('<<2>> R{"r2"}max=? [S]', ["exports/avg.tra", "exports/avg.umb", "prism-games/tests/average.prism"]),
+        ('<<1,2>> Pmax=? [F "correct"]', ["exports/coins.tra", "exports/coins.prism"]),
+        (GRANTS, ["exports/cs_nfail3.storm.drn", "exports/cs_nfail3.storm-exact.drn", "pet/cs_nfail3.prism"]),
+        ('Pmin=? [F "seven"]', ["storm/two_dice.tra", "storm/two_dice.drn"]),
+        ('P=? [F "observe0Greater1"]', ["storm/crowds5_5.tra", "storm/crowds-5-5.drn"]),
+        ('R{"energy"}min=? [S]', ["prism-games/tests/import/robot.tra", "prism-games/tests/import/robot.pexp"]),
+        (None, ["exports/rand_10_1.dot", "exports/rand_10_1.pg"]),
+    ],
+)
+def test_one_model_in_several_formats(stormpy, data, prop, names):
+    first, *others = (exactbwr.solve(exactbwr.load(data / name, prop=prop)) for name in names)
+    for other in others:
+        if first.game.valuations and other.game.valuations:
+            assert all(other.values[first.game.valuations[v]] == x for v, x in enumerate(first.values.vector))
+        assert sorted(other.values.vector) == sorted(first.values.vector)
+
+
+def test_jani_agrees_with_the_prism_language(stormpy, data):
+    for name in ("haddad-monmege.jani", "haddad-monmege.pm"):
+        game = exactbwr.load(data / "qvbs" / name, prop='P=? [F "Target"]', constants="N=100,p=0.7")
+        assert exactbwr.solve(game).values[game.start] == Fraction(7, 10)
+
+
+@pytest.mark.parametrize(("answer", "status"), [("vec", 0), ("indices.txt", 0), ("induced.txt", 0), ("actions.txt", 2)])
+def test_prisms_exports(stormpy, data, cli, answer, status):
+    coins, prop = data / "exports/coins", ("--prop", '<<1>> Pmax=? [F "correct"]')
+    assert cli("verify", f"{coins}.tra", f"{coins}.{answer}", *prop).status == status
+    assert cli("verify", f"{coins}.prism", f"{coins}.{answer}", *prop, "--states", f"{coins}.tra").status == status
+    assert cli("verify", f"{coins}.prism", f"{coins}.{answer}", *prop).status == 2
+
+
+def test_parity_winners_agree_with_zielonka(data):
+    for path in (data / "oink").glob("*.pg"):
+        rows = re.findall(r"(?m)^(\d+) (\d+) (\d) ([\d,]+)", path.read_text())
+        even, _ = zielonka({v: (int(d), int(owner), ends.split(",")) for v, d, owner, ends in rows})
+        winners = exactbwr.solve(exactbwr.load(path)).winners
+        assert {v for v in winners if winners[v] == "white"} == even
