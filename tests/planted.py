@@ -14,7 +14,9 @@ def table(document, number=float):
     rows = []
     for name, owner in document["positions"].items():
         moves = [m for m in document["moves"] if m["from"] == name]
-        steps = [(names.index(m["to"]), number(Fraction(m["reward"])), Fraction(m.get("probability", 1))) for m in moves]
+        steps = [
+            (names.index(m["to"]), number(Fraction(m["reward"])), Fraction(m.get("probability", 1))) for m in moves
+        ]
         rows.append((owner, [steps] if owner == "random" else [[step] for step in steps]))
     return rows
 
@@ -40,7 +42,9 @@ def right(rows, **how):
     while True:
         values = limit([choices[c] for (_, choices), c in zip(rows, policy, strict=True)], discount)
         for (player, sign), (v, (owner, choices)) in product((("black", -1), ("white", 1)), enumerate(rows)):
-            worth = [sign * sum(p * ((1 - discount) * Fraction(r) + discount * values[t]) for t, r, p in c) for c in choices]
+            worth = [
+                sign * sum(p * ((1 - discount) * Fraction(r) + discount * values[t]) for t, r, p in c) for c in choices
+            ]
             if owner == player and max(worth) > worth[policy[v]]:
                 policy[v] = worth.index(max(worth))
                 break
@@ -71,7 +75,9 @@ def tied_loop(rows):
 
 
 def merged(rows):
-    return {"values": right([(owner, list({c[0][0]: c for c in choices}.values())) for owner, choices in rows])["values"]}
+    return {
+        "values": right([(owner, list({c[0][0]: c for c in choices}.values())) for owner, choices in rows])["values"]
+    }
 
 
 def overflowing(rows):
@@ -80,7 +86,9 @@ def overflowing(rows):
 
 
 def uniform_chance(rows):
-    return right([(owner, [[(t, r, Fraction(1, len(c))) for t, r, _ in c] for c in choices]) for owner, choices in rows])
+    return right(
+        [(owner, [[(t, r, Fraction(1, len(c))) for t, r, _ in c] for c in choices]) for owner, choices in rows]
+    )
 
 
 FAULTY = {
@@ -92,7 +100,9 @@ FAULTY = {
     "a tied loop chosen": tied_loop,
     "float overflow": overflowing,
     "32-bit rewards": lambda rows: right(mapped(rows, lambda t, r, p: (t, min(max(r, -(2**31)), 2**31), p))),
-    "small probabilities lost": lambda rows: right(mapped(rows, lambda t, r, p: (t, r, Fraction(round(p * 2**53), 2**53)))),
+    "small probabilities lost": lambda rows: right(
+        mapped(rows, lambda t, r, p: (t, r, Fraction(round(p * 2**53), 2**53)))
+    ),
     "values clipped at 0": lambda rows: {"values": [max(value, 0) for value in right(rows)["values"]]},
     "black maximises": lambda rows: right([(owner.replace("black", "white"), choices) for owner, choices in rows]),
     "probabilities ignored": uniform_chance,

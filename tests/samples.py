@@ -36,7 +36,8 @@ state 2 [7, 0.5] end
 
 # PRISM orders the states by their values, so its 1 and 2 are Storm's 2 and 1; and it lists the choices the other way.
 PRISM = {
-    "m.tra": "# Transitions (MDP)\n3 5 6\n0 0 1 1 quit\n0 1 0 0.5 work\n0 1 2 .5 work\n1 0 1 1\n2 0 1 1 quit\n2 1 0 1 rest\n",
+    "m.tra": "# Transitions (MDP)\n3 5 6\n"
+    "0 0 1 1 quit\n0 1 0 0.5 work\n0 1 2 .5 work\n1 0 1 1\n2 0 1 1 quit\n2 1 0 1 rest\n",
     "m.sta": "# States\n(x,done)\n0:(0,false)\n1:(0,true)\n2:(1,false)\n",
     "m.lab": '# Labels\n0="init" 1="deadlock" 2="end"\n0: 0\n1: 2\n',
     "m1.srew": '# Reward structure "other"\n# State rewards\n3 1\n0 7\n',

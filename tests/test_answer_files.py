@@ -115,10 +115,19 @@ def test_targets_of_reachability_need_no_choice(write):
 
 @pytest.mark.parametrize(
     ("solution", "status"),
-    [("0 0 1;\n1 0;\n2 1 2;", 0), ("0 0;\n1 0;\n2 1;", 0), ("0 0 2;\n1 0;\n2 1 2;", 1), ("0 1;\n1 1 0;\n2 1 2;", 1), ("0 0 1;", 2)],
+    [
+        ("0 0 1;\n1 0;\n2 1 2;", 0),
+        ("0 0;\n1 0;\n2 1;", 0),
+        ("0 0 2;\n1 0;\n2 1 2;", 1),
+        ("0 1;\n1 1 0;\n2 1 2;", 1),
+        ("0 0 1;", 2),
+    ],
 )
 def test_oink_solutions(cli, write, solution, status):
-    assert cli("verify", write("g.pg", MEAN_PAYOFF["g.pg"]), write("g.sol", f"paritysol 3;\n{solution}\n")).status == status
+    assert (
+        cli("verify", write("g.pg", MEAN_PAYOFF["g.pg"]), write("g.sol", f"paritysol 3;\n{solution}\n")).status
+        == status
+    )
 
 
 @pytest.fixture
@@ -134,7 +143,13 @@ def test_the_prism_language_names_states_by_valuation(language):
 
 @pytest.mark.parametrize(
     ("answer", "states"),
-    [(scheduler(), None), (STORM_VALUES, None), ("(0,false)=work\n(1,false)=rest\n", None), (VECTOR, "m.sta"), ("0=1\n2=1\n", "m.tra")],
+    [
+        (scheduler(), None),
+        (STORM_VALUES, None),
+        ("(0,false)=work\n(1,false)=rest\n", None),
+        (VECTOR, "m.sta"),
+        ("0=1\n2=1\n", "m.tra"),
+    ],
 )
 def test_answers_to_the_prism_language(models, language, write, tmp_path, answer, states):
     read = load_answer(write("answer", answer), language, states=states and tmp_path / states)
@@ -147,10 +162,17 @@ def test_indices_mean_nothing_in_the_prism_language(language, write, answer):
         load_answer(write("answer", answer), language)
 
 
-def test_a_vector_goes_with_the_model_that_was_built(language, stormpy, tmp_path):
-    program, _ = stormpy.instantiate_constants(stormpy.parse_prism_program(str(tmp_path / "m.prism")), "p=0.5", [])
+def test_a_vector_goes_with_the_model_that_was_built(language, stormpy, write):
+    looping = write("looping.prism", LANGUAGE.replace("endmodule", "[] done -> true; endmodule"))
+    program, _ = stormpy.instantiate_constants(stormpy.parse_prism_program(str(looping)), "p=0.5", [])
     built = stormpy.build_model[float](program, options=stormpy.BuilderOptions(build_full=True))
     result = stormpy.model_checking(built, stormpy.parse_properties(PROP, program)[0])
     vector = np.array([result.get_value(state) for state in range(3)])
     assert verify(language, load_answer(vector, language, states=built), epsilon="1e-5").holds
     assert verify(exactbwr.from_stormpy(built, prop=PROP), vector, epsilon="1e-5").holds
+
+
+def test_an_induced_chain_that_lists_several_choices_leaves_the_state_open(models, write):
+    undecided = write("answer", INDUCED.replace("3 4", "3 5") + "2 1 1\n")
+    with pytest.raises(InputError, match="white has no choice at position '2"):
+        verify(models["prism"], load_answer(undecided, models["prism"]))

@@ -2,6 +2,7 @@ import copy
 import json
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,9 @@ def test_altered_certificates_never_prove_a_false_bound(game, data):
         change = data.draw(st.sampled_from([1, -1, Fraction(1, 3**200), Fraction(-1, 5**200), 2**63]))
         for v in where:
             is_choice = key == "strategy"
-            bound[key][v] = (bound[key][v] + 1) % len(game.choices(v)) if is_choice else str(Fraction(bound[key][v]) + change)
+            bound[key][v] = (
+                (bound[key][v] + 1) % len(game.choices(v)) if is_choice else str(Fraction(bound[key][v]) + change)
+            )
     result = exactbwr.check(game, document)
     assert result.valid == oracles.obeys_the_rules(game, proof)
     if result.valid:
@@ -63,12 +66,18 @@ def test_signs_are_exact_at_the_edge_of_int64(data):
         return ints.integers(data.draw(st.lists(values, min_size=size, max_size=size)))
 
     def vector(size):
-        return Rationals(column(edges, size), data.draw(st.sampled_from([1, 1, 3, 2**62, None])) or column(positive, size))
+        return Rationals(
+            column(edges, size), data.draw(st.sampled_from([1, 1, 3, 2**62, None])) or column(positive, size)
+        )
 
-    weights, ahead, here = column(positive, sum(counts)), [vector(sum(counts)) for _ in "rh"], [vector(len(counts)) for _ in "gh"]
+    weights, ahead, here = (
+        column(positive, sum(counts)),
+        [vector(sum(counts)) for _ in "rh"],
+        [vector(len(counts)) for _ in "gh"],
+    )
     expected = [
         sum(int(weights[m]) * (sum(x.at(m) for x in ahead) - sum(x.at(c) for x in here)) for m in range(a, b))
-        for c, (a, b) in enumerate(zip(starts, starts[1:], strict=False))
+        for c, (a, b) in enumerate(pairwise(starts))
     ]
     assert rules._signs(weights, starts[:-1], ahead, here).tolist() == [(x > 0) - (x < 0) for x in expected]
 
@@ -80,7 +89,8 @@ def test_int64_is_used_exactly_where_it_is_safe(bound, kind):
 
 
 @pytest.mark.parametrize(
-    ("values", "starts"), [([2**62] * 2, [0]), ([1, 2**62, 2**62], [0, 1]), ([2**62 - 1] * 6, [0, 2, 4]), ([-(2**62)] * 3, [0])]
+    ("values", "starts"),
+    [([2**62] * 2, [0]), ([1, 2**62, 2**62], [0, 1]), ([2**62 - 1] * 6, [0, 2, 4]), ([-(2**62)] * 3, [0])],
 )
 def test_sums_do_not_wrap(values, starts):
     expected = [sum(values[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
@@ -98,7 +108,10 @@ def test_every_batch_is_checked(monkeypatch):
     game = Game.of(random={str(v): [(str(v), 0)] for v in range(5)})
     for wrong in range(5):
         bound = Bound(np.arange(5), Rationals((np.arange(5) == wrong) * 1), Rationals.full(5, 0))
-        assert f"position '{wrong}'" in exactbwr.check(game, Certificate(game, "values", {"value": Proof(bound, bound)})).reason
+        assert (
+            f"position '{wrong}'"
+            in exactbwr.check(game, Certificate(game, "values", {"value": Proof(bound, bound)})).reason
+        )
 
 
 GAME = Game.of(white={"a": [("a", 1), ("b", 0)]}, black={"b": [("b", 2), ("b", 3)]})
@@ -141,7 +154,13 @@ def test_bounds_that_differ_are_not_values():
 
 @pytest.mark.parametrize(
     "change",
-    [{"gain": Rationals(np.array([-2, -2]), -1)}, {"gain": Rationals(np.array([2, 0]), np.array([1, 0]))}, {"bias": Rationals(np.array([-2.0, 0.0]))}, {"gain": Rationals(np.array([2, 2, 2]))}, {"policy": np.array([1])}],
+    [
+        {"gain": Rationals(np.array([-2, -2]), -1)},
+        {"gain": Rationals(np.array([2, 0]), np.array([1, 0]))},
+        {"bias": Rationals(np.array([-2.0, 0.0]))},
+        {"gain": Rationals(np.array([2, 2, 2]))},
+        {"policy": np.array([1])},
+    ],
 )
 def test_malformed_objects_are_rejected_on_either_side(change):
     bound = exactbwr.solve(GAME).proof.lower
@@ -193,7 +212,9 @@ def test_bounds_too_wide_for_a_verdict_prove_neither_outcome():
 RELEASED = Path(__file__).with_name("released")
 
 
-@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/*.certificate.json")), ids=lambda p: f"{p.parent.name}/{p.name}")
+@pytest.mark.parametrize(
+    "path", sorted(RELEASED.glob("*/*.certificate.json")), ids=lambda p: f"{p.parent.name}/{p.name}"
+)
 def test_released_files_still_open(cli, path):
     """Never edit these files. A new format version gets a folder of its own."""
     name = path.name.removesuffix(".certificate.json")

@@ -49,7 +49,12 @@ def test_exit_status(cli, arguments, status):
 
 
 def test_the_keys_of_the_contract(cli):
-    assert cli("solve", GAME, "--json", "--certificate", "c.json").json.keys() == {"values", "strategies", "start", "notes"}
+    assert cli("solve", GAME, "--json", "--certificate", "c.json").json.keys() == {
+        "values",
+        "strategies",
+        "start",
+        "notes",
+    }
     assert cli("check", GAME, "c.json", "--json").json.keys() >= {"valid", "claim", "lower", "upper"}
     assert cli("solve", GAME, "--json", "--precision", "1e-9").json.keys() >= {"lower", "upper", "strategies"}
     verdict = cli("verify", GAME, ANSWER, "--json", "--certificate", "c.json").json

@@ -18,7 +18,29 @@ from exactbwr.formats.certificate_file import certificate_text
 
 ROUNDS = 2 * settings().max_examples
 JSON = (ROOT / "examples/licence.json").read_text()
-PIECES = ["", "0", "1", "2", "-1", "9" * 18, "9" * 30, "1e999", "1/0", "0.5", "x", "é", " ", "\n", "\0", "null", "true", "[]", "{}", '""', *'"[]{}():;,=#@$/']
+PIECES = [
+    "",
+    "0",
+    "1",
+    "2",
+    "-1",
+    "9" * 18,
+    "9" * 30,
+    "1e999",
+    "1/0",
+    "0.5",
+    "x",
+    "é",
+    " ",
+    "\n",
+    "\0",
+    "null",
+    "true",
+    "[]",
+    "{}",
+    '""',
+    *'"[]{}():;,=#@$/',
+]
 MODELS = {
     "json": ({"m.json": JSON}, None),
     "drn": ({"m.drn": DRN}, PROP),
@@ -72,17 +94,22 @@ def test_properties(write):
     assert 0 < read < ROUNDS
 
 
-ANSWERS = [json.dumps(x) for x in (scheduler(), STORM_VALUES, {"strategies": {"0": 1, "2": "rest"}, "values": [1, 2, 3]})]
+ANSWERS = [
+    json.dumps(x) for x in (scheduler(), STORM_VALUES, {"strategies": {"0": 1, "2": "rest"}, "values": [1, 2, 3]})
+]
 ANSWERS += [INDUCED, VECTOR, "(0,false)=work\n2=1\n", "paritysol 3;\n0 0 1;\n1 0;\n2 0 0;\n"]
 
 
 @pytest.mark.parametrize("states", [None, "m.sta", "m.tra"])
 def test_answers(write, tmp_path, states):
-    game = exactbwr.load([write(name, text) for name, text in PRISM.items()][0], prop=PROP)
+    model, *_ = [write(name, text) for name, text in PRISM.items()]
+    game = exactbwr.load(model, prop=PROP)
     rng, read = random.Random(0), 0
     for _ in range(2 * ROUNDS):
         with suppress(ExactBWRError):
-            answer = exactbwr.load_answer(write("a", damaged(rng.choice(ANSWERS), rng)), game, states=states and tmp_path / states)
+            answer = exactbwr.load_answer(
+                write("a", damaged(rng.choice(ANSWERS), rng)), game, states=states and tmp_path / states
+            )
             read += bool(exactbwr.verify(game, answer).to_json())
     assert 0 < read < 2 * ROUNDS
 

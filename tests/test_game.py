@@ -22,7 +22,8 @@ def test_cases_have_their_values(cli, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("no_move", "'end' has no move"), ("rounded_thirds", "999999/1000000"), ("sum_above_one", "5/4")]
+    ("name", "cause"),
+    [("no_move", "'end' has no move"), ("rounded_thirds", "999999/1000000"), ("sum_above_one", "5/4")],
 )
 def test_invalid_cases_are_refused(cli, name, cause):
     status, out, err = cli("solve", CASES / "invalid" / f"{name}.json")
@@ -46,7 +47,8 @@ def test_rounded_distributions_are_rescaled_and_reported(probabilities):
 
 
 @pytest.mark.parametrize(
-    "probabilities", [("0.3333",) * 3, ("0.0001", "0.999899"), ("-0.5", "1.5"), (0, 0), ("1/2", "499999999999/1000000000000")]
+    "probabilities",
+    [("0.3333",) * 3, ("0.0001", "0.999899"), ("-0.5", "1.5"), (0, 0), ("1/2", "499999999999/1000000000000")],
 )
 def test_other_sums_are_refused(probabilities):
     with pytest.raises(InputError, match="position 'a'"):
@@ -105,7 +107,10 @@ def test_the_bwr_form_keeps_values_names_and_choices(game):
     assert bwr.is_bwr
     assert bwr.to_bwr() is bwr
     solution = exactbwr.solve(bwr)
-    kept = {part: {v: x for v, x in getattr(solution, part).items() if game.find(v) is not None} for part in ("values", "strategies")}
+    kept = {
+        part: {v: x for v, x in getattr(solution, part).items() if game.find(v) is not None}
+        for part in ("values", "strategies")
+    }
     assert exactbwr.verify(game, kept).holds
 
 

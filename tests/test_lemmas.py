@@ -43,7 +43,7 @@ def scaled(function, factor):
 )
 def test_weakened_constants_are_refuted(monkeypatch, name, owner, constant, weakened):
     monkeypatch.setattr(owner, constant, weakened)
-    (outcome,) = run_statements(select([name])[:1])
+    (outcome,) = run_statements([statement for statement in select([name]) if statement.name == name])
     assert (outcome.status, outcome.is_proved) == ("REFUTED", False)
     assert outcome.counterexample.game is None or outcome.counterexample.game.size <= 3
 
@@ -56,13 +56,18 @@ def test_a_conjecture_is_refuted_shrunk_and_saved(cli):
         assert json.load(file)["counterexample"] == statement["counterexample"]
     game = exactbwr.load("exactbwr-findings/smallest_value.game.json")
     assert game.size <= 3
-    assert cli("lemmas", ROOT / "examples/conjecture.py", "--game", "exactbwr-findings/smallest_value.game.json").status == 1
+    assert (
+        cli("lemmas", ROOT / "examples/conjecture.py", "--game", "exactbwr-findings/smallest_value.game.json").status
+        == 1
+    )
 
 
 CONJECTURE = "from exactbwr.paper.lemmas import *\n@statement('<i>x</i>')\ndef mine(game, draw):\n    %s\n"
 
 
-@pytest.mark.parametrize(("body", "status"), [("return []", 3), ("yield at_most(0.5, 1)", 2), ("yield 1 / 0", 2), ("yield below(0, 1)", 0)])
+@pytest.mark.parametrize(
+    ("body", "status"), [("return []", 3), ("yield at_most(0.5, 1)", 2), ("yield 1 / 0", 2), ("yield below(0, 1)", 0)]
+)
 def test_only_an_exercised_statement_passes(cli, write, body, status):
     assert cli("lemmas", write("mine.py", CONJECTURE % body), "--examples", 5, "--jobs", 1).status == status
 

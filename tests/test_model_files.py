@@ -25,7 +25,8 @@ def values(path, **how):
 
 
 def write_all(write, contents, change=lambda text: text):
-    return [write(name, change(text)) for name, text in contents.items()][0]
+    first, *_ = [write(name, change(text)) for name, text in contents.items()]
+    return first
 
 
 HABITS = {
@@ -43,7 +44,9 @@ HABITS = {
 def test_files_as_people_save_them(write, change):
     assert values(write("m.drn", change(DRN)), prop=PROP) == VALUES
     assert values(write("m.pexp", change("\n".join(PRISM.values()))), prop=PROP) == ["4/3", "1/2", "4/3"]
-    assert values(write_all(write, {k.replace("m.", "s.", 1): v for k, v in STORM.items()}, change), prop=PROP) == VALUES
+    assert (
+        values(write_all(write, {k.replace("m.", "s.", 1): v for k, v in STORM.items()}, change), prop=PROP) == VALUES
+    )
     assert values(write_all(write, PRISM, change), prop=PROP) == ["4/3", "1/2", "4/3"]
     for name, text in MEAN_PAYOFF.items():
         assert values(write(name, change(text))) == ["1", "1", "-2"]
@@ -175,7 +178,10 @@ def test_a_neighbours_rewards_are_not_taken(write):
         exactbwr.load(write("m.tra", "1 1\n0 0 1\n"), prop="R=? [S]")
 
 
-@pytest.mark.parametrize(("prop", "value"), [("<<1>> Rmax", "1"), ("<<2>> Rmax", "2"), ("<<1,2>> Rmax", "3"), ("<<2>> Rmin", "1"), ("<<>> Rmax", "0")])
+@pytest.mark.parametrize(
+    ("prop", "value"),
+    [("<<1>> Rmax", "1"), ("<<2>> Rmax", "2"), ("<<1,2>> Rmax", "3"), ("<<2>> Rmin", "1"), ("<<>> Rmax", "0")],
+)
 def test_coalitions(write, prop, value):
     write("m.trew", "2 4 2\n0 1 1 2\n1 1 0 4\n")
     path = write("m.tra", "2:2 4 4\n0:0 0 1 1\n0:0 1 1 1\n1:1 0 0 1\n1:1 1 0 1\n")
@@ -189,7 +195,12 @@ def umb(time="discrete", kind="double"):
     system["branch-probability-type"] = {"type": kind, "size": 64 if kind == "double" else 128}
     fields = [{"name": "x", "type": {"type": "int", "size": 3}}, {"name": "b", "type": {"type": "bool", "size": 1}}]
     reward = {"alias": "pay", "applies-to": ["states", "choices", "branches"], "type": {"type": "double", "size": 64}}
-    index = {"format-version": 1, "format-revision": 0, "transition-system": system, "annotations": {"rewards": {"r": reward}}}
+    index = {
+        "format-version": 1,
+        "format-revision": 0,
+        "transition-system": system,
+        "annotations": {"rewards": {"r": reward}},
+    }
     index["valuations"] = {"states": {"unique": True, "classes": [{"variables": [*fields, {"padding": 4}]}]}}
     chances = struct.pack("<4d", 0.25, 0.75, 1, 1) if kind == "double" else struct.pack("<8q", 1, 4, 3, 4, 1, 1, 1, 1)
     return {

@@ -32,7 +32,9 @@ def test_numbers_mean_what_is_written(written, meant):
     assert fraction(written) == meant
 
 
-@pytest.mark.parametrize("written", ["", ".", "1/0", "1,5", "1_0", "٣", "1e10001", math.nan, math.inf, True, None, "1.5/2"])
+@pytest.mark.parametrize(
+    "written", ["", ".", "1/0", "1,5", "1_0", "٣", "1e10001", math.nan, math.inf, True, None, "1.5/2"]
+)
 def test_other_things_are_refused(written):
     with pytest.raises(InputError):
         fraction(written)
@@ -63,7 +65,12 @@ def vector(entries, shared):
     return own.compact() if shared else own
 
 
-@given(st.lists(st.tuples(fractions, fractions), min_size=1, max_size=5), st.booleans(), st.booleans(), st.sampled_from([1, 40]))
+@given(
+    st.lists(st.tuples(fractions, fractions), min_size=1, max_size=5),
+    st.booleans(),
+    st.booleans(),
+    st.sampled_from([1, 40]),
+)
 def test_vectors_agree_with_fractions(pairs, first_shared, second_shared, copies):
     xs, ys = zip(*pairs * copies, strict=True)
     a, b = vector(xs, first_shared), vector(ys, second_shared)

@@ -21,7 +21,12 @@ def test_a_coin(cli, write):
     assert exactbwr.delta(COIN, "1/100") == Fraction(229, 2500)
     path = write("g.json", exactbwr.to_json(COIN))
     result = cli("perturb", path, "--epsilon", "1/4", "--json").json
-    assert (result["delta"], result["measured"], result["linear_bound"], result["vacuous"]) == ("13/4", "1/2", "11/20", True)
+    assert (result["delta"], result["measured"], result["linear_bound"], result["vacuous"]) == (
+        "13/4",
+        "1/2",
+        "11/20",
+        True,
+    )
     assert "says nothing" in cli("perturb", path, "--epsilon", "1/4").out
     with pytest.raises(InputError, match="p_min/2"):
         exactbwr.perturb(COIN, "0.26")
@@ -59,7 +64,14 @@ def test_the_sweep(cli, tmp_path):
 def test_a_payoff_as_a_function_of_a_probability():
     def chain(t):
         rest = 1 - t
-        return Game.of(random={"a": [("b", 1, t), ("a", 0, rest / 4), ("c", 0, rest * 3 / 4)], "b": [("a", 2, "1/3"), ("d", 0, "2/3")], "c": [("c", 5)], "d": [("d", 1)]})
+        return Game.of(
+            random={
+                "a": [("b", 1, t), ("a", 0, rest / 4), ("c", 0, rest * 3 / 4)],
+                "b": [("a", 2, "1/3"), ("d", 0, "2/3")],
+                "c": [("c", 5)],
+                "d": [("d", 1)],
+            }
+        )
 
     payoff = payoff_function(chain(Fraction(1, 2)), "a")["a"]
     for t in (Fraction(1, 7), Fraction(9, 10)):

@@ -16,7 +16,14 @@ def test_without_stormpy_the_error_gives_the_install_command(cli, write, monkeyp
 
 @pytest.mark.parametrize(
     ("prop", "value"),
-    [(PROP, "4/3"), ("R{1}min=? [S]", "1/2"), ("LRAmax=? [x=1]", "1/3"), ('LRAmax=? [x=0 & !"end"]', "2/3"), ('Pmin=? [F "end"]', "0"), ("Pmax=? [F x>0]", "1")],
+    [
+        (PROP, "4/3"),
+        ("R{1}min=? [S]", "1/2"),
+        ("LRAmax=? [x=1]", "1/3"),
+        ('LRAmax=? [x=0 & !"end"]', "2/3"),
+        ('Pmin=? [F "end"]', "0"),
+        ("Pmax=? [F x>0]", "1"),
+    ],
 )
 def test_questions(stormpy, cli, write, prop, value):
     document = cli("solve", write("m.nm", LANGUAGE), "--const", "p=1/2", "--prop", prop, "--json").json
@@ -58,17 +65,24 @@ rewards s=0 : 6; s=2 : 1; endrewards
 def test_games_with_a_deadlock(stormpy, write, coalition, value):
     game = exactbwr.load(write("g.prism", GAME), prop=f"<<{coalition}>> Rmax=? [LRA]")
     assert exactbwr.solve(game).values[game.start] == value
-    assert "without a move" in game.notes[0]
+    assert "Storm would give them 0" in game.notes[0]
 
 
 def test_jani(stormpy, write):
     def edge(x, *ends):
-        destinations = [{"location": "l", "probability": {"exp": p}, "assignments": [{"ref": "x", "value": to}]} for to, p in ends]
+        destinations = [
+            {"location": "l", "probability": {"exp": p}, "assignments": [{"ref": "x", "value": to}]} for to, p in ends
+        ]
         return {"location": "l", "guard": {"exp": {"op": "=", "left": "x", "right": x}}, "destinations": destinations}
 
     kind = {"kind": "bounded", "base": "int", "lower-bound": 0, "upper-bound": 1}
     edges = [edge(0, (0, 0.9), (1, 0.1)), edge(1, (0, 1))]
-    model = {"jani-version": 1, "name": "m", "type": "dtmc", "variables": [{"name": "x", "type": kind, "initial-value": 0}]}
+    model = {
+        "jani-version": 1,
+        "name": "m",
+        "type": "dtmc",
+        "variables": [{"name": "x", "type": kind, "initial-value": 0}],
+    }
     model["automata"] = [{"name": "a", "locations": [{"name": "l"}], "initial-locations": ["l"], "edges": edges}]
     model["system"] = {"elements": [{"automaton": "a"}]}
     game = exactbwr.load(write("m.jani", model), prop="LRA=? [x=1]")

@@ -14,7 +14,9 @@ CASES = json.loads((DATA / "cases.json").read_bytes()) if DATA.is_dir() else []
 GRANTS = 'R{"grants"}max=? [LRA]'
 
 
-@pytest.mark.parametrize("case", [c for c in CASES if c["states"] <= 310_000 and "warehouse" not in c["id"]], ids=lambda c: c["id"])
+@pytest.mark.parametrize(
+    "case", [c for c in CASES if c["states"] <= 310_000 and "warehouse" not in c["id"]], ids=lambda c: c["id"]
+)
 def test_questions_have_their_values(stormpy, data, cli, case):
     result = cli("solve", data / case["file"], "--const", case["constants"], "--prop", case["prop"], "--json").json
     value = exactbwr.model.numbers.fraction(result["values"][result["start"]])
@@ -81,8 +83,9 @@ def test_jani_agrees_with_the_prism_language(stormpy, data):
         assert exactbwr.solve(game).values[game.start] == Fraction(7, 10)
 
 
-@pytest.mark.parametrize(("answer", "status"), [("vec", 0), ("indices.txt", 0), ("induced.txt", 0), ("actions.txt", 2)])
+@pytest.mark.parametrize(("answer", "status"), [("vec", 0), ("indices.txt", 0), ("induced.txt", 2), ("actions.txt", 2)])
 def test_prisms_exports(stormpy, data, cli, answer, status):
+    """The induced chain leaves every decision open, and the actions have no names."""
     coins, prop = data / "exports/coins", ("--prop", '<<1>> Pmax=? [F "correct"]')
     assert cli("verify", f"{coins}.tra", f"{coins}.{answer}", *prop).status == status
     assert cli("verify", f"{coins}.prism", f"{coins}.{answer}", *prop, "--states", f"{coins}.tra").status == status

@@ -36,7 +36,9 @@ def test_arrays_keep_the_users_action_numbers(arrays, how):
     solution = exactbwr.solve(game)
     assert (solution.values["0"], dict(solution.strategies)) == (Fraction(14, 11), {"0": 2, "1": 0})
     assert exactbwr.verify(game, {"strategies": (2, 0)}).holds
-    assert exactbwr.verify(game, {"strategies": np.array([1, 0])}).witness.change.items() >= {"from": 1, "to": 2}.items()
+    assert (
+        exactbwr.verify(game, {"strategies": np.array([1, 0])}).witness.change.items() >= {"from": 1, "to": 2}.items()
+    )
     with pytest.raises(InputError, match="no choice 0"):
         exactbwr.verify(game, {"strategies": [0, 0]})
 
@@ -48,7 +50,14 @@ def test_chains_and_minimising():
 
 
 @pytest.mark.parametrize(
-    ("arrays", "layout"), [((P, R), "quantecon"), ((P, R.T), "pymdptoolbox"), ((P, R), "other"), ((P * 0.9, R), "pymdptoolbox"), ((P, R * np.nan), "pymdptoolbox")]
+    ("arrays", "layout"),
+    [
+        ((P, R), "quantecon"),
+        ((P, R.T), "pymdptoolbox"),
+        ((P, R), "other"),
+        ((P * 0.9, R), "pymdptoolbox"),
+        ((P, R * np.nan), "pymdptoolbox"),
+    ],
 )
 def test_arrays_that_do_not_fit(arrays, layout):
     with pytest.raises(InputError):

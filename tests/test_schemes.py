@@ -24,7 +24,11 @@ def assert_within(game, scheme, epsilon, **how):
         assert verify(game, {"strategies": [chosen.entry(v) for v in range(game.size)]}, epsilon=epsilon, **how).holds
 
 
-@given(games(bwr=False, max_positions=4, rewards=st.fractions(-1, 1, max_denominator=50)) | games(max_positions=4, rewards=st.integers(-1, 1)), epsilons)
+@given(
+    games(bwr=False, max_positions=4, rewards=st.fractions(-1, 1, max_denominator=50))
+    | games(max_positions=4, rewards=st.integers(-1, 1)),
+    epsilons,
+)
 def test_absolute(game, epsilon):
     if game.owners.any():
         assert_within(game, "absolute", epsilon)
@@ -61,7 +65,13 @@ def test_the_rounds_have_the_papers_constants():
 
 @pytest.mark.parametrize(
     ("reward", "scheme", "epsilon", "cause"),
-    [(2, "absolute", 1, r"\[-1, 1\]"), (-1, "relative", 1, ">= 0"), (1, "relative", 1, "start"), (1, "uniform", 1, "without chance"), (1, "absolute", 0, "positive")],
+    [
+        (2, "absolute", 1, r"\[-1, 1\]"),
+        (-1, "relative", 1, ">= 0"),
+        (1, "relative", 1, "start"),
+        (1, "uniform", 1, "without chance"),
+        (1, "absolute", 0, "positive"),
+    ],
 )
 def test_games_outside_the_hypotheses_are_refused(reward, scheme, epsilon, cause):
     with pytest.raises(InputError, match=cause):
@@ -81,7 +91,9 @@ def test_the_algorithm_is_a_parameter():
         approximate(game, "uniform", 1, oracle=lambda game: {"values": [0] * game.size})
 
 
-@pytest.mark.parametrize(("scheme", "family"), [("absolute", "few-random"), ("relative", "few-random"), ("uniform", "mean-payoff")])
+@pytest.mark.parametrize(
+    ("scheme", "family"), [("absolute", "few-random"), ("relative", "few-random"), ("uniform", "mean-payoff")]
+)
 def test_ten_thousand_positions(scheme, family):
     game = exactbwr.generate(family, 10_000)
     game = game.with_rewards(game.rewards / 1000 if scheme == "absolute" else game.rewards + 1000)

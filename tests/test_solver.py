@@ -1,6 +1,7 @@
 import random
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 from unittest.mock import patch
 
 import numpy as np
@@ -90,14 +91,17 @@ def test_whites_guarantee_only_grows(game):
     replies = [step for step, own, later in zip(steps, white, white[1:], strict=False) if own != later]
     marks = [list(zip(step.gain, step.chain.centred(step.bias), strict=True)) for step in replies]
     if len(game.players) == 2:
-        assert all(a <= b for earlier, later in zip(marks, marks[1:], strict=False) for a, b in zip(earlier, later, strict=True))
+        assert all(a <= b for earlier, later in pairwise(marks) for a, b in zip(earlier, later, strict=True))
 
 
 def test_the_third_term_is_used():
     shape = Shape(bwr=False, min_positions=6, max_positions=8, rewards=(0, 1))
 
     def path(game, rule):
-        return [step.chain.policy for _, step in zip(range(50), iterate(Exact(game), game.choice_starts[:-1].tolist(), rule), strict=False)]
+        return [
+            step.chain.policy
+            for _, step in zip(range(50), iterate(Exact(game), game.choice_starts[:-1].tolist(), rule), strict=False)
+        ]
 
     drawn = (shape.draw(Seeded(number)) for number in range(500))
     assert any(path(game, Rule.IN_TURN) != path(game, Rule.THREE_TERMS) for game in drawn)
@@ -171,7 +175,11 @@ def test_large_blocks_agree_with_flint(leak, right_bits, lifts):
     size, rng = 90, random.Random(1)
     cells = []
     for row in range(size):
-        cells += [(row, row, 1 + fmpq(1, leak)), (row, (row + 1) % size, fmpq(-1, 3)), (row, rng.randrange(size), fmpq(-2, 3))]
+        cells += [
+            (row, row, 1 + fmpq(1, leak)),
+            (row, (row + 1) % size, fmpq(-1, 3)),
+            (row, rng.randrange(size), fmpq(-2, 3)),
+        ]
     dense = fmpq_mat(size, size)
     for row, column, entry in cells:
         dense[row, column] += entry

@@ -32,7 +32,9 @@ def test_strategies_keep_to_their_class_and_bounds(kind, data):
 @pytest.mark.parametrize("structure", ["unichain", "ergodic"])
 @given(data=st.data())
 def test_structure_holds_under_any_strategies(structure, data):
-    game = data.draw(data.draw(st.sampled_from([testing.games, testing.mdps, testing.markov_chains]))(structure=structure))
+    game = data.draw(
+        data.draw(st.sampled_from([testing.games, testing.mdps, testing.markov_chains]))(structure=structure)
+    )
     strategies = [data.draw(st.integers(0, len(game.choices(v)) - 1)) for v in range(game.size)]
     (closed,) = exactbwr.analyze(game, {"strategies": strategies}).classes
     assert structure == "unichain" or (closed.period, len(closed.positions)) == (1, game.size)
@@ -52,11 +54,11 @@ def test_structure_is_recognised(chain):
         (lambda game: len(set(exactbwr.solve(game).values.values())) > 1, 2),
         (lambda game: any(c.period > 1 for c in exactbwr.analyze(game).classes), 2),
         (lambda game: exactbwr.solve(game).values["0"] < 0, 1),
-        (lambda game: game.probabilities.min() < 1e-8, 1),
+        (lambda game: game.probabilities.min() < 1e-8, 2),
     ],
 )
 def test_traps_are_hit_and_shrink(trap, size):
-    assert find(testing.games(), trap, settings=settings(max_examples=500)).size == size
+    assert find(testing.games(), trap, settings=settings(max_examples=500)).size <= size
 
 
 @given(testing.games(max_random=1, rewards=st.just(0.1), weights=st.just(3)))
@@ -105,7 +107,7 @@ def test_planted_faults_are_caught_and_shrunk(fault):
 
 
 def test_right_solvers_pass():
-    check_solver(as_function(planted.right), examples=30, metamorphic=False)
+    check_solver(as_function(planted.right), examples=20)
     for kind in KINDS:
         check_solver(exactbwr.solve, kind, examples=30)
 

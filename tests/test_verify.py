@@ -198,7 +198,10 @@ def test_white_wins_at_zero(reward, winner):
     assert verify(game, {"winners": {"a": winner}}).holds == ((reward >= 0) == (winner == "white"))
 
 
-@pytest.mark.parametrize(("low", "high", "winner", "holds"), [(-1, 0, 1, None), (0, 1, 1, True), (-2, -1, 1, False), (-1, 0, -1, None), (0, 1, -1, False), (-2, -1, -1, True)])
+@pytest.mark.parametrize(
+    ("low", "high", "winner", "holds"),
+    [(-1, 0, 1, None), (0, 1, 1, True), (-2, -1, 1, False), (-1, 0, -1, None), (0, 1, -1, False), (-2, -1, -1, True)],
+)
 def test_winners_under_bounds(low, high, winner, holds):
     game = Game.of(white={"a": [("a", 0)]})
     claim = replace(verify(game, {"winners": {"a": "white"}}).claim, winners=np.array([winner]))
@@ -230,7 +233,11 @@ def test_big_models_go_exact_only_on_the_boundary():
             (value + Fraction(1, 10**30), 0, False, True),
         ):
             verdict = verify(game, value=claimed, epsilon=epsilon)
-            assert (verdict.holds, verdict.is_exact, "least_epsilon" in verdict.to_json()) == (holds, is_exact, is_exact)
+            assert (verdict.holds, verdict.is_exact, "least_epsilon" in verdict.to_json()) == (
+                holds,
+                is_exact,
+                is_exact,
+            )
             assert exactbwr.check(game, to_document(verdict.certificate)).claim["holds"] == holds
         assert verify(game, value=1, exact=True).least_epsilon["values"] == value - 1
         assert not verify(game, solution, epsilon="1e-6").is_exact

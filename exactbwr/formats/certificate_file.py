@@ -26,6 +26,7 @@ _PLAYERS = {"white": WHITE, "black": BLACK}
 
 
 def save_certificate(certificate: Certificate, path: PathLike) -> None:
+    """Write a certificate as JSON, whole or not at all."""
     files.write({Path(path): certificate_text(certificate)})
 
 

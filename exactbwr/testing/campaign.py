@@ -21,7 +21,8 @@ _BATCH = 10
 
 
 def _affine(game: Game) -> Game:
-    return game.with_rewards(game.rewards * 3 - 7)
+    factor = 3 if game.largest_reward < 10**300 else 1  # stay within the range of floats
+    return game.with_rewards(game.rewards * factor - 7)
 
 
 def _swapped(game: Game) -> Game:
@@ -35,7 +36,7 @@ def _renamed(game: Game) -> Game:
 
 # Each changes the values in a known way, so a solver that was right must stay right.
 METAMORPHOSES: dict[str, Callable[[Game], Game]] = {
-    "rewards 3r - 7": _affine,
+    "the rewards scaled and shifted": _affine,
     "the players swapped": _swapped,
     "the positions reversed and renamed": _renamed,
 }

@@ -92,7 +92,12 @@ class Verdict:
             document["least_epsilon"] = {key: pair and pair[0] for key, pair in bounds.items()}
         shown = [witness.to_json() for witness in self.witnesses]
         first, others = next(iter(shown), None), shown[1:]
-        return document | {"least_epsilon_bounds": bounds, "witness": first, "other_witnesses": others, "notes": self.notes}
+        return document | {
+            "least_epsilon_bounds": bounds,
+            "witness": first,
+            "other_witnesses": others,
+            "notes": self.notes,
+        }
 
     @property
     def headline(self) -> str:

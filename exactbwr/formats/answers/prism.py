@@ -1,6 +1,7 @@
 """PRISM's text exports: `-exportvector`, and `-exportstrat` as actions, indices or an induced chain."""
 
 import re
+from fractions import Fraction
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from exactbwr.model import integers as ints
 from exactbwr.model.answer import Answer
 from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
 from exactbwr.model.game import WHITE
+from exactbwr.model.rationals import Rationals
 
 _ENTRY = re.compile(r"(?:(\d{1,18})|(\([^()]*\)))\s*[=:]\s*(?:(\d{1,18})|([^\W\d]\w*|-|)|(\?))")
 
@@ -60,17 +62,20 @@ def _listed(lines: list[tuple[int, str]], alignment: Alignment) -> list[int]:
 
 
 def _induced(text: bytes, alignment: Alignment) -> list[int]:
-    """Each state's row must be the distribution of one of its choices."""
+    """Each state's row must be the distribution of one of its choices, or a sum of several if it is undecided."""
     model = transitions(text)
     if model.size != alignment.size:
         raise InputError(
             f"the induced chain has {model.size:,} of {alignment.size:,} states; give its .sta with --states"
         )
+    sums = model.probabilities.sums(model.move_starts)
+    is_undecided = sums > Fraction(3, 2)
+    model.probabilities /= sums.where(is_undecided, Rationals.full(len(sums), 1))[ints.segment_of(model.move_starts)]
     chain = model.game(np.full(model.size, WHITE), model.per_move())
     if chain.players:
         raise InputError("this is a model with choices, not the chain that a strategy induces")
     positions, choices = [_at_index(index, alignment) for index in range(chain.size)], []
-    for state in np.setdiff1d(np.arange(chain.size), model.labels["deadlock"]).tolist():
+    for state in np.setdiff1d((~is_undecided).nonzero()[0], model.labels["deadlock"]).tolist():
         wanted = {positions[target]: chance for target, chance in distribution(chain, state).items()}
         choices.append(alignment.by_distribution(positions[state], wanted, chain.label(state)))
     return choices

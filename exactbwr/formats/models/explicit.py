@@ -47,7 +47,7 @@ def read(path: Path, format: str | None) -> LabelledModel:
     is_storm = tables.is_storm(text)
     parts = [_section_part(section) for section in others] if others else _beside(path, is_storm)
     model = tables.transitions(text)
-    added_loops = model.labels.get("deadlock", ints.integers([]))
+    added_loops = model.labels.pop("deadlock", ints.integers([]))
     structures: dict[str, list[_Part]] = defaultdict(list)
     for part in parts:
         if part.role == "lab":

@@ -16,7 +16,7 @@ from exactbwr.formats import files
 from exactbwr.formats.labelled import LabelledModel, choice_labels, model_kind, unsupported
 from exactbwr.formats.question import parse_question, uses_only_labels
 from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError
+from exactbwr.model.errors import InputError, InternalError
 from exactbwr.model.game import Game
 from exactbwr.model.names import Columns
 from exactbwr.model.rationals import Rationals, read_column
@@ -54,6 +54,12 @@ def read(path: Path, format: str, prop: str | None, constants: str | Mapping[str
     if len(model.labels.pop("out_of_bounds", ())):
         raise InputError("an update takes a variable out of its range")
     model.details["names"] = model.details.get("valuations")
+    if len(model.labels.get("deadlock", ())) and (question is None or question.kind == "reward"):
+        for name, structure in built.reward_models.items():
+            if structure.has_state_rewards and format == "prism":
+                model.rewards[name] = partial(_rewards_with_deadlocks, stormpy, text, constants, model, name, structure)
+            elif structure.has_state_rewards:
+                model.notes = ("states without a move earn no reward, as in Storm",)
     if not formulas:
         return model.pose(question)
     is_target = np.zeros(model.size, dtype=bool)
@@ -77,6 +83,26 @@ def _program(stormpy: Any, text: str, format: str, constants: str | Mapping[str,
         wanted = ",".join(f"{name}=..." for name in missing)
         raise InputError(f"constants are open, and exactbwr does not model parameters; give them with --const {wanted}")
     return program
+
+
+def _rewards_with_deadlocks(
+    stormpy: Any, text: str, constants: Any, model: LabelledModel, name: str, structure: Any
+) -> Rationals:
+    """A deadlock earns its state reward in PRISM, but Storm drops it. So build again, with a loop at every state."""
+    plain = re.sub(r"(?s)\bplayer\b.*?\bendplayer\b", "", re.sub("//.*", "", text))
+    looping = re.sub(r"\bsmg\b", "mdp", plain) + "\nmodule exactbwr_loops [exactbwr_loop] true -> true; endmodule\n"
+    with _storm_speaking():
+        program = _program(stormpy, looping, "prism", constants)
+        options = stormpy.BuilderOptions(build_full=True)
+        options.set_build_choice_origins(False)
+        again = stormpy.build_model[stormpy.Rational](program, options=options)
+    ours, theirs = model.details["valuations"].columns, _columns(again.state_valuations, program)
+    if not all(np.array_equal(ours[variable], theirs[variable]) for variable in ours):
+        raise InternalError("two builds of the model number its states differently")
+    earned = _numbers(again.reward_models[name].state_rewards)
+    if earned.num[model.labels["deadlock"]].any():
+        model.notes += ("states without a move earn their state rewards, as in PRISM; Storm would give them 0",)
+    return _rewards(model, structure, earned)
 
 
 def _formulas(program: Any, target: str) -> str:
@@ -160,11 +186,11 @@ def _numbers(values: Any) -> Rationals:
     return read_column(list(map(str, values)), lambda index: f"entry {index}")[0]
 
 
-def _rewards(model: LabelledModel, structure: Any) -> Rationals:
+def _rewards(model: LabelledModel, structure: Any, states: Rationals | None = None) -> Rationals:
     if structure.has_transition_rewards:
         raise InputError("call reduce_to_state_based_rewards() on a model with transition rewards first")
     return model.per_move(
-        states=_numbers(structure.state_rewards) if structure.has_state_rewards else None,
+        states=_numbers(structure.state_rewards) if states is None and structure.has_state_rewards else states,
         choices=_numbers(structure.state_action_rewards) if structure.has_state_action_rewards else None,
     )
 
