@@ -1,0 +1,42 @@
+"""Run the races, and write the page of results."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks import report
+from benchmarks.races import RACES, Setting
+
+_file = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command()
+@click.argument("races", nargs=-1, type=click.Choice(list(RACES)))
+@click.option("--cases", type=_file, help="A JSON list of public models: id, file, constants and prop.")
+@click.option("--oink", type=_file, help="The program of Oink's fork for energy games.")
+@click.option("--seed", default=0, show_default=True)
+@click.option("--quick", is_flag=True, help="Games a hundred times smaller, to see that it runs.")
+@click.option("--out", type=click.Path(file_okay=False, exists=True, path_type=Path), help="Write the page here.")
+def main(
+    races: tuple[str, ...], cases: Path | None, oink: Path | None, seed: int, quick: bool, out: Path | None
+) -> None:
+    """Time exactbwr and its peers side by side. It fails if their answers differ."""
+    sys.set_int_max_str_digits(0)
+    rows = []
+    with TemporaryDirectory() as folder:
+        setting = Setting(Path(folder), seed, 100 if quick else 1, cases, oink)
+        for name in races or RACES:
+            for row in RACES[name](setting):
+                click.echo(f"{row.work}: {row.ours:.3g} s against {row.theirs:.3g} s ({row.group})", err=True)
+                rows.append(row)
+    if out:
+        (out / "benchmark.md").write_text(report.page(rows, seed), encoding="utf-8")
+        report.plot(rows, out / "benchmark.png")
+    else:
+        click.echo(report.page(rows, seed))
+    sys.exit(any(row.agree is False for row in rows))
+
+
+main()

@@ -1,0 +1,174 @@
+"""Each race gives one job to exactbwr and to a peer, and compares their answers."""
+
+import json
+import os
+import re
+import statistics
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import stormpy
+from flint import fmpq, fmpq_mat
+
+import exactbwr
+from benchmarks.timing import Timed, command, limited, median, once
+from exactbwr import Game
+
+EXACTBWR = Path(sys.executable).with_name("exactbwr")
+_FLOAT_ERROR = 1e-4  # relative; past this a float answer is called different
+
+
+class Row(NamedTuple):
+    group: str
+    work: str
+    ours: float
+    theirs: float
+    agree: bool | None  # None where there is nothing to compare
+    beside: str = ""
+
+
+@dataclass(frozen=True)
+class Setting:
+    folder: Path  # for scratch files
+    seed: int
+    shrink: int  # generated games are this many times smaller
+    cases: Path | None
+    oink: Path | None
+
+    def generate(self, family: str, size: int) -> Game:
+        return exactbwr.generate(family, size // self.shrink, seed=self.seed)
+
+
+def _solved(game: Game, **how: Any) -> Timed:
+    """With kernels compiled, but with nothing that the game has cached."""
+    exactbwr.solve(game, **how)
+    return median(lambda: exactbwr.solve(replace(game), **how))
+
+
+def _storm_value(model: Any, question: Any) -> str:
+    return str(stormpy.model_checking(model, question).get_value(model.initial_states[0]))
+
+
+def _storm_on(game: Game, numbers: type, folder: Path) -> Timed:
+    question = stormpy.parse_properties(exactbwr.save(game, path := folder / "model.drn"))[0]
+    return limited(partial(_storm_value, stormpy.build_model_from_drn[numbers](str(path)), question))
+
+
+def _agrees(theirs: Timed, value: Fraction, error: float = 0) -> bool | None:
+    return None if theirs.result is None else abs(Fraction(theirs.result) - value) <= error * abs(value)
+
+
+def public_models(setting: Setting) -> Iterator[Row]:
+    for case in json.loads(setting.cases.read_bytes()) if setting.cases else ():
+        path, prop, constants = setting.cases.parent / case["file"], case["prop"], case["constants"]
+        loading, game = once(partial(exactbwr.load, path, prop=prop, constants=constants))
+        work, beside = f"{case['id']}, {game.size:,} states", f"loading {loading:.2g} s"
+        if prop.startswith("<<"):
+            precision = "1e-6" if game.size > 50_000 else None
+            ours = once(partial(exactbwr.solve, game, precision=precision))
+            value = f"value {float(ours.result.lower[game.start]):.6f}, {f'to {precision}' if precision else 'exact'}"
+            yield Row("games", work, ours.seconds, float("nan"), None, f"{value}; {beside}")
+            continue
+        ours, program = _solved(game), stormpy.parse_prism_program(str(path), prism_compatibility=True)
+        program, questions = stormpy.instantiate_constants(program, constants, stormpy.parse_properties(prop, program))
+        value = ours.result.values[game.start]
+        exact = limited(partial(_storm_value, stormpy.build_model[stormpy.Rational](program, questions), questions[0]))
+        if exact.seconds > 0.1:
+            yield Row("exact", work, ours.seconds, exact.seconds, _agrees(exact, value), beside)
+        if game.size > 15_000:
+            floats = limited(partial(_storm_value, stormpy.build_model[float](program, questions), questions[0]))
+            yield Row("floats", work, ours.seconds, floats.seconds, _agrees(floats, value, _FLOAT_ERROR))
+
+
+def bounds(setting: Setting) -> Iterator[Row]:
+    game = setting.generate("fully-random", 100_000)
+    ours, theirs = _solved(game, precision="1e-6"), _storm_on(game, float, setting.folder)
+    agree = _agrees(theirs, ours.result.lower["0"], _FLOAT_ERROR)
+    yield Row("bounds", f"fully random MDP, {game.size:,} states", ours.seconds, theirs.seconds, agree)
+
+
+def mean_payoff(setting: Setting) -> Iterator[Row]:
+    path, log, answer = (setting.folder / name for name in ("game.pg", "log", "answer"))
+    for size in (100_000, 1_000_000) if setting.oink else ():
+        game = setting.generate("mean-payoff", size)
+        path.write_text(_as_pgsolver(game))
+        whole = command([setting.oink, "--no", "-w", "-1", "--fvi-alt", path, "-o", answer], log)
+        solving = float(re.findall(r"total solving time: ([\d.]+)", log.read_text())[-1])
+        winners = np.array(re.findall(r"(?m)^\d+ (\d)", answer.read_text()), dtype=int)
+        ours, work = _solved(game), f"mean-payoff game, {game.size:,} positions"
+        agree = np.array_equal(winners == 0, ours.result.values.vector.num >= 0)
+        yield Row("oink", work, ours.seconds, solving, agree)
+        if size == 1_000_000:
+            own = command([EXACTBWR, "solve", path, "--json"], log)
+            memory = f"peak memory {own.result:,.0f} MiB against {whole.result:,.0f} MiB"
+            yield Row("oink", f"{work}, the whole command", own.seconds, whole.seconds, agree, memory)
+
+
+def _as_pgsolver(game: Game) -> str:
+    starts, targets, weights = game.choice_starts.tolist(), game.targets.tolist(), game.rewards.num.tolist()
+    rows = (
+        f"{v} {weights[starts[v]]} {int(owner < 0)} {','.join(map(str, targets[starts[v] : starts[v + 1]]))};\n"
+        for v, owner in enumerate(game.owners.tolist())
+    )
+    return f"parity {game.size};\n{''.join(rows)}"
+
+
+def dense_solve(setting: Setting) -> Iterator[Row]:
+    """FLINT gets the optimal policy for free, and solves for its gain (in column 0) and bias."""
+    game = setting.generate("fully-random", 2000)
+    ours = _solved(game)
+    matrix, right = fmpq_mat(game.size, game.size), fmpq_mat(game.size, 1)
+    for move in game.keep_choices(ours.result.policy).moves():
+        source, chance = int(move.source), fmpq(*move.probability.as_integer_ratio())
+        matrix[source, source] += chance
+        matrix[source, int(move.target)] -= chance
+        right[source, 0] += chance * int(move.reward)
+    for row in range(game.size):
+        matrix[row, 0] = 1
+    theirs = limited(lambda: str(matrix.solve(right)[0, 0]))
+    agree = _agrees(theirs, ours.result.values["0"])
+    yield Row("flint", f"fully random MDP, {game.size:,} states", ours.seconds, theirs.seconds, agree)
+
+
+def small_models(setting: Setting) -> Iterator[Row]:
+    games = [exactbwr.generate("fully-random", 6, seed=setting.seed + i) for i in range(51 // setting.shrink + 1)]
+    pairs = [(_solved(game), _storm_on(game, stormpy.Rational, setting.folder)) for game in games]
+    seconds = (statistics.median(pair[side].seconds for pair in pairs) for side in (0, 1))
+    agree = all(_agrees(theirs, ours.result.values["0"]) for ours, theirs in pairs)
+    yield Row("small", f"MDPs of 6 states, median of {len(games)}", *seconds, agree)
+
+
+def start_up(setting: Setting) -> Iterator[Row]:
+    """Each run has an empty cache of kernels, as after installing."""
+    small, large, log = (setting.folder / name for name in ("small.json", "large.drn", "log"))
+    exactbwr.save(exactbwr.generate("few-random", 20, seed=setting.seed), small)
+    prop = exactbwr.save(setting.generate("fully-random", 20_000), large)
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(setting.folder / "kernels")}
+    ours, theirs = (
+        statistics.median(command(words, log, cold).seconds for _ in range(11))
+        for words in ([EXACTBWR, "solve", small], [sys.executable, "-c", "import numpy"])
+    )
+    first, second = (
+        command([EXACTBWR, "solve", large, "--prop", prop, "--precision", "1e-6"], log, cold) for _ in "12"
+    )
+    compiling = f"a first large job also compiles for {first.seconds - second.seconds:.2g} s"
+    yield Row("start", "`exactbwr solve` on 20 positions, first run", ours, theirs, None, compiling)
+
+
+def reading(setting: Setting) -> Iterator[Row]:
+    prop = exactbwr.save(setting.generate("fully-random", 100_000), path := setting.folder / "model.drn")
+    ours = median(lambda: exactbwr.load(path, prop=prop).size)
+    theirs = limited(lambda: stormpy.build_model_from_drn[stormpy.Rational](str(path)).nr_states)
+    yield Row("reading", f"DRN, {ours.result:,} states", ours.seconds, theirs.seconds, ours.result == theirs.result)
+
+
+RACES = {
+    race.__name__.replace("_", "-"): race
+    for race in (public_models, bounds, mean_payoff, dense_solve, small_models, start_up, reading)
+}

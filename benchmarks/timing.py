@@ -1,0 +1,59 @@
+"""Clocks: for a call, for a peer that may never return, and for a whole command."""
+
+import multiprocessing
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+TIME_OUT = 60.0  # seconds; a peer that takes longer counts as this
+_REPEATS, _ENOUGH = 15, 2.0  # a call is repeated this often, or for this many seconds
+
+# Linux passes a process's peak memory on to its children, so a small process starts the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[2:], stdout=open(sys.argv[1], "wb"), check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+class Timed(NamedTuple):
+    seconds: float
+    result: Any  # None after a time-out
+
+
+def once(call: Callable[[], Any]) -> Timed:
+    start = time.perf_counter()
+    result = call()
+    return Timed(time.perf_counter() - start, result)
+
+
+def median(call: Callable[[], Any]) -> Timed:
+    runs = [once(call)]
+    while len(runs) < _REPEATS and sum(run.seconds for run in runs) < _ENOUGH:
+        runs.append(once(call))
+    return Timed(statistics.median(run.seconds for run in runs), runs[0].result)
+
+
+def limited(call: Callable[[], Any]) -> Timed:
+    """As `median`, in a forked process that is ended at the time-out."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=lambda: sender.send(median(call)))
+    child.start()
+    sender.close()
+    try:
+        return receiver.recv() if receiver.poll(TIME_OUT) else Timed(TIME_OUT, None)
+    finally:
+        child.kill()
+        child.join()
+
+
+def command(words: Sequence[object], output: Path, env: Mapping[str, str] | None = None) -> Timed:
+    """The result is the peak memory in MiB."""
+    launch = [sys.executable, "-c", _LAUNCHER, *map(str, [output, *words])]
+    return Timed(*map(float, subprocess.run(launch, stdout=subprocess.PIPE, env=env, check=True).stdout.split()))
