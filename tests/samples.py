@@ -60,6 +60,7 @@ module m
   [quit] !done -> (done'=true) & (x'=0);
   [work] !done & x=0 -> p : true + 1-p : (x'=1);
   [rest] !done & x=1 -> (x'=0);
+  [] done -> true;
 endmodule
 label "end" = done;
 rewards "gain"

@@ -162,9 +162,8 @@ def test_indices_mean_nothing_in_the_prism_language(language, write, answer):
         load_answer(write("answer", answer), language)
 
 
-def test_a_vector_goes_with_the_model_that_was_built(language, stormpy, write):
-    looping = write("looping.prism", LANGUAGE.replace("endmodule", "[] done -> true; endmodule"))
-    program, _ = stormpy.instantiate_constants(stormpy.parse_prism_program(str(looping)), "p=0.5", [])
+def test_a_vector_goes_with_the_model_that_was_built(language, stormpy, tmp_path):
+    program, _ = stormpy.instantiate_constants(stormpy.parse_prism_program(str(tmp_path / "m.prism")), "p=0.5", [])
     built = stormpy.build_model[float](program, options=stormpy.BuilderOptions(build_full=True))
     result = stormpy.model_checking(built, stormpy.parse_properties(PROP, program)[0])
     vector = np.array([result.get_value(state) for state in range(3)])

@@ -63,9 +63,16 @@ rewards s=0 : 6; s=2 : 1; endrewards
 
 @pytest.mark.parametrize(("coalition", "value"), [("ann", 1), ("ann,bob", 3), ("2", 1), ("", 0)])
 def test_games_with_a_deadlock(stormpy, write, coalition, value):
-    game = exactbwr.load(write("g.prism", GAME), prop=f"<<{coalition}>> Rmax=? [LRA]")
+    game = exactbwr.load(write("g.prism", GAME), prop=f"<<{coalition}>> Rmax=? [LRA]", deadlock_rewards=True)
     assert exactbwr.solve(game).values[game.start] == value
-    assert "Storm would give them 0" in game.notes[0]
+    assert "as in PRISM" in game.notes[0]
+
+
+def test_a_deadlock_earns_nothing_unless_asked(stormpy, cli, write):
+    question = (write("g.prism", GAME), "--prop", "<<ann>> Rmax=? [LRA]", "--json")
+    as_storm, as_prism = cli("solve", *question).json, cli("solve", *question, "--deadlock-rewards").json
+    assert (as_storm["values"]["(s=2)"], as_prism["values"]["(s=2)"]) == ("0", "1")
+    assert "--deadlock-rewards" in as_storm["notes"][0]
 
 
 def test_jani(stormpy, write):

@@ -77,6 +77,13 @@ def test_one_model_in_several_formats(stormpy, data, prop, names):
         assert sorted(other.values.vector) == sorted(first.values.vector)
 
 
+def test_deadlock_rewards_agree_with_prisms_export(stormpy, data):
+    prop, model = '<<1>> R{"travel_costs"}min=? [LRA]', data / "tempest/optimal_shield_path_correction.prism"
+    built = exactbwr.solve(exactbwr.load(model, prop=prop, constants="lengthA=10", deadlock_rewards=True))
+    exported = exactbwr.solve(exactbwr.load(data / "exports/pc.tra", prop=prop))
+    assert all(exported.values[name] == value for name, value in built.values.items())
+
+
 def test_jani_agrees_with_the_prism_language(stormpy, data):
     for name in ("haddad-monmege.jani", "haddad-monmege.pm"):
         game = exactbwr.load(data / "qvbs" / name, prop='P=? [F "Target"]', constants="N=100,p=0.7")

@@ -52,13 +52,17 @@ def reads_game(option: str | None = None, required: bool = True, **settings: Any
                 metavar="NAME",
                 help=f"If the ending does not say: {', '.join(FORMATS)}.",
             ),
+            click.option(
+                "--deadlock-rewards",
+                is_flag=True,
+                help="In the PRISM language, deadlocks earn their state rewards, as in PRISM and unlike in Storm.",
+            ),
         )
         @wraps(command)
-        def with_game(
-            game: str | None, prop: str | None, constants: tuple[str, ...], format: str | None, **rest: Any
-        ) -> Any:
+        def with_game(game: str | None, constants: tuple[str, ...], **rest: Any) -> Any:
+            how = {key: rest.pop(key) for key in ("prop", "format", "deadlock_rewards")}
             with working():
-                loaded = None if game is None else load(game, prop=prop, constants=",".join(constants), format=format)
+                loaded = None if game is None else load(game, constants=",".join(constants), **how)
             return command(game=loaded, **rest)
 
         return with_game

@@ -49,13 +49,20 @@ def load(
     prop: str | None = None,
     constants: str | Mapping[str, Any] | None = None,
     format: str | None = None,
+    deadlock_rewards: bool = False,
 ) -> Game:
-    """Read a game from a file. A model checker's file takes the question `prop`, in PRISM's syntax."""
+    """Read a game from a file. A model checker's file takes the question `prop`, in PRISM's syntax.
+
+    In the PRISM language a state without a move earns nothing, as in Storm. With `deadlock_rewards` it earns its state
+    reward, as in PRISM.
+    """
     with located(path):
         chosen = format_of(path, format)
         module = _module(chosen)
+        if deadlock_rewards and chosen != "prism":
+            raise InputError("only the PRISM language leaves open what a deadlock earns")
         if chosen in ("prism", "jani"):
-            return module.read(Path(path), chosen, prop, constants)  # type: ignore[no-any-return]
+            return module.read(Path(path), chosen, prop, constants, deadlock_rewards)  # type: ignore[no-any-return]
         if constants:
             raise InputError("only the PRISM language and JANI have constants")
         found: Game | LabelledModel = module.read(Path(path), format)

@@ -23,12 +23,16 @@ from exactbwr.model.rationals import Rationals, read_column
 from exactbwr.runtime.progress import report
 
 _KEYWORDS = {"stochastic": "CTMC", "probabilistic": "DTMC", "nondeterministic": "MDP"}
+_UNPAID = "states without a move earn nothing, as in Storm"
+_PAID_BY_PRISM = "; PRISM pays them their state rewards, so to compare with PRISM add --deadlock-rewards"
 _MODEL_TYPE = re.compile(
     r"(?m)^\s*(i?dtmc|i?mdp|smg|ctmc|ctmdp|ma|i?pomdp|pta|csg|stochastic|probabilistic|nondeterministic)\b(?!\s*:)"
 )
 
 
-def read(path: Path, format: str, prop: str | None, constants: str | Mapping[str, Any] | None) -> Game:
+def read(
+    path: Path, format: str, prop: str | None, constants: str | Mapping[str, Any] | None, deadlock_rewards: bool
+) -> Game:
     text = files.read_text(path).decode()
     question = None if prop is None else parse_question(prop)
     if format == "prism" and (declared := _MODEL_TYPE.search(text)):
@@ -56,10 +60,10 @@ def read(path: Path, format: str, prop: str | None, constants: str | Mapping[str
     model.details["names"] = model.details.get("valuations")
     if len(model.labels.get("deadlock", ())) and (question is None or question.kind == "reward"):
         for name, structure in built.reward_models.items():
-            if structure.has_state_rewards and format == "prism":
+            if structure.has_state_rewards and deadlock_rewards:
                 model.rewards[name] = partial(_rewards_with_deadlocks, stormpy, text, constants, model, name, structure)
             elif structure.has_state_rewards:
-                model.notes = ("states without a move earn no reward, as in Storm",)
+                model.notes = (_UNPAID + _PAID_BY_PRISM * (format == "prism"),)
     if not formulas:
         return model.pose(question)
     is_target = np.zeros(model.size, dtype=bool)
@@ -99,10 +103,8 @@ def _rewards_with_deadlocks(
     ours, theirs = model.details["valuations"].columns, _columns(again.state_valuations, program)
     if not all(np.array_equal(ours[variable], theirs[variable]) for variable in ours):
         raise InternalError("two builds of the model number its states differently")
-    earned = _numbers(again.reward_models[name].state_rewards)
-    if earned.num[model.labels["deadlock"]].any():
-        model.notes += ("states without a move earn their state rewards, as in PRISM; Storm would give them 0",)
-    return _rewards(model, structure, earned)
+    model.notes += ("states without a move earn their state rewards, as in PRISM",)
+    return _rewards(model, structure, _numbers(again.reward_models[name].state_rewards))
 
 
 def _formulas(program: Any, target: str) -> str:
