@@ -50,6 +50,7 @@ def violations(game: Game, proof: Proof, allowed: Array) -> Iterator[Violation]:
         chosen = bound.policy[game.owners == player]
         if not allowed[chosen].all():
             yield Violation(player, "strategy", chosen[~allowed[chosen]])
+    is_flat = {player: _is_constant(bound.gain) for player, bound in sides}
     for first in range(0, game.choice_count, _BATCH):
         batch = first + allowed[first : first + _BATCH].nonzero()[0]
         sources = game.choice_sources[batch]
@@ -57,7 +58,7 @@ def violations(game: Game, proof: Proof, allowed: Array) -> Iterator[Violation]:
         for player, bound in sides if len(batch) else ():
             is_subject = (game.owners[sources] != player) | (bound.policy[sources] == batch)
             if gain_drift is None or bound.gain is not proof.lower.gain:
-                gain_drift = gain_drifts(game, bound.gain, batch)
+                gain_drift = np.zeros(len(batch), np.int8) if is_flat[player] else gain_drifts(game, bound.gain, batch)
             if bias_drift is None or proof.lower is not proof.upper:
                 applies = (gain_drift == 0) & (is_subject | (proof.lower is proof.upper))
                 bias_drift = np.zeros(len(batch), dtype=np.int8)
@@ -67,13 +68,15 @@ def violations(game: Game, proof: Proof, allowed: Array) -> Iterator[Violation]:
                     yield Violation(player, rule, broken)
 
 
+def _is_constant(vector: Rationals) -> bool:
+    return isinstance(vector.den, int) and bool((vector.num == vector.num[0]).all())
+
+
 def gain_drifts(game: Game, gain: Rationals, choices: Array) -> Array:
     """Per choice, the sign of left minus right in (a)."""
     moves, starts = _moves(game, choices)
     ahead, here = gain[game.targets[moves]], gain[game.choice_sources[choices]]
-    if isinstance(gain.den, int) and not (ahead.num != here.num[0]).any() and not (here.num != here.num[0]).any():
-        return np.zeros(len(choices), dtype=np.int8)
-    return _signs(game.weights[moves], starts, [ahead], [here])
+    return _signs(game.weights[moves], starts, game.totals[choices], [ahead], [here])
 
 
 def bias_drifts(game: Game, bound: Bound, choices: Array) -> Array:
@@ -82,7 +85,7 @@ def bias_drifts(game: Game, bound: Bound, choices: Array) -> Array:
         return choices
     (moves, starts), here = _moves(game, choices), game.choice_sources[choices]
     ahead = [game.rewards[moves], bound.bias[game.targets[moves]]]
-    return _signs(game.weights[moves], starts, ahead, [bound.bias[here], bound.gain[here]])
+    return _signs(game.weights[moves], starts, game.totals[choices], ahead, [bound.bias[here], bound.gain[here]])
 
 
 def _moves(game: Game, choices: Array) -> tuple[Array | slice, Array]:
@@ -95,31 +98,33 @@ def _moves(game: Game, choices: Array) -> tuple[Array | slice, Array]:
     return (first - starts).repeat(counts) + np.arange(counts.sum()), starts
 
 
-def _signs(weights: Array, starts: Array, ahead: list[Rationals], here: list[Rationals]) -> Array:
+def _signs(weights: Array, starts: Array, totals: Array, ahead: list[Rationals], here: list[Rationals]) -> Array:
     """Per choice, the sign of E[sum(ahead)] - sum(here), where `ahead` has an entry per move."""
     num, den = ahead[0].num, ahead[0].den
     for term in ahead[1:]:
-        num, den = _combined(np.add, num, den, term.num, term.den)
-    total: Any = 1
-    if len(starts) < len(weights):  # otherwise every move is sure
+        left, right, den = _aligned(num, den, term.num, term.den)
+        num = np.add(left, right, dtype=_kind(_size(left) + _size(right)))
+    if has_chance := len(starts) < len(weights):
         if not isinstance(den, int):
             own = np.lcm.reduceat(den.astype(object), starts)
             num, den = _product(num, own.repeat(np.diff(starts, append=len(den))) // den), own
-        num, total = _sums(_product(num, weights), starts), _sums(weights, starts)
+        num = _sums(_product(num, weights), starts)
     for term in here:
-        num, den = _combined(np.subtract, num, den, _product(term.num, total), term.den)
-    return np.asarray((num > 0).view(np.int8) - (num < 0))
+        left, right, den = _aligned(num, den, term.num, term.den, totals if has_chance else 1)
+        if term is not here[-1]:
+            num = np.subtract(left, right, dtype=_kind(_size(left) + _size(right)))
+    return np.asarray((left > right).view(np.int8) - (left < right))
 
 
-def _combined(operation: np.ufunc, a: Array, a_den: Any, b: Array, b_den: Any) -> tuple[Array, Any]:
-    """a / a_den plus or minus b / b_den."""
+def _aligned(a: Array, a_den: Any, b: Array, b_den: Any, factors: Any = 1) -> tuple[Array, Array, Any]:
+    """a / a_den and factors * b / b_den, over one denominator."""
     if isinstance(a_den, int) and isinstance(b_den, int):
         den: Any = math.lcm(a_den, b_den)
     else:
         a_den, b_den = np.asarray(a_den, dtype=object), np.asarray(b_den, dtype=object)
         den = np.lcm(a_den, b_den)
-    a, b = _product(a, den // a_den), _product(b, den // b_den)
-    return operation(a, b, dtype=_kind(_size(a) + _size(b))), den
+    scale = den // b_den if isinstance(factors, int) else _product(factors, den // b_den)
+    return _product(a, den // a_den), _product(b, scale), den
 
 
 def _product(a: Array, b: Any) -> Array:
@@ -128,11 +133,12 @@ def _product(a: Array, b: Any) -> Array:
 
 def _sums(values: Array, starts: Array) -> Array:
     """In int64 the running total may wrap, but each difference is right, since it is known to fit."""
-    ends = np.append(starts[1:], len(values))
-    if _kind(_size(values) * _size(ends - starts)) is object:
+    bounds = np.append(starts, len(values))
+    if _kind(_size(values) * int(np.diff(bounds).max())) is object:
         return np.add.reduceat(values, starts, dtype=object)
-    running = values.cumsum()
-    return np.asarray(running[ends - 1] - running[starts] + values[starts])
+    running = np.zeros(len(values) + 1, dtype=np.int64)
+    values.cumsum(out=running[1:])
+    return np.diff(running[bounds])
 
 
 def _size(values: Any) -> int:

@@ -129,10 +129,16 @@ class Floats(Arithmetic):
 
         A vector too large for the processor's cache is read a stretch at a time, which is several times faster.
         """
-        if len(vector) <= 4 * _CACHED:
+        if len(vector) <= 4 * _CACHED or self._is_local:
             return vector, self._short_targets
         by_stretch, indices = self._stretches
         return _gathered(vector, by_stretch), indices
+
+    @cached_property
+    def _is_local(self) -> bool:
+        """Whether neighbouring moves mostly have neighbouring targets, as in a model that was built by a search."""
+        middle = len(self.targets) // 2
+        return bool(np.median(np.abs(np.diff(self.targets[middle : middle + 1000]))) < _CACHED)
 
     @cached_property
     def _short_targets(self) -> Vector:

@@ -125,6 +125,17 @@ def _substitute(
         size = block_starts[block + 1] - first
         if (anchors[order[first]] >= 0) != closed:
             continue
+        if size == 1:  # by far the most common
+            i, total, pivot = order[first], right[order[first]], zero
+            for k in range(starts[i], starts[i + 1]):
+                if indices[k] == i:
+                    pivot += entries[k]
+                else:
+                    total -= entries[k] * x[indices[k]]
+            if not pivot:
+                return x, -1
+            x[i] = total / pivot
+            continue
         for cell in range(size * size if size <= small else 0):
             dense[cell] = zero
         for row in range(size):

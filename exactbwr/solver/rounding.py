@@ -206,7 +206,10 @@ class _Settler:
             x = ints.widen(x)
         shape = (game.choice_starts, game.move_starts, game.targets, game.weights)
         visits = 5 * game.size + min(_VISITS, 3000 * game.size) // (100 if ints.is_wide(x) else 1)
-        x, is_settled = _lower(*self.components, *shape, active & applies, rewards, costs, x, visits)
+        rules = (*shape, active & applies, rewards, costs)
+        x, is_settled = _lower(np.arange(game.size), np.array([0, game.size]), *rules, x, game.size)  # often enough
+        if not is_settled:
+            x, is_settled = _lower(*self.components, *rules, x, visits)
         return x * player if is_settled else None
 
 

@@ -19,13 +19,14 @@ class Sweeps:
         self.numbers = numbers
         self._signs = np.where(numbers.deciders < 0, -1.0, 1.0)
         self._sources = numbers.game.choice_sources.astype(np.uint32)
+        self._move_starts = numbers.move_starts.astype(np.uint32)  # unsigned indices need no test for negative ones
         self.policy = numbers.choice_starts[:-1].copy()
         self.bias = self._next = np.zeros(numbers.game.size) if bias is None else bias
         self.low, self.high, self.count, self._last_switch = -np.inf, np.inf, 0, 0
 
     def sweep(self) -> None:
         n, self.bias, self.count = self.numbers, self._next, self.count + 1
-        game = (self._signs, self._sources, n.move_starts, n.probabilities, n.rewards)
+        game = (self._signs, self._sources, self._move_starts, n.probabilities, n.rewards)
         result = _sweep(*game, *n.at_targets(self.bias), self.bias, self.policy)
         self._next, self.policy, switches, self.low, self.high = result
         self._last_switch = self.count if switches else self._last_switch
@@ -93,7 +94,9 @@ def _sweep(
         if is_certain:
             total += values[indices[choice]]
         else:
-            for move in range(move_starts[choice], move_starts[choice + 1]):
+            first = move_starts[choice]
+            total += probabilities[first] * values[indices[first]]  # most choices then skip the loop
+            for move in range(first + 1, move_starts[choice + 1]):
                 total += probabilities[move] * values[indices[move]]
         total *= signs[v]
         is_better = (v != previous) | (total > best)
