@@ -1,5 +1,6 @@
 """Each race gives one job to exactbwr and to a peer, and compares their answers."""
 
+import compileall
 import json
 import os
 import re
@@ -145,18 +146,17 @@ def small_models(setting: Setting) -> Iterator[Row]:
 
 
 def start_up(setting: Setting) -> Iterator[Row]:
-    """Each run has an empty cache of kernels, as after installing."""
+    """As after pip has installed it: with bytecode, and with an empty cache of kernels."""
+    compileall.compile_dir(exactbwr.__path__[0], quiet=True)
     small, large, log = (setting.folder / name for name in ("small.json", "large.drn", "log"))
     exactbwr.save(exactbwr.generate("few-random", 20, seed=setting.seed), small)
-    prop = exactbwr.save(setting.generate("fully-random", 20_000), large)
+    prop = exactbwr.save(exactbwr.generate("few-random", 50_000 // setting.shrink, seed=setting.seed, players=1), large)
     cold = os.environ | {"NUMBA_CACHE_DIR": str(setting.folder / "kernels")}
     ours, theirs = (
         statistics.median(command(words, log, cold).seconds for _ in range(11))
         for words in ([EXACTBWR, "solve", small], [sys.executable, "-c", "import numpy"])
     )
-    first, second = (
-        command([EXACTBWR, "solve", large, "--prop", prop, "--precision", "1e-6"], log, cold) for _ in "12"
-    )
+    first, second = (command([EXACTBWR, "solve", large, "--prop", prop], log, cold) for _ in range(2))
     compiling = f"a first large job also compiles for {first.seconds - second.seconds:.2g} s"
     yield Row("start", "`exactbwr solve` on 20 positions, first run", ours, theirs, None, compiling)
 

@@ -79,12 +79,13 @@ def test_signs_are_exact_at_the_edge_of_int64(data):
         sum(int(weights[m]) * (sum(x.at(m) for x in ahead) - sum(x.at(c) for x in here)) for m in range(a, b))
         for c, (a, b) in enumerate(pairwise(starts))
     ]
-    assert rules._signs(weights, starts[:-1], ahead, here).tolist() == [(x > 0) - (x < 0) for x in expected]
+    signs = rules._signs(weights, starts[:-1], ints.segment_sums(weights, starts), ahead, here)
+    assert signs.tolist() == [(x > 0) - (x < 0) for x in expected]
 
 
 @pytest.mark.parametrize(("bound", "kind"), [(2**63 - 1, np.int64), (2**63, object)])
 def test_int64_is_used_exactly_where_it_is_safe(bound, kind):
-    total, _ = rules._combined(np.add, np.array([bound - 5]), 1, np.array([5]), 1)
+    total = rules._combined(np.add, np.array([bound - 5]), np.array([5]))
     assert (total.dtype, total[0]) == (kind, bound)
 
 

@@ -12,7 +12,7 @@ from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import OWNER_NAMES, WHITE, Game
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text
-from exactbwr.model.views import Values
+from exactbwr.model.views import Values, plain_data
 
 _RULES = {
     "a": "rule (a), E[g(next)] {0} g(here)",
@@ -46,8 +46,7 @@ class Check:
         return self.valid
 
     def to_json(self) -> dict[str, Any]:
-        lower, upper = (None if side is None else side.to_json() for side in (self.lower, self.upper))
-        return {"valid": self.valid, "claim": self.claim, "lower": lower, "upper": upper, "reason": self.reason}
+        return plain_data(vars(self))
 
 
 def check_certificate(game: Game, certificate: Certificate) -> Check:

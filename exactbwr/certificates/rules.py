@@ -103,7 +103,7 @@ def _signs(weights: Array, starts: Array, totals: Array, ahead: list[Rationals],
     num, den = ahead[0].num, ahead[0].den
     for term in ahead[1:]:
         left, right, den = _aligned(num, den, term.num, term.den)
-        num = np.add(left, right, dtype=_kind(_size(left) + _size(right)))
+        num = _combined(np.add, left, right)
     if has_chance := len(starts) < len(weights):
         if not isinstance(den, int):
             own = np.lcm.reduceat(den.astype(object), starts)
@@ -112,7 +112,7 @@ def _signs(weights: Array, starts: Array, totals: Array, ahead: list[Rationals],
     for term in here:
         left, right, den = _aligned(num, den, term.num, term.den, totals if has_chance else 1)
         if term is not here[-1]:
-            num = np.subtract(left, right, dtype=_kind(_size(left) + _size(right)))
+            num = _combined(np.subtract, left, right)
     return np.asarray((left > right).view(np.int8) - (left < right))
 
 
@@ -127,6 +127,10 @@ def _aligned(a: Array, a_den: Any, b: Array, b_den: Any, factors: Any = 1) -> tu
     return _product(a, den // a_den), _product(b, scale), den
 
 
+def _combined(operation: np.ufunc, a: Array, b: Array) -> Array:
+    return np.asarray(operation(a, b, dtype=_kind(_size(a) + _size(b))))
+
+
 def _product(a: Array, b: Any) -> Array:
     return a if isinstance(b, int) and b == 1 else np.multiply(a, b, dtype=_kind(_size(a) * _size(b)))
 
@@ -138,7 +142,7 @@ def _sums(values: Array, starts: Array) -> Array:
         return np.add.reduceat(values, starts, dtype=object)
     running = np.zeros(len(values) + 1, dtype=np.int64)
     values.cumsum(out=running[1:])
-    return np.diff(running[bounds])
+    return np.asarray(np.diff(running[bounds]))
 
 
 def _size(values: Any) -> int:

@@ -115,7 +115,7 @@ class Floats(Arithmetic):
         largest = game.largest_reward
         self.scale = Fraction(2) ** (largest.numerator.bit_length() - largest.denominator.bit_length() + 1)
         self.rewards = (game.rewards / self.scale).floats()
-        self.probabilities = np.ones(game.move_count)
+        self.probabilities = np.broadcast_to(1.0, game.move_count)
         if game.has_chance:
             if ints.is_wide(game.totals):
                 self.probabilities = game.probabilities.floats()

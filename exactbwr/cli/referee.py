@@ -47,7 +47,7 @@ def solve(game: Game, precision: str | None, certificate: str | None, as_json: b
     if certificate:
         exactbwr.save_certificate(solution.certificate, certificate)
     if as_json:
-        return say_json(solution.to_json())
+        return say_json(solution.document())
     if game.is_parity:
         columns = {"winner": solution.winners.entry}
     elif precision is None:
@@ -109,7 +109,7 @@ def check(game: Game, certificate: str, as_json: bool) -> int:
     with working():
         result = exactbwr.check(game, certificate)
     if as_json:
-        say_json(result.to_json())
+        say_json(vars(result))
     elif result.claim is None or result.lower is None or result.upper is None:
         say(f"INVALID: {result.reason}")
     else:

@@ -4,13 +4,15 @@ import json
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from exactbwr.model.views import ByPosition
 from exactbwr.runtime.progress import on_progress
 
 ROWS = 20  # of a long table
+_STRETCH = 4096  # positions
 
 
 def plain(text: str, lines: bool = False) -> str:
@@ -26,8 +28,20 @@ def say_notes(notes: Iterable[str]) -> None:
     say(*(f"note: {note}" for note in notes))
 
 
-def say_json(document: Any) -> None:
-    print(json.dumps(document))
+def say_json(document: Mapping[str, Any]) -> None:
+    """A result by position is printed a stretch at a time, so that it is never in memory as Python objects."""
+    print(end="{")
+    for place, (key, part) in enumerate(document.items()):
+        print(end=f"{', ' * (place > 0)}{json.dumps(key)}: ")
+        if isinstance(part, ByPosition):
+            positions = part.present.nonzero()[0]
+            print(end="{")
+            for first in range(0, len(positions), _STRETCH):
+                print(end=", " * (first > 0) + json.dumps(part.json_of(positions[first : first + _STRETCH]))[1:-1])
+            print(end="}")
+        else:
+            print(end=json.dumps(part))
+    print("}")
 
 
 def say_table(headings: Sequence[str], rows: Sequence[Sequence[str]], total: int = 0) -> None:

@@ -57,7 +57,7 @@ def build_game(
     refuse_moves((targets < 0) | (targets >= size), f"a move leads to none of the {size:,} positions")
 
     if probabilities is None:
-        weights = np.ones(len(targets), dtype=np.int64)
+        weights: Array = np.broadcast_to(np.int64(1), len(targets))
     else:
         refuse_moves(probabilities.num < 0, "a probability is negative")
         probabilities = probabilities.aligned(ints.segment_of(move_starts), len(move_counts))

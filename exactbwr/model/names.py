@@ -24,6 +24,9 @@ class Names:
     def __iter__(self) -> Iterator[str]:
         return map(self.__getitem__, range(self.count))
 
+    def at(self, positions: Array) -> Iterator[str]:
+        return map(self.__getitem__, positions.tolist())
+
     def find(self, name: str) -> int | None:
         return self._positions.get(name)
 
@@ -33,10 +36,13 @@ class Names:
 
 
 class Indices(Names):
-    """ "0", "1", "2" and so on."""
+    """The numbers from 0, as strings."""
 
     def __getitem__(self, position: int) -> str:
         return str(position)
+
+    def at(self, positions: Array) -> Iterator[str]:
+        return map(str, positions.tolist())
 
     def find(self, name: str) -> int | None:
         is_index = name.isascii() and name.isdigit() and len(name) < 19 and str(int(name)) == name

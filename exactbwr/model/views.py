@@ -1,6 +1,6 @@
 """Results by position name, over flat arrays."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeVar
@@ -29,13 +29,19 @@ class ByPosition(Mapping[str, T]):
         return self.entry(position)
 
     def __iter__(self) -> Iterator[str]:
-        return map(self.game.names.__getitem__, self.present.nonzero()[0].tolist())
+        return self.game.names.at(self.present.nonzero()[0])
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.present))
 
     def to_json(self) -> dict[str, Any]:
-        return dict(zip(self, map(self.entry, self.present.nonzero()[0].tolist()), strict=True))
+        return self.json_of(self.present.nonzero()[0])
+
+    def json_of(self, positions: Array) -> dict[str, Any]:
+        return dict(zip(self.game.names.at(positions), self._plain(positions), strict=True))
+
+    def _plain(self, positions: Array) -> Iterable[Any]:
+        return map(self.entry, positions.tolist())
 
     def __repr__(self) -> str:
         shown = ((name, self[name]) for name in islice(self, 20))
@@ -50,8 +56,13 @@ class Values(ByPosition[Fraction]):
         super().__init__(game, vector.at, present)
         self.vector = vector
 
-    def to_json(self) -> dict[str, Any]:
-        return dict(zip(self, self.vector[self.present].texts(), strict=True))
+    def _plain(self, positions: Array) -> Iterable[Any]:
+        return self.vector[positions].texts()
+
+
+def plain_data(document: Mapping[str, Any]) -> dict[str, Any]:
+    """`document`, with each of its views as a dict."""
+    return {key: part.to_json() if isinstance(part, ByPosition) else part for key, part in document.items()}
 
 
 def strategies(game: Game, policy: Array, present: Array | None = None) -> ByPosition[int]:

@@ -17,7 +17,7 @@ from exactbwr.model.game import Game
 from exactbwr.model.integers import Array, magnitude
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.model.rationals import Rationals
-from exactbwr.model.views import ByPosition, Values, strategies
+from exactbwr.model.views import ByPosition, Values, plain_data, strategies
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
 from exactbwr.solver.iteration import evaluate, iterate
@@ -75,9 +75,12 @@ class Solution:
 
     def to_json(self) -> dict[str, Any]:
         """An answer that `verify` accepts."""
+        return plain_data(self.document())
+
+    def document(self) -> dict[str, Any]:
         parts = ["values"] if self.certificate.kind == "values" else ["lower", "upper"]
         parts += ["strategies", "winners"] if self.game.is_parity and self.is_exact else ["strategies"]
-        document = {part: getattr(self, part).to_json() for part in parts}
+        document = {part: getattr(self, part) for part in parts}
         return document | {"start": self.game.start, "notes": list(self.game.notes)}
 
     def __repr__(self) -> str:
@@ -132,7 +135,9 @@ def _from_floats(game: Game, precision: Fraction | None) -> Generator[Proof | No
     proposal.warm_up(sweeps, gap / 2)
     if gap and sweeps.high - sweeps.low <= gap / 2:
         yield rounding.constant_bounds(floats, sweeps, gap)
-    policy, guess = proposal.propose(floats, sweeps.policy)
+    policy = sweeps.policy
+    del sweeps  # this is where memory peaks
+    policy, guess = proposal.propose(floats, policy)
     if guess is None or (error := _RESOLUTION * np.abs(guess.bias).max()) > 1e-3:
         return policy, False
     if len(guess.chain.hubs) <= game.size // 100:  # so few equations are quickly solved exactly
