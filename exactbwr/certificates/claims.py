@@ -185,6 +185,12 @@ def _largest_ratio(excess: Rationals, unit: Rationals | None) -> tuple[Epsilon, 
     over = (excess.num > 0).nonzero()[0]
     if not len(over):
         return Fraction(0), 0
+    if unit is not None and excess.num.dtype == object:  # long numbers are dear to multiply, and mostly repeat
+        parts = (part[over].tolist() for part in (excess.num, excess.dens, unit.num, unit.dens))
+        firsts: dict[tuple[int, ...], int] = {}
+        for position, *numbers in zip(over.tolist(), *parts, strict=True):
+            firsts.setdefault(tuple(numbers), position)
+        over = np.array(list(firsts.values()))
     ratios = excess[over]
     if unit is not None:
         if (vanishes := unit.num[over] == 0).any():

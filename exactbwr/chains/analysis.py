@@ -18,7 +18,7 @@ from exactbwr.model.game import Game, Move
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text
 from exactbwr.model.rationals import Rationals
-from exactbwr.model.views import ByPosition, Values
+from exactbwr.model.views import ByPosition, Values, strategies
 
 _TABLE_CELLS = 2500  # `to_json` gives tables for all pairs up to this size
 
@@ -111,11 +111,15 @@ class Analysis:
 
     def on_moves(self, distribution: Values) -> list[tuple[Move, Fraction]]:
         """`stationary` or a `limiting` distribution, carried over to the chain's moves."""
-        numbers = (self.policy - self.game.choice_starts[:-1])[sources := ints.segment_of(self.markov.move_starts)]
-        moves = (
-            move._replace(choice=number) for move, number in zip(self.markov.moves(), numbers.tolist(), strict=True)
-        )
-        return list(zip(moves, distribution.vector[sources] * self.markov.probabilities, strict=True))
+        numbers = self._choice_numbers(ints.segment_of(self.markov.move_starts))
+        moves = (move._replace(choice=number) for move, number in zip(self.markov.moves(), numbers, strict=True))
+        return list(zip(moves, self._shares(distribution), strict=True))
+
+    def _shares(self, distribution: Values) -> Rationals:
+        return distribution.vector[ints.segment_of(self.markov.move_starts)] * self.markov.probabilities
+
+    def _choice_numbers(self, positions: Array) -> list[int]:
+        return list(map(strategies(self.game, self.policy).entry, positions.tolist()))
 
     def first_passage(self, target: str) -> ByPosition[Fraction | float]:
         """The mean number of moves until `target` is next entered; infinite where it may never be."""
@@ -138,8 +142,11 @@ class Analysis:
             return Values(self.game, distribution.vector, distribution.vector.num != 0).to_json()
 
         def moves(distribution: Values) -> list[dict[str, Any]]:
-            shares = ((move, share) for move, share in self.on_moves(distribution) if share)
-            return [{"from": m.source, "choice": m.choice, "to": m.target, "share": exact_text(x)} for m, x in shares]
+            used = (shares := self._shares(distribution)).num.nonzero()[0]
+            sources, names = ints.segment_of(self.markov.move_starts)[used], self.game.names
+            rows = (names.at(sources), self._choice_numbers(sources), names.at(self.markov.targets[used]))
+            keys = ("from", "choice", "to", "share")
+            return [dict(zip(keys, row, strict=True)) for row in zip(*rows, shares[used].texts(), strict=True)]
 
         game, start = self.game, self.game.start if start is None else start
         document: dict[str, Any] = {
