@@ -7,8 +7,13 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks import report
-from benchmarks.races import RACES, Setting
+from benchmarks.features import features
+from benchmarks.races import Setting, bounds, dense_solve, mean_payoff, public_models, reading, small_models, start_up
 
+RACES = {
+    race.__name__.replace("_", "-"): race
+    for race in (public_models, bounds, mean_payoff, dense_solve, small_models, start_up, reading, features)
+}
 _file = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
 

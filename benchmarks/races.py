@@ -166,9 +166,3 @@ def reading(setting: Setting) -> Iterator[Row]:
     ours = median(lambda: exactbwr.load(path, prop=prop).size)
     theirs = limited(lambda: stormpy.build_model_from_drn[stormpy.Rational](str(path)).nr_states)
     yield Row("reading", f"DRN, {ours.result:,} states", ours.seconds, theirs.seconds, ours.result == theirs.result)
-
-
-RACES = {
-    race.__name__.replace("_", "-"): race
-    for race in (public_models, bounds, mean_payoff, dense_solve, small_models, start_up, reading)
-}

@@ -75,6 +75,9 @@ def page(rows: Sequence[Row], seed: int) -> str:
     if games:
         parts += ["## Stochastic games", "Storm has no long-run average for games, so these have no peer."]
         parts.append(_table(("Game", "exactbwr", "Beside"), *games))
+    if alone := [(r.work, r.beside, _seconds(r.ours), _seconds(r.theirs)) for r in rows if r.group == "features"]:
+        parts += ["## Other features", "On `few-random` games with ten random positions, or without chance if need be."]
+        parts.append(_table(("Feature", "Positions", "Time", "At ten times the size"), *alone))
     return "\n\n".join(parts) + "\n"
 
 
@@ -87,7 +90,7 @@ def plot(rows: Sequence[Row], path: Path) -> None:
             bars = axes.barh(list(ratios), [ratio - 1 for ratio in ratios.values()], left=1, label=peer.strip("`"))
             axes.bar_label(bars, list(map(_times, ratios.values())), padding=3, fontsize=8)
     axes.set_yticks(range(len(rows)), [row.work.replace("`", "") for row in rows], fontsize=9)
-    axes.set(xscale="log", xlim=(0.1, 1e5), ylim=(len(rows), -1), xlabel="the peer's time over exactbwr's")
+    axes.set(xscale="log", xlim=(0.1, 4e5), ylim=(len(rows), -1), xlabel="the peer's time over exactbwr's")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.legend(title="Peer", loc="lower right", fontsize=8)
     figure.savefig(path, dpi=90)
