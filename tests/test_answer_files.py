@@ -175,3 +175,16 @@ def test_an_induced_chain_that_lists_several_choices_leaves_the_state_open(model
     undecided = write("answer", INDUCED.replace("3 4", "3 5") + "2 1 1\n")
     with pytest.raises(InputError, match="white has no choice at position '2"):
         verify(models["prism"], load_answer(undecided, models["prism"]))
+
+
+def test_an_index_may_be_written_with_a_point(models, write):
+    game = models["storm"]
+    assert verify(game, load_answer(write("answer", '{"strategies": [0.0, 0.0, 0.0]}'), game)).holds
+    assert not verify(game, {"strategies": np.array([1.0, 0.0, 0.0])}).holds
+    with pytest.raises(InputError, match=r"0\.5 is neither"):
+        load_answer(write("answer", '{"strategies": [0.5, 0, 0]}'), game)
+
+
+def test_stray_text_before_an_answer_is_named(models, write):
+    with pytest.raises(InputError, match="line 1: 'Solving now' begins no"):
+        load_answer(write("answer", 'Solving now\n{"values": [1, 1, 1]}'), models["storm"])

@@ -286,3 +286,8 @@ def test_names_and_valuations_survive_conversion(write, tmp_path):
         assert again.label(0) == "work"
     again = exactbwr.from_json(exactbwr.to_json(game))
     assert (again, again.label(2), again.label(3)) == (game, "quit#0", "quit#1")
+
+
+def test_an_empty_reward_file_is_not_read_as_zeros(write):
+    with pytest.raises(InputError, match="empty"):
+        exactbwr.load(write_all(write, STORM | {"m.gain.state.rew": ""}), prop=PROP)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import BLACK, WHITE, Game
 from exactbwr.model.integers import Array
 from exactbwr.model.names import Valuations
+from exactbwr.model.numbers import fraction
 from exactbwr.model.rationals import Rationals, read_column
 
 CLAIMS = ("values", "lower", "upper", "strategies", "successors", "winners")
@@ -134,6 +136,8 @@ def _named_choice(game: Game, position: int, entry: Any) -> int:
     choices = game.choices(position)
     if isinstance(entry, str):
         return only_choice(game, position, (c for c in choices if game.label(c) == entry), f"named {quoted(entry)}")
+    if isinstance(entry, float | Decimal) and (number := fraction(entry)).denominator == 1:  # as MATLAB and R write it
+        entry = number.numerator
     if isinstance(entry, Integral) and not isinstance(entry, bool):
         return only_choice(game, position, (c for c in choices if game.choice_number(c) == entry), quoted(int(entry)))
     raise InputError(
@@ -149,7 +153,6 @@ def _choice_to(game: Game, position: int, entry: Any) -> int:
 
 def only_choice(game: Game, position: int, candidates: Iterable[int], description: str) -> int:
     """The one candidate, where choices with the same moves count as one."""
-
     if not (found := list(candidates)):
         known = ", ".join(map(game.describe_choice, game.choices(position)[:8]))
         raise InputError(f"position {quoted(game.describe(position))} has no choice {description}; it has {known}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 
 
 class ExactBWRError(Exception):
@@ -38,7 +39,8 @@ def quoted(value: object, width: int = 80) -> str:
     if isinstance(value, int) and value.bit_length() > 3 * width:
         return "a very long integer"
     try:
-        text = repr(value.decode(errors="replace") if isinstance(value, bytes) else value)
+        value = value.decode(errors="replace") if isinstance(value, bytes) else value
+        text = str(value) if isinstance(value, Decimal) else repr(value)
     except ValueError:  # it holds an integer too long for Python to print
         return f"a {type(value).__name__}"
     return text if len(text) <= width else text[: width - 3] + "..."

@@ -22,6 +22,8 @@ def read(text: bytes, alignment: Alignment) -> Answer:
         return _strategy(_listed(lines, alignment), alignment)
     if lines and re.fullmatch(r"[\d:]+(\s+\d+){1,2}", lines[0][1]):
         return _strategy(_induced(text, alignment), alignment)
+    if lines and not re.match(r"(?i)[-+.\d]|nan|inf", lines[0][1]):
+        raise InputError(f"line {lines[0][0]}: {quoted(lines[0][1])} begins no JSON, PRISM export or Oink solution")
     if len(lines) != alignment.size:
         raise InputError(
             f"as a vector of values it has {len(lines):,} line(s), but there are {alignment.size:,} states"

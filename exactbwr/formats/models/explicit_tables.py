@@ -126,9 +126,9 @@ def _reward_rows(text: bytes, model: LabelledModel, has_counts: bool, width: int
     """The words, the first of each row, and each row's state."""
     tokens = Tokens(uncommented(text))
     rows = tokens.firsts[int(has_counts) :]
+    if not len(tokens.firsts):
+        raise InputError("it is empty; did the export fail?")
     if has_counts:
-        if not len(tokens.firsts):
-            raise InputError("the line of counts is missing")
         stated = tokens.indices(np.arange(tokens.counts[0]))
         if stated[0] != model.size:
             raise InputError(f"it is for {stated[0]:,} states, but the model has {model.size:,}")
