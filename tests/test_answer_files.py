@@ -61,8 +61,8 @@ def test_answers_are_aligned(models, write, tmp_path, answer, model, states):
 
 
 REFUSED = [
-    (scheduler(labels=[None] * 3), "prism", None, "rows are not this model's"),
-    (scheduler(states=range(3)), "prism", None, "numbered differently"),
+    (scheduler(labels=[None] * 3), "prism", None, "rows are not certainly this model's"),
+    (scheduler(states=[0, 2, 1]), "storm", None, "numbered differently"),
     (scheduler(states=[{"x": 0}, {"x": 1}, {"x": 2}]), "storm", None, "no state"),
     (scheduler(states=[STATES[0]] * 3, labels=["work"] * 3), "storm", None, "given twice"),
     ("0=1\n1=0\n2=1\n", "storm", None, "Storm numbered the model"),
@@ -188,3 +188,15 @@ def test_an_index_may_be_written_with_a_point(models, write):
 def test_stray_text_before_an_answer_is_named(models, write):
     with pytest.raises(InputError, match="line 1: 'Solving now' begins no"):
         load_answer(write("answer", 'Solving now\n{"values": [1, 1, 1]}'), models["storm"])
+
+
+@pytest.mark.parametrize("answer", [[{"s": 0, "v": 1}], scheduler(states=range(3))])
+def test_storms_indices_need_a_word_that_it_read_prisms_file(models, write, answer):
+    with pytest.raises(InputError, match="Storm's indices, but PRISM numbered"):
+        load_answer(write("answer", answer), models["prism"])
+
+
+def test_naming_the_model_itself_says_that_the_tool_read_it(write):
+    model = write("bare.tra", "2 2\n0 1 1\n1 1 1\n")
+    game = exactbwr.load(model, prop='LRA=? ["init"]')
+    assert verify(game, load_answer(write("answer", [{"s": 0, "v": 0}, {"s": 1, "v": 0}]), game, states=model)).holds

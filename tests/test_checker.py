@@ -151,6 +151,8 @@ def test_bounds_that_differ_are_not_values():
     proofs = {"value": Proof(lower, replace(lower, gain=lower.gain + 1))}
     assert exactbwr.check(GAME, Certificate(GAME, "bounds", proofs)).upper["a"] == 3
     assert "bounds differ" in exactbwr.check(GAME, Certificate(GAME, "values", proofs)).reason
+    at_one = {"value": Proof(lower, replace(lower, gain=lower.gain + np.array([1, 0])))}
+    assert "'a': the bounds differ" in exactbwr.check(GAME, Certificate(GAME, "values", at_one)).reason
 
 
 @pytest.mark.parametrize(
@@ -201,6 +203,47 @@ def test_a_best_reply_must_face_the_claimed_strategy():
     assert "keeps the claimed choice" in exactbwr.check(GAME, forged).reason
     del forged["proofs"]["lo"]
     assert "needs exactly the proofs of value, lo" in exactbwr.check(GAME, forged).reason
+
+
+def test_each_side_of_a_reply_must_keep_the_claimed_strategy():
+    """White's claimed loop earns 1, but a lower bound of 2 on lo would follow from the better move."""
+    document = to_document(exactbwr.verify(GAME, {"strategies": {"a": 0}}).certificate)
+    best = document["proofs"]["value"]["both"]
+    sides = {"lower": best, "upper": best | {"strategy": [0, 0]}}
+    forged = altered(altered(document, "proofs.lo", sides), "claim.holds", True)
+    assert "lower bound on lo breaks the rule that a bound player" in exactbwr.check(GAME, forged).reason
+
+
+@pytest.mark.parametrize("key", ["winners", "lower", "upper"])
+def test_an_empty_part_cannot_stand_in_for_a_claim(key):
+    document = to_document(exactbwr.verify(GAME, {"values": {"a": 2, "b": 2}}).certificate)
+    assert "is missing" in exactbwr.check(GAME, altered(document, "claim.answer", {key: [None, None]})).reason
+
+
+def test_check_shows_the_answer_that_was_judged():
+    verdict = exactbwr.verify(GAME, {"strategies": {"a": 0}, "winners": {"a": 0, "b": 0}, "upper": {"a": 5, "b": 2.5}})
+    claim = exactbwr.check(GAME, verdict.certificate).claim
+    assert claim["judged"] == ["white's winning strategy", "black's winning strategy", "upper", "winners"]
+    winners = {"a": "white", "b": "white"}
+    assert claim["answer"] == {"strategies": {"a": 0, "b": 0}, "upper": {"a": "5", "b": "5/2"}, "winners": winners}
+
+
+@pytest.mark.parametrize(
+    "gain", [Rationals(np.array([2, 2]), np.array([1, 2])), Rationals(np.array([2, 1])), Rationals(np.array([2, 1]), 3)]
+)
+def test_only_a_constant_gain_is_spared_rule_a(gain):
+    game = Game.of(random={"a": ["b"], "b": [("b", 1)]})
+    lower = Bound(np.arange(2), gain, Rationals(np.array([-9, 0])))
+    proof = Proof(lower, exactbwr.solve(game).proof.upper)
+    assert "rule (a)" in exactbwr.check(game, Certificate(game, "bounds", {"value": proof})).reason
+
+
+def test_a_verdict_needs_its_claim_and_a_denominator_must_be_positive():
+    certificate = exactbwr.solve(GAME).certificate
+    assert not exactbwr.check(GAME, replace(certificate, kind="verdict", holds=True))
+    bound = replace(certificate.proofs["value"].lower, gain=Rationals(np.array([2, 2]), 0))
+    assert "does not have" in exactbwr.check(GAME, replace(certificate, proofs={"value": Proof(bound, bound)})).reason
+    assert exactbwr.check(replace(GAME), certificate)
 
 
 def test_bounds_too_wide_for_a_verdict_prove_neither_outcome():

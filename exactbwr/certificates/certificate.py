@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.claims import BOUND_PLAYERS, Claim, Enclosure, judge, stand_ins
+from exactbwr.certificates.claims import BOUND_PLAYERS, NUMBERED, Claim, Enclosure, judge, stand_ins
 from exactbwr.certificates.rules import Bound, Proof, violations
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import OWNER_NAMES, WHITE, Game
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text
-from exactbwr.model.views import Values, plain_data
+from exactbwr.model.views import ByPosition, Values, plain_data, strategies
 
 _RULES = {
     "a": "rule (a), E[g(next)] {0} g(here)",
@@ -80,11 +80,23 @@ def _proved_claim(game: Game, certificate: Certificate) -> dict[str, Any]:
     if holds is None or holds != certificate.holds:
         raise InputError("the proofs do not give the stated outcome")
     scope = None if claim.start is None else game.names[claim.start]
-    parts = [f"{OWNER_NAMES[player]}'s strategy" for player in claim.players if player in game.players]
-    proved["answer"] = parts + [
-        key for key in ("values", "lower", "upper", "winners") if getattr(claim, key) is not None
-    ]
+    answer = _by_name(game, claim)
+    parts = [f"{OWNER_NAMES[player]}'s {claim.strategy_kind}" for player in claim.players if player in game.players]
+    proved |= {"judged": parts + [key for key in answer if key != "strategies"], "answer": answer}
     return proved | {"notion": claim.notion, "epsilon": exact_text(claim.epsilon), "start": scope, "holds": holds}
+
+
+def _by_name(game: Game, claim: Claim) -> dict[str, dict[str, Any]]:
+    """What the claim's answer says, as far as that was judged."""
+    answer = {}
+    if (is_claimed := np.isin(game.deciders, claim.players)).any():
+        answer["strategies"] = strategies(game, claim.policy, is_claimed).to_json()
+    for key in NUMBERED:
+        if entries := getattr(claim, key):
+            answer[key] = Values(game, entries.numbers.scattered(entries.positions, game.size)).json_of(claim.scope)
+    if (winners := claim.winners) is not None:
+        answer["winners"] = ByPosition(game, lambda position: OWNER_NAMES[winners[position]]).json_of(claim.scope)
+    return answer
 
 
 def proved_enclosure(game: Game, name: str, proof: Proof, claim: Claim | None = None) -> Enclosure:

@@ -13,13 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.model.answer import Entries
-from exactbwr.model.errors import InputError
+from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import BLACK, WHITE, Game
 from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 
 NOTIONS = ("relative", "relative-equilibrium", "absolute", "absolute-equilibrium")
 MEASURES = (*NOTIONS, "values", "values-relative")
+NUMBERED = ("values", "lower", "upper")
 BOUND_PLAYERS = {"value": (), "lo": (WHITE,), "hi": (BLACK,), "payoff": (WHITE, BLACK)}
 
 Epsilon = Fraction | float  # the only float is infinity
@@ -38,6 +39,15 @@ class Claim:
     lower: Entries | None = None
     upper: Entries | None = None
     winners: Array | None = None  # per position: a player, or 0 for no claim
+
+    @property
+    def scope(self) -> Array:
+        return np.arange(len(self.policy)) if self.start is None else np.array([self.start])
+
+    @property
+    def strategy_kind(self) -> str:
+        """Beside winners, a strategy is claimed only to win."""
+        return "strategy" if self.winners is None else "winning strategy"
 
     @property
     def measures(self) -> tuple[str, str]:
@@ -113,6 +123,13 @@ def require_defined(game: Game, claim: Claim) -> None:
         raise InputError(f"the notion must be one of {', '.join(NOTIONS)}")
     if not claim.players and all(part is None for part in (claim.values, claim.lower, claim.upper, claim.winners)):
         raise InputError("the answer claims nothing")
+    covered = {key: entries.positions for key in NUMBERED if (entries := getattr(claim, key))}
+    if claim.winners is not None:
+        covered["winners"] = claim.winners.nonzero()[0]
+    for key, positions in covered.items():
+        if not (is_covered := np.isin(scope := claim.scope, positions)).all():
+            name = quoted(game.describe(scope[is_covered.argmin()]))
+            raise InputError(f"{key}: position {name} is missing; cover every position, or judge from one with --start")
     if claim.epsilon < 0:
         raise InputError("epsilon must not be negative")
     if claim.players and claim.winners is None and (reason := defined_notions(game, claim)[claim.notion]):
@@ -124,11 +141,10 @@ def judge(game: Game, claim: Claim, enclosures: Mapping[str, Enclosure]) -> Judg
     require_defined(game, claim)
     same = stand_ins(game, claim)
     quantities = {name: enclosures[stand_in] for name, stand_in in same.items()}
-    scope = np.arange(game.size) if claim.start is None else np.array([claim.start])
     least: dict[str, tuple[Epsilon, Epsilon] | None] = dict.fromkeys(MEASURES)
     worst: dict[str, Failure] = {}
     undecided = False
-    for measure, low, high, failure in _measures(game, claim, quantities, same, scope):
+    for measure, low, high, failure in _measures(game, claim, quantities, same, claim.scope):
         known = least[measure] or (low, high)
         least[measure] = (max(low, known[0]), max(high, known[1]))
         if measure in claim.measures:
@@ -163,8 +179,6 @@ def _measures(
         positions, numbers = claim.values
         if claim.start is not None:
             positions, numbers = positions[positions == claim.start], numbers[positions == claim.start]
-        if len(positions) < len(scope):
-            raise InputError("the claimed values do not cover the scope")
         value = quantities["value"].at(positions)
         error = Enclosure(numbers, numbers).minus(value).absolute()
         for measure, unit, size in (("values", "1", None), ("values-relative", "value", value)):

@@ -13,7 +13,7 @@ from exactbwr.formats.files import require_writable
 from exactbwr.model.errors import located
 from exactbwr.model.game import OWNER_NAMES, RANDOM, Game
 from exactbwr.model.integers import Array
-from exactbwr.model.numbers import readable
+from exactbwr.model.numbers import fraction, readable
 from exactbwr.model.views import ByPosition
 
 
@@ -81,6 +81,8 @@ def verify(
     """Judge another solver's strategies, values or winners."""
     from exactbwr.verification.verdict import interval_text
 
+    if states and not answer:
+        raise click.UsageError("--states goes with an ANSWER file")
     with working():
         claimed = None if answer is None else exactbwr.load_answer(answer, game, states=states)
         if certificate:
@@ -100,6 +102,14 @@ def verify(
     return 0 if verdict.holds else 1
 
 
+def _claimed(game: Game, part: dict[str, Any]) -> Callable[[int], str]:
+    def cell(position: int) -> str:
+        entry = part.get(game.names[position], "")
+        return str(entry) if entry in ("", "white", "black") else readable(fraction(entry))
+
+    return cell
+
+
 @click.command()
 @options.reads_game()
 @click.argument("certificate")
@@ -114,14 +124,16 @@ def check(game: Game, certificate: str, as_json: bool) -> int:
         say(f"INVALID: {result.reason}")
     else:
         claim, columns = result.claim, {"lower": column(result.lower), "upper": column(result.upper)}
+        columns = {"value": columns["lower"]} if result.lower.vector is result.upper.vector else columns
         if claim["type"] == "verdict":
             scope = "at all positions" if claim["start"] is None else f"from {claim['start']}"
             outcome = f"{'holds' if claim['holds'] else 'is refuted'} {scope}"
             standard = f"at epsilon = {claim['epsilon']} ({claim['notion']})"
-            proved = f"that its answer ({', '.join(claim['answer'])}) {outcome} {standard}"
+            proved = f"that its answer ({', '.join(claim['judged'])}) {outcome} {standard}"
+            columns |= {f"claimed {key}": _claimed(game, part) for key, part in claim["answer"].items()}
         else:
             proved = f"these {claim['type']}"
         say(f"VALID: the certificate proves {proved}{f' for {game.question}' if game.question else ''}.")
-        say_positions(game, {"value": columns["lower"]} if result.lower.vector is result.upper.vector else columns)
+        say_positions(game, columns)
         say_notes(game.notes)
     return 0 if result.valid else 1

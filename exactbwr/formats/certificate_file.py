@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactbwr.certificates.certificate import Certificate, Check, check_certificate
-from exactbwr.certificates.claims import BOUND_PLAYERS, Claim
+from exactbwr.certificates.claims import BOUND_PLAYERS, NUMBERED, Claim
 from exactbwr.certificates.rules import Bound, Proof
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike, require_keys
@@ -21,7 +21,6 @@ from exactbwr.model.numbers import exact_text, fraction
 from exactbwr.model.rationals import Rationals, read_column
 
 FORMAT, VERSION = "exactbwr-certificate", 1
-_NUMBERED = ("values", "lower", "upper")
 _PLAYERS = {"white": WHITE, "black": BLACK}
 
 
@@ -44,7 +43,7 @@ def to_document(certificate: Certificate) -> dict[str, Any]:
     stated: dict[str, Any] = {"type": certificate.kind}
     if claim is not None:
         answer: dict[str, Any] = {OWNER_NAMES[player]: strategy(claim.policy, (player,)) for player in claim.players}
-        for key in _NUMBERED:
+        for key in NUMBERED:
             if entries := getattr(claim, key):
                 column = np.full(game.size, None)
                 column[entries.positions] = entries.numbers.texts()
@@ -112,14 +111,14 @@ def _proof(game: Game, name: str, sides: Any) -> Proof:
 
 def _claim(game: Game, stated: dict[str, Any]) -> Claim:
     answer, start = stated["answer"], stated["start"]
-    require_keys(answer, (), (*_PLAYERS, *_NUMBERED, "winners"))
+    require_keys(answer, (), (*_PLAYERS, *NUMBERED, "winners"))
     if start is not None and not (type(start) is int and 0 <= start < game.size):
         raise InputError("start must be null or the number of a position")
     players, policy = tuple(code for name, code in _PLAYERS.items() if name in answer), game.choice_starts[:-1]
     for player in players:
         policy = np.where(game.owners == player, _policy(game, answer, OWNER_NAMES[player]), policy)
     parts: dict[str, Any] = {}
-    for key in (key for key in _NUMBERED if key in answer):
+    for key in (key for key in NUMBERED if key in answer):
         given = {v: entry for v, entry in enumerate(_column(game, answer, key)) if entry is not None}
         parts[key] = Entries(ints.integers(list(given)), _numbers(key, list(given.values())))
     if "winners" in answer:

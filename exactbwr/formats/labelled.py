@@ -80,7 +80,9 @@ class LabelledModel:
         owners = self._owners(question)
         if question.kind == "reward":
             name = self._reward_name(question.reward)
-            return self.game(owners, self.rewards[name](), question=str(replace(question, reward=name or None)))
+            return self.game(
+                owners, self.rewards[name](), question=str(replace(question, reward=self._reward_key(name)))
+            )
         is_target = satisfying(question.target, self.labels, self.size) if target_states is None else target_states
         game = self.game(owners, self.per_move(states=Rationals(is_target.astype(np.int64))), question=str(question))
         return _absorbing(game, is_target) if question.kind == "reach" else game
@@ -125,10 +127,19 @@ class LabelledModel:
             return names[wanted - 1]
         if wanted is None and len(names) == 1:
             return names[0]
+        if wanted is None and "" in names and self._reward_key("") is not None:
+            raise InputError(
+                f"PRISM would take the first reward structure, and Storm the unnamed one; {self._suggestions()}"
+            )
         if (name := "" if wanted is None else str(wanted)) in names:
             return name
         missing = "unnamed reward structure" if wanted is None else f"reward structure {quoted(wanted)}"
         raise InputError(f"the model has no {missing}; {self._suggestions()}")
+
+    def _reward_key(self, name: str) -> str | int | None:
+        """How a property asks for this structure."""
+        place = list(self.rewards).index(name)
+        return name or (place + 1 if place and self.rewards_are_numbered else None)
 
     def _only_question(self) -> Question:
         if self.kind == "DTMC" and len(self.rewards) == 1:
@@ -137,7 +148,7 @@ class LabelledModel:
 
     def _suggestions(self) -> str:
         labels = [f'"{label}"' for label in self.labels if label not in ("init", "deadlock")][:6] or ['"init"']
-        questions = [Question("reward", reward=name or None) for name in list(self.rewards)[:12]]
+        questions = [Question("reward", reward=self._reward_key(name)) for name in list(self.rewards)[:12]]
         questions += [Question(kind, target=label) for label in labels for kind in ("frequency", "reach")]
         directions = (None,) if self.kind == "DTMC" else ("max", "min")
         coalition = self.player_names[:1] if self.kind == "SMG" else None

@@ -39,9 +39,13 @@ def to_json(game: Game) -> dict[str, Any]:
 
 
 def _distinct_labels(game: Game, choices: range) -> list[str | None]:
-    """Moves that share a name would form one choice, so a repeated name gets its choice's index."""
+    """Moves that share a name would form one choice, so a repeated name gets its choice's index.
+
+    A file counts choices from 0, so where an action is absent the others are named by their numbers.
+    """
     if game.labels is None:
-        return [None] * len(choices)
+        is_renumbered = game.action_numbers is not None and game.choice_number(choices[-1]) >= len(choices)
+        return [f"action {game.choice_number(choice)}" if is_renumbered else None for choice in choices]
     labels = [game.label(choice) for choice in choices]
     counts = Counter(labels)
     return [x if x is None or counts[x] == 1 else _unused(f"{x}#{i}", labels) for i, x in enumerate(labels)]

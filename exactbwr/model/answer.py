@@ -55,7 +55,8 @@ class Answer:
             answer = {"values": answer}
         if not isinstance(answer, Mapping):
             raise InputError(
-                'an answer is a mapping that says what it holds, such as {"values": ...} or {"strategies": ...}'
+                'an answer is a mapping that says what it holds, such as {"values": ...} or {"strategies": ...}; '
+                "load_answer reads one from a file"
             )
         if unknown := [key for key in answer if key not in (*CLAIMS, "start", "notes")]:
             raise InputError(f"unknown key {quoted(unknown[0])}; an answer holds any of {', '.join(CLAIMS)}")

@@ -72,10 +72,21 @@ class Valuations(Names):
         return valuation_name(self.assignments(position))
 
     def find(self, name: str) -> int | None:
-        position = self._by_assignments.get(_canonical(parse_valuation(name)))
+        given = parse_valuation(name)
+        position = self._by_assignments.get(_canonical(given))
+        if position is None and self._constants:
+            position = self._by_assignments.get(_canonical(self._constants | given))
         if position == -1:
             raise InputError(f"several states have the valuation {quoted(name)}")
         return position
+
+    @cached_property
+    def _constants(self) -> dict[str, str]:
+        """Variables that never change may be left out, as Storm does."""
+        shared = set(self.assignments(0).items())
+        for position in range(self.count):
+            shared &= self.assignments(position).items()
+        return dict(shared)
 
     @cached_property
     def _by_assignments(self) -> dict[str, int]:

@@ -15,13 +15,6 @@ from exactbwr.model.integers import Array
 def claim_of(answer: Answer, notion: str, epsilon: Fraction, start: int | None) -> Claim:
     game = answer.game
     scope = np.arange(game.size) if start is None else np.array([start])
-    covered = {key: entries.positions for key in ("values", "lower", "upper") if (entries := getattr(answer, key))}
-    if answer.winners is not None:
-        covered["winners"] = answer.winners.nonzero()[0]
-    for key, positions in covered.items():
-        if not (is_covered := np.isin(scope, positions)).all():
-            name = quoted(game.describe(scope[is_covered.argmin()]))
-            raise InputError(f"{key}: position {name} is missing; cover every position, or judge from one with --start")
     policy, players = strategies_of(answer, scope)
     claim = Claim(notion, epsilon, start, players, policy, answer.values, answer.lower, answer.upper, answer.winners)
     require_defined(game, claim)

@@ -114,7 +114,7 @@ class Verdict:
     def summary(self) -> str:
         """What was judged."""
         checked = self.checked
-        parts = [f"{player}'s strategy" for player in checked["players"]]
+        parts = [f"{player}'s {self.claim.strategy_kind}" for player in checked["players"]]
         parts += [part for part in ("values", "bounds", "winners") if checked[part]]
         scope = (
             f"at all {checked['positions']:,} position(s)" if checked["start"] is None else f"from {checked['start']}"

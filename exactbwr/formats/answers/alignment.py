@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ from exactbwr.formats.models.storm import labelled_model
 from exactbwr.model.answer import only_choice, require_indexed
 from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import WHITE, Game
+from exactbwr.model.integers import Array
 from exactbwr.model.names import Valuations, parse_tuple, valuation_name
 
 ASK_FOR_MODEL = "give the model as that tool exported it with --states (states= in Python)"
+_TOOLS = {"prism": "PRISM", "storm": "Storm"}
 _CLOSE = Fraction(1, 10**9)  # exports round probabilities to ten digits
 
 
@@ -28,6 +31,7 @@ class Alignment:
         self.game = game
         self.source: Game | None = None  # the tool's model, if it is given
         self.listed: Valuations | None = None
+        self.numbered_by = game.numbered_by
         if states is None:
             return
         with located(states if isinstance(states, str | Path) else "states"):
@@ -38,7 +42,27 @@ class Alignment:
                 self.source = model.game(np.full(model.size, WHITE), model.per_move())
                 self.listed = self.source.valuations
             if self.listed is None:
-                raise InputError("it has no state valuations, so it cannot say which state is which")
+                if (
+                    game.valuations
+                    or not self.source
+                    or not np.array_equal(self.source.choice_starts, game.choice_starts)
+                ):
+                    raise InputError("it has no state valuations, so it cannot say which state is which")
+                self.source = self.numbered_by = None  # the user says that the tool read this very numbering
+
+    @cached_property
+    def targets(self) -> Array:
+        """Which positions are targets of a reachability question. Each has only equal loops."""
+        game = self.game
+        return np.asarray((game.rewards.num[game.graph[0][:-1]] != 0) & ("[F " in (game.question or "")))
+
+    def require_numbering(self, tool: str) -> None:
+        """For an answer that gives `tool`'s indices of states."""
+        if self.listed is None and self.numbered_by not in (tool, None):
+            raise InputError(
+                f"the answer has {_TOOLS[tool]}'s indices, but {_TOOLS[self.numbered_by]} numbered the model; "
+                f"{ASK_FOR_MODEL}, or the model itself if that is what the tool read"
+            )
 
     @property
     def size(self) -> int:
@@ -81,9 +105,9 @@ class Alignment:
         return only_choice(game, position, (c for c in choices if game.label(c) == (label or None)), description)
 
     def by_distribution(self, position: int, wanted: Mapping[int, Fraction], label: str | None) -> int:
-        """`wanted` is by the game's positions. A target of a reachability question has only equal loops."""
+        """`wanted` is by the game's positions."""
         game, choices = self.game, self.game.choices(position)
-        if game.question and "[F " in game.question and game.rewards.num[game.move_starts[choices[0]]]:
+        if self.targets[position]:
             return choices[0]
         found = [distribution(game, choice) for choice in choices]
         gaps = [max(abs(d[t] - wanted[t]) / d[t] for t in d) if d.keys() == wanted.keys() else 1 for d in found]
@@ -97,7 +121,8 @@ class Alignment:
         game, choices = self.game, self.game.choices(position)
         if self.source is not None:
             return self._from_source(position, number)
-        if len(choices) > 1 and (self.listed is not None or (tool and game.numbered_by not in (tool, None))):
+        is_foreign = self.listed is not None if self.numbered_by is None else self.numbered_by != tool
+        if len(choices) > 1 and is_foreign:
             raise InputError(f"the answer counts choices in another tool's order; {ASK_FOR_MODEL}")
         return only_choice(game, position, (c for c in choices if game.choice_number(c) == number), quoted(number))
 
@@ -105,7 +130,11 @@ class Alignment:
         """The tool's model and the same state in it; without that model, the game stands in."""
         if self.source is None or self.listed is None or self.game.valuations is None:
             return self.game, position
-        if (state := self.listed.find(self.game.valuations[position])) is None:
+        known = self.listed.assignments(0)
+        shared = {
+            variable: x for variable, x in self.game.valuations.assignments(position).items() if variable in known
+        }
+        if (state := self.listed.find(valuation_name(shared))) is None:
             raise InputError(f"the model given with --states has no state {self.game.valuations[position]}")
         return self.source, state
 

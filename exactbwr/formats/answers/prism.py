@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.formats.answers.alignment import ASK_FOR_MODEL, Alignment, distribution
+from exactbwr.formats.answers.alignment import Alignment, distribution
 from exactbwr.formats.models.explicit_tables import transitions, uncommented
 from exactbwr.model import integers as ints
 from exactbwr.model.answer import Answer
@@ -39,8 +39,7 @@ def _strategy(choices: list[int], alignment: Alignment) -> Answer:
 
 
 def _at_index(index: int, alignment: Alignment) -> int:
-    if alignment.listed is None and alignment.game.numbered_by == "storm":
-        raise InputError(f"this is PRISM's numbering, but Storm numbered the model; {ASK_FOR_MODEL}")
+    alignment.require_numbering("prism")
     return alignment.at_index(index)
 
 

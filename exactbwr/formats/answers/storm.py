@@ -2,16 +2,21 @@
 
 from typing import Any
 
+import numpy as np
+
 from exactbwr.formats.answers.alignment import ASK_FOR_MODEL, Alignment
 from exactbwr.formats.files import require_keys
 from exactbwr.model import integers as ints
 from exactbwr.model.answer import Answer
 from exactbwr.model.errors import InputError, UnsupportedError, located
+from exactbwr.model.game import Game
 from exactbwr.model.numbers import fraction
+
+_Chosen = tuple[int, int, str | None]  # a position, Storm's row, and its label
 
 
 def read(entries: list[Any], alignment: Alignment) -> Answer:
-    values, chosen = [], []
+    listed, values, chosen = [], [], []
     for number, entry in enumerate(entries):
         with located(f"entry {number}"):
             require_keys(entry, ("s",), ("c", "v", "l", "m"))
@@ -19,21 +24,20 @@ def read(entries: list[Any], alignment: Alignment) -> Answer:
                 raise UnsupportedError("this scheduler has memory; exactbwr judges positional strategies")
             state = entry["s"]
             position = alignment.at_valuation(state) if isinstance(state, dict) else alignment.at_index(state)
+            listed.append(position)
             if "v" in entry:
                 values.append((position, entry["v"]))
             if entry.get("c", "undefined") != "undefined":
                 chosen.append((position, *_row_and_label(entry["c"])))
     is_indexed = alignment.listed is None and not isinstance(entries[0]["s"], dict)
-    if is_indexed and values and alignment.game.numbered_by == "prism" and not chosen:
-        notes: tuple[str, ...] = ("Storm's state indices were taken to be those of this file, which PRISM wrote",)
-    else:
-        notes = ()
-    numbers = map(alignment.game.choice_number, _choices(chosen, alignment, is_indexed))
+    if is_indexed:
+        alignment.require_numbering("storm")
+    numbers = map(alignment.game.choice_number, _choices(chosen, listed, alignment, is_indexed) if chosen else ())
     parts = {
         "values": (ints.integers([position for position, _ in values]), [value for _, value in values]),
         "strategies": (ints.integers([position for position, *_ in chosen]), list(numbers)),
     }
-    return Answer.of_parts(alignment.game, parts, notes)
+    return Answer.of_parts(alignment.game, parts)
 
 
 def _row_and_label(options: Any) -> tuple[int, str | None]:
@@ -50,20 +54,43 @@ def _row_and_label(options: Any) -> tuple[int, str | None]:
     return row, "".join(labels) or None
 
 
-def _choices(chosen: list[tuple[int, int, str | None]], alignment: Alignment, is_indexed: bool) -> list[int]:
-    """An index counts rows through the whole model, so it is trusted only if every one of them falls in its state."""
-    numbers = []
-    for position, row, label in chosen:
-        model, state = alignment.in_source(position)
-        if row not in model.choices(state) or (label and model.labels is not None and model.label(row) != label):
-            break
-        numbers.append(row - model.choices(state)[0])
-    else:
-        if alignment.source is not None:
+def _choices(chosen: list[_Chosen], listed: list[int], alignment: Alignment, is_indexed: bool) -> list[int]:
+    """An index counts rows through Storm's whole model, so it is trusted only where they can be read in one way."""
+    game, rows = alignment.game, [row for _, row, _ in chosen]
+    if alignment.source is not None:
+        states = [alignment.in_source(position)[1] for position, *_ in chosen]
+        if _fit(alignment.source, states, rows, chosen):
+            numbers = (row - alignment.source.choice_starts.item(v) for v, row in zip(states, rows, strict=True))
             return [alignment.by_number(position, n, None) for (position, *_), n in zip(chosen, numbers, strict=True)]
-        if is_indexed or alignment.game.numbered_by != "prism":
-            return [row for _, row, _ in chosen]
-    with located(f"the scheduler's rows are not this model's ({ASK_FOR_MODEL})"):
+    elif is_indexed or alignment.numbered_by != "prism":
+        readings = [rows] if is_indexed or not alignment.targets.any() else _readings(chosen, listed, alignment)
+        positions = [position for position, *_ in chosen]
+        fitting = [reading for reading in readings if _fit(game, positions, reading, chosen)]
+        if len({tuple(ints.integers(reading)[~alignment.targets[positions]]) for reading in fitting}) == 1:
+            return fitting[0]
+    with located(f"the scheduler's rows are not certainly this model's ({ASK_FOR_MODEL})"):
         if is_indexed:
             raise InputError("its states are numbered differently")
         return [alignment.by_label(position, label) for position, _, label in chosen]
+
+
+def _fit(model: Game, states: list[int], rows: list[int], chosen: list[_Chosen]) -> bool:
+    return all(
+        row in model.choices(state) and (not label or model.labels is None or model.label(row) == label)
+        for state, row, (*_, label) in zip(states, rows, chosen, strict=True)
+    )
+
+
+def _readings(chosen: list[_Chosen], listed: list[int], alignment: Alignment) -> list[list[int]]:
+    """For reachability, Storm may have built the whole model, or have stopped at the targets and left them one row.
+
+    The second numbering follows from the scheduler itself, but only if that lists all its states in order.
+    """
+    game, rows = alignment.game, [row for _, row, _ in chosen]
+    is_listed = np.isin(np.arange(game.size), listed)
+    successors = game.targets[is_listed[game.choice_sources[ints.segment_of(game.move_starts)]]]
+    if rows != sorted(rows) or not is_listed[successors].all() or not is_listed[game.start_position].all():
+        return []
+    counts = np.where(alignment.targets, 1, ints.lengths(game.choice_starts))[listed]
+    shifts = dict(zip(listed, (game.choice_starts[listed] - ints.offsets(counts)[:-1]).tolist(), strict=True))
+    return [rows, [row + shifts[position] for position, row, _ in chosen]]

@@ -14,7 +14,7 @@ import numpy as np
 
 from exactbwr.formats import files
 from exactbwr.formats.labelled import LabelledModel, choice_labels, model_kind, unsupported
-from exactbwr.formats.question import parse_question, uses_only_labels
+from exactbwr.formats.question import parse_question, satisfying, uses_only_labels
 from exactbwr.model import integers as ints
 from exactbwr.model.errors import InputError, InternalError
 from exactbwr.model.game import Game
@@ -66,9 +66,12 @@ def read(
                 model.notes = (_UNPAID + _PAID_BY_PRISM * (format == "prism"),)
     if not formulas:
         return model.pose(question)
-    is_target = np.zeros(model.size, dtype=bool)
-    is_target[model.labels[str(formulas[0].get_raw_formula())]] = True
-    return model.pose(question, is_target)
+    # Storm labels each atomic expression, and leaves their Boolean combination to us.
+    atoms = "|".join(map(re.escape, sorted(model.labels, key=len, reverse=True)))
+    target = re.sub(rf"(?<!\w)(?:{atoms})(?!\w)", r'"\g<0>"', str(formulas[0].get_raw_formula()))
+    if not uses_only_labels(target):
+        raise InputError("the target must be an expression over the model's variables, with no nested property")
+    return model.pose(question, satisfying(target, model.labels, model.size))
 
 
 def _program(stormpy: Any, text: str, format: str, constants: str | Mapping[str, Any] | None) -> Any:
@@ -78,7 +81,7 @@ def _program(stormpy: Any, text: str, format: str, constants: str | Mapping[str,
     else:
         with tempfile.TemporaryDirectory() as folder:  # Storm reads only plain files with plain line ends
             (copy := Path(folder, "model.prism")).write_text(text, encoding="utf-8")
-            program = stormpy.parse_prism_program(str(copy), prism_compatibility=True)
+            program = stormpy.parse_prism_program(str(copy), prism_compatibility=True, simplify=False)
     if isinstance(constants, Mapping):
         constants = ",".join(f"{key}={str(value).lower()}" for key, value in constants.items())
     if constants:
