@@ -51,7 +51,7 @@ def test_a_right_program_passes(cli, format, kind):
     [
         ("1/0", "crash", "ZeroDivisionError"),
         ("import os; os.abort()", "crash", "signal"),
-        ("print('hello; $(ls)')", "unreadable", "not a finite number"),
+        ("print('hello; $(ls)')", "unreadable", "begins no JSON"),
         ("print('{}')", "unreadable", "claims nothing"),
         ("while True: print('x' * 99999)", "unreadable", "printed over"),
     ],
