@@ -238,6 +238,13 @@ def test_only_a_constant_gain_is_spared_rule_a(gain):
     assert "rule (a)" in exactbwr.check(game, Certificate(game, "bounds", {"value": proof})).reason
 
 
+def test_each_side_is_held_to_rule_a_with_its_own_gain():
+    game = Game.of(random={"a": ["b"], "b": [("b", 1)]})
+    upper = Bound(np.arange(2), Rationals(np.array([0, 1])), Rationals(np.array([9, 0])))
+    proofs = {"value": Proof(exactbwr.solve(game).proof.lower, upper)}
+    assert "upper bound on value breaks rule (a)" in exactbwr.check(game, Certificate(game, "bounds", proofs)).reason
+
+
 def test_a_verdict_needs_its_claim_and_a_denominator_must_be_positive():
     certificate = exactbwr.solve(GAME).certificate
     assert not exactbwr.check(GAME, replace(certificate, kind="verdict", holds=True))

@@ -291,3 +291,9 @@ def test_names_and_valuations_survive_conversion(write, tmp_path):
 def test_an_empty_reward_file_is_not_read_as_zeros(write):
     with pytest.raises(InputError, match="empty"):
         exactbwr.load(write_all(write, STORM | {"m.gain.state.rew": ""}), prop=PROP)
+
+
+@pytest.mark.parametrize(("name", "content"), [("m.tra", ":"), ("m.tra", ":;\n"), ("m.json", "\0{")])
+def test_scraps_are_refused(write, name, content):
+    with pytest.raises(InputError):
+        exactbwr.load(write(name, content))

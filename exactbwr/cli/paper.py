@@ -80,7 +80,7 @@ def approximate(
 def perturb(
     game: Game | None, epsilon: str | None, stem: Path | None, sensitivity: str | None, seed: int, as_json: bool
 ) -> int:
-    """The paper's bound δ, beside how far the values can really move."""
+    """The paper's bound δ, beside the real change in the values."""
     if [epsilon, stem, sensitivity].count(None) != 2 or (game is None and stem is None):
         raise click.UsageError("give GAME with --epsilon or --sensitivity, or else --sweep")
     if stem is not None:

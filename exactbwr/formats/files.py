@@ -62,10 +62,12 @@ def read_text(path: PathLike) -> bytes:
         raise InputError(f"it is not UTF-8 text (byte {error.start:,}); save it as UTF-8") from None
 
 
-def parse_json(text: bytes | str) -> Any:
+def parse_json(text: bytes) -> Any:
     """JSON with every number as written, and no repeated key."""
     try:
-        return json.loads(text, parse_float=Decimal, parse_int=numbers.integer, object_pairs_hook=_without_repeats)
+        return json.loads(
+            text.decode(), parse_float=Decimal, parse_int=numbers.integer, object_pairs_hook=_without_repeats
+        )
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}") from None
     except RecursionError:

@@ -32,7 +32,7 @@ def transitions(text: bytes) -> LabelledModel:
         written = (title[1] if title else first_line).decode().strip().upper()
     else:
         written = "SMG" if b":" in first_line else _KIND_BY_COUNTS.get(len(first_line.split()), "")
-    if not written or not first_line:
+    if not written or not first_line.strip(b":; \t"):
         raise InputError("the first line must give PRISM's counts or Storm's type of model")
     kind = model_kind(written)
     if b"[" in plain:
