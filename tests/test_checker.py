@@ -245,6 +245,13 @@ def test_each_side_is_held_to_rule_a_with_its_own_gain():
     assert "upper bound on value breaks rule (a)" in exactbwr.check(game, Certificate(game, "bounds", proofs)).reason
 
 
+def test_a_bound_for_both_sides_faces_the_choices_that_white_passed_over():
+    game = Game.of(white={"a": [("a", 0), ("a", 1)]})
+    bound = Bound(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
+    reason = exactbwr.check(game, Certificate(game, "values", {"value": Proof(bound, bound)})).reason
+    assert "choice 1: the upper bound on value breaks rule (b)" in reason
+
+
 def test_a_verdict_needs_its_claim_and_a_denominator_must_be_positive():
     certificate = exactbwr.solve(GAME).certificate
     assert not exactbwr.check(GAME, replace(certificate, kind="verdict", holds=True))
