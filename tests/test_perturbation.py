@@ -35,7 +35,7 @@ def test_a_coin(cli, write):
 @given(games(max_positions=3, max_moves=4))
 @settings(max_examples=60)
 def test_the_search_finds_the_worst_of_all_corners(game):
-    x, choices, values = Size.of(game).p / 2, perturbation.random_choices(game), exactbwr.solve(game).values.vector
+    x, choices, values = Size.of(game).p / 2, game.random_choices, exactbwr.solve(game).values.vector
     every = product(*(perturbation.corners(len(game.moves_of(choice))) for choice in choices))
     moved = [perturbation.shifted(game, x, dict(zip(choices, picked, strict=True))) for picked in every]
     worst = max(abs(exactbwr.solve(other).values.vector - values).max() for other in moved)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.claims import BOUND_PLAYERS, NUMBERED, Claim, Enclosure, judge, stand_ins
+from exactbwr.certificates.claims import BOUND_PLAYERS, Claim, Enclosure, judge, stand_ins
 from exactbwr.certificates.rules import Bound, Proof, violations
+from exactbwr.model.answer import NUMBERED
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import OWNER_NAMES, WHITE, Game
 from exactbwr.model.integers import Array
@@ -30,6 +31,11 @@ class Certificate:
     proofs: Mapping[str, Proof]  # by quantity; "value" is always there
     claim: Claim | None = None  # for a verdict,
     holds: bool | None = None  # with its outcome
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether its proofs give exact values, rather than bounds."""
+        return all(proof.lower.gain is proof.upper.gain for proof in self.proofs.values())
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.model.answer import Entries
+from exactbwr.model.answer import NUMBERED, Entries
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import BLACK, WHITE, Game
 from exactbwr.model.integers import Array
@@ -20,7 +20,6 @@ from exactbwr.model.rationals import Rationals
 
 NOTIONS = ("relative", "relative-equilibrium", "absolute", "absolute-equilibrium")
 MEASURES = (*NOTIONS, "values", "values-relative")
-NUMBERED = ("values", "lower", "upper")
 BOUND_PLAYERS = {"value": (), "lo": (WHITE,), "hi": (BLACK,), "payoff": (WHITE, BLACK)}
 
 Epsilon = Fraction | float  # the only float is infinity

@@ -12,7 +12,6 @@ from flint import fmpq
 from exactbwr.chains import structure
 from exactbwr.chains.arithmetic import Packed
 from exactbwr.chains.chain import Chain
-from exactbwr.model import integers as ints
 from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game, Move
 from exactbwr.model.integers import Array
@@ -61,7 +60,7 @@ class Analysis:
         """In the order of their first positions."""
         order = self.class_of.argsort(kind="stable")
         starts = self.class_of[order].searchsorted(np.arange(self.class_of.max() + 2))
-        firsts, sources = order[starts[:-1]], ints.segment_of(self.markov.move_starts)
+        firsts, sources = order[starts[:-1]], self.markov.move_sources
         depth, inside = structure.reach(firsts, *self.markov.graph)[1], self.class_of[sources] >= 0
         periods = np.zeros(len(firsts), dtype=np.int64)
         np.gcd.at(periods, self.class_of[sources[inside]], (depth[sources] + 1 - depth[self.markov.targets])[inside])
@@ -111,12 +110,12 @@ class Analysis:
 
     def on_moves(self, distribution: Values) -> list[tuple[Move, Fraction]]:
         """`stationary` or a `limiting` distribution, carried over to the chain's moves."""
-        numbers = self._choice_numbers(ints.segment_of(self.markov.move_starts))
+        numbers = self._choice_numbers(self.markov.move_sources)
         moves = (move._replace(choice=number) for move, number in zip(self.markov.moves(), numbers, strict=True))
         return list(zip(moves, self._shares(distribution), strict=True))
 
     def _shares(self, distribution: Values) -> Rationals:
-        return distribution.vector[ints.segment_of(self.markov.move_starts)] * self.markov.probabilities
+        return distribution.vector[self.markov.move_sources] * self.markov.probabilities
 
     def _choice_numbers(self, positions: Array) -> list[int]:
         return list(map(strategies(self.game, self.policy).entry, positions.tolist()))
@@ -143,7 +142,7 @@ class Analysis:
 
         def moves(distribution: Values) -> list[dict[str, Any]]:
             used = (shares := self._shares(distribution)).num.nonzero()[0]
-            sources, names = ints.segment_of(self.markov.move_starts)[used], self.game.names
+            sources, names = self.markov.move_sources[used], self.game.names
             rows = (names.at(sources), self._choice_numbers(sources), names.at(self.markov.targets[used]))
             keys = ("from", "choice", "to", "share")
             return [dict(zip(keys, row, strict=True)) for row in zip(*rows, shares[used].texts(), strict=True)]

@@ -120,7 +120,7 @@ def _sweep(game: Game | None, stem: Path, seed: int, as_json: bool) -> int:
     files.require_writable(table)
     with working():
         points = sweep.sweep(game, seed)
-    files.write({table: sweep.as_csv(points), picture: sweep.plot(points, "png")})
+    files.write({table: sweep.as_csv(points), picture: sweep.plot(points)})
     if as_json:
         say_json(
             {"files": [str(table), str(picture)], "points": [{"varied": p.varied} | p.result.to_json() for p in points]}

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from exactbwr.certificates.certificate import Certificate, Check, check_certificate
-from exactbwr.certificates.claims import BOUND_PLAYERS, NUMBERED, Claim
+from exactbwr.certificates.claims import BOUND_PLAYERS, Claim
 from exactbwr.certificates.rules import Bound, Proof
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike, require_keys
 from exactbwr.model import integers as ints
-from exactbwr.model.answer import Entries
+from exactbwr.model.answer import NUMBERED, Entries
 from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
 from exactbwr.model.game import BLACK, OWNER_NAMES, WHITE, Game
 from exactbwr.model.integers import Array

@@ -159,7 +159,7 @@ class LabelledModel:
 
 def _absorbing(game: Game, is_target: Array) -> Game:
     """Every choice of a target becomes a loop, and keeps the reward 1 that its first move has."""
-    sources = game.choice_sources[ints.segment_of(game.move_starts)]
+    sources = game.move_sources
     kept = ~is_target[sources]
     kept[game.move_starts[:-1]] = True
     return replace(

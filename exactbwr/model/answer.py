@@ -18,7 +18,8 @@ from exactbwr.model.names import Valuations
 from exactbwr.model.numbers import fraction
 from exactbwr.model.rationals import Rationals, read_column
 
-CLAIMS = ("values", "lower", "upper", "strategies", "successors", "winners")
+NUMBERED = ("values", "lower", "upper")
+CLAIMS = (*NUMBERED, "strategies", "successors", "winners")
 _WINNERS = {"white": WHITE, "even": WHITE, "0": WHITE, "black": BLACK, "odd": BLACK, "1": BLACK}
 
 

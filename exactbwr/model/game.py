@@ -107,8 +107,7 @@ class Game:
 
     def moves(self) -> Iterator[Move]:
         """All moves, in order."""
-        names, choices = list(self.names), ints.segment_of(self.move_starts)
-        sources = self.choice_sources[choices]
+        names, choices, sources = list(self.names), ints.segment_of(self.move_starts), self.move_sources
         return map(
             Move,
             (names[source] for source in sources.tolist()),
@@ -122,6 +121,16 @@ class Game:
     def choice_sources(self) -> Array:
         """The position of each choice."""
         return ints.segment_of(self.choice_starts)
+
+    @cached_property
+    def move_sources(self) -> Array:
+        """The position of each move."""
+        return ints.segment_of(self.graph[0])
+
+    @property
+    def random_choices(self) -> list[int]:
+        """The choices that have several moves."""
+        return (ints.lengths(self.move_starts) > 1).nonzero()[0].tolist()
 
     @property
     def graph(self) -> tuple[Array, Array]:

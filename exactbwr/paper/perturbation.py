@@ -76,12 +76,12 @@ def perturb(game: Game, epsilon: Number) -> Perturbation:
     changes = [abs(moved_values - values) for _, moved_values, _ in extremes]
     side = int(changes[1].max() > changes[0].max())
     tried = [moved for moved, _, _ in extremes]
-    counts = [len(game.moves_of(choice)) for choice in random_choices(game)]
+    counts = [len(game.moves_of(choice)) for choice in game.random_choices]
     if max(counts, default=0) <= _ALL_CORNERS and sum(map(math.log, map(len, map(corners, counts)))) <= math.log(
         _ALL_GAMES / game.move_count
     ):
         tried = [
-            shifted(game, x, dict(zip(random_choices(game), picked, strict=True)))
+            shifted(game, x, dict(zip(game.random_choices, picked, strict=True)))
             for picked in product(*map(corners, counts))
         ]
     policies = {solution.policy.tobytes(): solution for solution in map(solve, tried)}
@@ -107,10 +107,6 @@ def _absolute_error(game: Game, solution: Solution) -> Fraction:
     least = verify(game, {"strategies": solution.strategies.to_json()}, exact=True).least_epsilon
     assert least is not None
     return Fraction(least["absolute"] or 0)
-
-
-def random_choices(game: Game) -> list[int]:
-    return (ints.lengths(game.move_starts) > 1).nonzero()[0].tolist()
 
 
 def corners(count: int) -> list[Corner]:
@@ -142,7 +138,7 @@ def most_moved(game: Game, x: Fraction, player: int) -> tuple[Game, Rationals, b
     """The perturbation best for `player`, its values, and whether it is proved that none is better."""
     offered = {
         choice: corners(count) if (count := len(game.moves_of(choice))) <= _ALL_CORNERS else [corner_by([0] * count)]
-        for choice in random_choices(game)
+        for choice in game.random_choices
     }
     for climb in range(_MOST_CLIMBS):
         report(f"searching perturbations, round {climb + 1}")

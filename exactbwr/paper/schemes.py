@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model import integers as ints
 from exactbwr.model.answer import Answer
 from exactbwr.model.building import build_game, coprime_weights
 from exactbwr.model.errors import InputError, located, quoted
@@ -184,7 +183,7 @@ def round_distribution(probabilities: Sequence[Fraction], bits: int) -> list[int
 
 def with_rounded_probabilities(game: Game, bits: int) -> Game:
     weights, probabilities = game.weights.astype(object), game.probabilities
-    for choice in (ints.lengths(game.move_starts) > 1).nonzero()[0].tolist():
+    for choice in game.random_choices:
         moves = slice(game.move_starts[choice], game.move_starts[choice + 1])
         weights[moves] = round_distribution(list(probabilities[moves]), bits)
     return replace(game, weights=coprime_weights(weights, game.move_starts))

@@ -75,7 +75,8 @@ def as_csv(points: list[Point]) -> str:
     return text.getvalue()
 
 
-def plot(points: list[Point], format: str) -> bytes:
+def plot(points: list[Point]) -> bytes:
+    """As PNG."""
     from matplotlib.figure import Figure
 
     panels = list(dict.fromkeys(point.varied for point in points))
@@ -104,7 +105,7 @@ def plot(points: list[Point], format: str) -> bytes:
     figure.legend(
         *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2 * min(len(panels), 2)
     )
-    figure.savefig(image := io.BytesIO(), format=format, dpi=110)
+    figure.savefig(image := io.BytesIO(), format="png", dpi=110)
     return image.getvalue()
 
 

@@ -43,7 +43,7 @@ class Solution:
 
     @property
     def is_exact(self) -> bool:
-        return self.proof.lower.gain is self.proof.upper.gain
+        return self.certificate.is_exact
 
     @property
     def values(self) -> Values:

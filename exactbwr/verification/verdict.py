@@ -36,7 +36,7 @@ class Verdict:
     @property
     def is_exact(self) -> bool:
         """Whether exact values decided, rather than proven bounds."""
-        return all(proof.lower.gain is proof.upper.gain for proof in self.certificate.proofs.values())
+        return self.certificate.is_exact
 
     @property
     def least_epsilon_bounds(self) -> dict[str, tuple[Epsilon, Epsilon] | None]:

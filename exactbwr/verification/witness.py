@@ -93,9 +93,8 @@ def find_witness(certificate: Certificate, claim: Claim, failure: Failure) -> Wi
     is_under = left == "claimed" and number("claimed", False) < number("value", False)
     known = {left: number(left, is_under), right: number(right, not is_under)}
     inequality, sides = _inequality(failure, known, claim.epsilon)
-    is_exact = all(proof.lower.gain is proof.upper.gain for proof in proofs.values())
     known.pop("0", None)
-    witness = Witness(game, game.names[position], inequality, *sides, known, is_exact)
+    witness = Witness(game, game.names[position], inequality, *sides, known, certificate.is_exact)
     if not known.keys() & {"hi", "lo"}:
         return witness
     if "payoff" in known:  # an equilibrium can fail by either player's fault

@@ -13,7 +13,7 @@ from exactbwr.formats.answers import prism, storm
 from exactbwr.formats.answers.alignment import Alignment
 from exactbwr.formats.tokens import Tokens
 from exactbwr.model import integers as ints
-from exactbwr.model.answer import CLAIMS, Answer
+from exactbwr.model.answer import NUMBERED, Answer
 from exactbwr.model.errors import InputError, located
 from exactbwr.model.game import RANDOM, Game
 from exactbwr.model.names import Indices
@@ -55,7 +55,7 @@ def _from_mapping(answer: Any, alignment: Alignment) -> Answer:
     read = Answer.of(numbered, answer)
     positions = ints.integers([alignment.at_index(index) for index in range(alignment.size)])
     parts: dict[str, tuple[Any, Any]] = {}
-    for key in CLAIMS[:3]:
+    for key in NUMBERED:
         if entries := getattr(read, key):
             parts[key] = positions[entries.positions], list(entries.numbers)
     if read.winners is not None:

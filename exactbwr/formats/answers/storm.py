@@ -88,7 +88,7 @@ def _readings(chosen: list[_Chosen], listed: list[int], alignment: Alignment) ->
     """
     game, rows = alignment.game, [row for _, row, _ in chosen]
     is_listed = np.isin(np.arange(game.size), listed)
-    successors = game.targets[is_listed[game.choice_sources[ints.segment_of(game.move_starts)]]]
+    successors = game.targets[is_listed[game.move_sources]]
     if rows != sorted(rows) or not is_listed[successors].all() or not is_listed[game.start_position].all():
         return []
     counts = np.where(alignment.targets, 1, ints.lengths(game.choice_starts))[listed]

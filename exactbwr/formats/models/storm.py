@@ -48,12 +48,7 @@ def read(
         formulas = (
             stormpy.parse_properties(_formulas(program, question.target), program) if expression and question else None
         )
-        options = stormpy.BuilderOptions(
-            formulas, formulas and stormpy.io.SymbolicModelDescription(program), build_full=True
-        )
-        options.set_build_choice_origins(False)
-        options.set_add_out_of_bounds_state()  # otherwise a variable that leaves its range wraps silently
-        built = stormpy.build_model[stormpy.Rational](program, options=options)
+        built = _built(stormpy, program, formulas)
     model = labelled_model(built, program if format == "prism" else None)
     if len(model.labels.pop("out_of_bounds", ())):
         raise InputError("an update takes a variable out of its range")
@@ -92,6 +87,15 @@ def _program(stormpy: Any, text: str, format: str, constants: str | Mapping[str,
     return program
 
 
+def _built(stormpy: Any, program: Any, formulas: Any = None) -> Any:
+    options = stormpy.BuilderOptions(
+        formulas, formulas and stormpy.io.SymbolicModelDescription(program), build_full=True
+    )
+    options.set_build_choice_origins(False)
+    options.set_add_out_of_bounds_state()  # otherwise a variable that leaves its range wraps silently
+    return stormpy.build_model[stormpy.Rational](program, options=options)
+
+
 def _rewards_with_deadlocks(
     stormpy: Any, text: str, constants: Any, model: LabelledModel, name: str, structure: Any
 ) -> Rationals:
@@ -100,9 +104,7 @@ def _rewards_with_deadlocks(
     looping = re.sub(r"\bsmg\b", "mdp", plain) + "\nmodule exactbwr_loops [exactbwr_loop] true -> true; endmodule\n"
     with _storm_speaking():
         program = _program(stormpy, looping, "prism", constants)
-        options = stormpy.BuilderOptions(build_full=True)
-        options.set_build_choice_origins(False)
-        again = stormpy.build_model[stormpy.Rational](program, options=options)
+        again = _built(stormpy, program)
     ours, theirs = model.details["valuations"].columns, _columns(again.state_valuations, program)
     if not all(np.array_equal(ours[variable], theirs[variable]) for variable in ours):
         raise InternalError("two builds of the model number its states differently")

@@ -17,7 +17,7 @@ from exactbwr.paper.lemmas.engine import Outcome
 def html_report(outcomes: Sequence[Outcome], seed: int) -> str:
     environment = Environment(loader=PackageLoader("exactbwr.paper.lemmas", "."), autoescape=True)
     environment.filters |= {"readable": readable, "decimal": decimal_text, "game": json_text, "json": json.dumps}
-    images = {"tightness": _tightness(outcomes), "sweep": sweep.plot(sweep.sweep(seed=seed), "png")}
+    images = {"tightness": _tightness(outcomes), "sweep": sweep.plot(sweep.sweep(seed=seed))}
     encoded = {name: base64.b64encode(image).decode() for name, image in images.items()}
     return environment.get_template("report.html").render(outcomes=outcomes, seed=seed, images=encoded)
 

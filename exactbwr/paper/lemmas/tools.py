@@ -11,10 +11,10 @@ import numpy as np
 
 from exactbwr.chains.analysis import Analysis
 from exactbwr.model.game import BLACK, WHITE, Game
-from exactbwr.model.integers import Array, segment_of
+from exactbwr.model.integers import Array
 from exactbwr.paper.constants import Size
 from exactbwr.paper.lemmas.statement import Draw
-from exactbwr.paper.perturbation import corner_by, random_choices, shifted
+from exactbwr.paper.perturbation import corner_by, shifted
 from exactbwr.paper.schemes import Round
 from exactbwr.solver.solving import solve
 from exactbwr.testing.shapes import Shape
@@ -85,19 +85,19 @@ def any_step(game: Game, draw: Draw) -> Fraction:
 def any_perturbation(game: Game, x: Fraction, draw: Draw) -> Game:
     keys = draw("favoured", [tuple(draw.source.pick(range(10)) for _ in range(game.move_count))])
     keys = np.resize(keys, game.move_count)
-    return shifted(game, x, {c: corner_by(keys[game.moves_of(c)].tolist()) for c in random_choices(game)})
+    return shifted(game, x, {c: corner_by(keys[game.moves_of(c)].tolist()) for c in game.random_choices})
 
 
 def merged_matrix(chain: Game) -> Array:
     """The transition matrix, in which parallel moves add up."""
     matrix = np.full((chain.size, chain.size), Fraction(0))
-    np.add.at(matrix, (segment_of(chain.move_starts), chain.targets), np.array(list(chain.probabilities)))
+    np.add.at(matrix, (chain.move_sources, chain.targets), np.array(list(chain.probabilities)))
     return matrix
 
 
 def distances(chain: Game) -> Array:
     """The fewest random moves on a path between each two positions; infinite if there is none."""
-    table, sources = np.full((chain.size, chain.size), np.inf), segment_of(chain.move_starts)
+    table, sources = np.full((chain.size, chain.size), np.inf), chain.move_sources
     np.minimum.at(table, (sources, chain.targets), np.diff(chain.move_starts)[sources] > 1)
     np.fill_diagonal(table, 0)
     for via in range(chain.size):
