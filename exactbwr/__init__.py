@@ -12,19 +12,22 @@ if TYPE_CHECKING:
     from exactbwr.formats.answers.reading import load_answer
     from exactbwr.formats.certificate_file import check, save_certificate
     from exactbwr.formats.drawing import draw
-    from exactbwr.formats.loading import load, save
+    from exactbwr.formats.loading import save
     from exactbwr.formats.models.arrays import from_arrays, to_arrays
     from exactbwr.formats.models.bwr_json import from_json
     from exactbwr.formats.models.graphs import from_networkx, to_networkx
-    from exactbwr.formats.models.storm import from_stormpy
     from exactbwr.formats.writing import to_json
     from exactbwr.generators import generate
     from exactbwr.model.errors import ExactBWRError, InputError, InternalError, LimitError, UnsupportedError
     from exactbwr.model.game import Game
     from exactbwr.paper.perturbation import delta, perturb
     from exactbwr.paper.schemes import approximate
+    from exactbwr.questions.loading import from_stormpy, load, load_model
+    from exactbwr.questions.model import Model
+    from exactbwr.questions.results import Result
     from exactbwr.runtime.progress import on_progress
-    from exactbwr.solver.solving import Solution, solve
+    from exactbwr.solver.solution import Solution
+    from exactbwr.solver.solving import solve
     from exactbwr.verification.verdict import Verdict
     from exactbwr.verification.verifying import analyze, verify
 
@@ -34,19 +37,22 @@ _HOMES = {
     "formats.answers.reading": ["load_answer"],
     "formats.certificate_file": ["check", "save_certificate"],
     "formats.drawing": ["draw"],
-    "formats.loading": ["load", "save"],
+    "formats.loading": ["save"],
     "formats.models.arrays": ["from_arrays", "to_arrays"],
     "formats.models.bwr_json": ["from_json"],
     "formats.models.graphs": ["from_networkx", "to_networkx"],
-    "formats.models.storm": ["from_stormpy"],
     "formats.writing": ["to_json"],
     "generators": ["generate"],
     "model.errors": ["ExactBWRError", "InputError", "InternalError", "LimitError", "UnsupportedError"],
     "model.game": ["Game"],
     "paper.perturbation": ["delta", "perturb"],
     "paper.schemes": ["approximate"],
+    "questions.loading": ["from_stormpy", "load", "load_model"],
+    "questions.model": ["Model"],
+    "questions.results": ["Result"],
     "runtime.progress": ["on_progress"],
-    "solver.solving": ["Solution", "solve"],
+    "solver.solution": ["Solution"],
+    "solver.solving": ["solve"],
     "verification.verdict": ["Verdict"],
     "verification.verifying": ["analyze", "verify"],
 }
@@ -59,6 +65,8 @@ __all__ = [
     "InputError",
     "InternalError",
     "LimitError",
+    "Model",
+    "Result",
     "Solution",
     "UnsupportedError",
     "Verdict",
@@ -74,6 +82,7 @@ __all__ = [
     "generate",
     "load",
     "load_answer",
+    "load_model",
     "on_progress",
     "perturb",
     "save",

@@ -1,6 +1,6 @@
 """Values by trying every pair of positional strategies, with dense exact algebra.
 
-A second opinion on purpose: it imports only the model and shares no method with the solver.
+A second opinion on purpose: it shares the reductions with the checker, and no method with the solver.
 """
 
 import math
@@ -11,69 +11,120 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from exactbwr.certificates.induction import induce
+from exactbwr.certificates.problems import Average, Induction, Problem, Stopping
+from exactbwr.certificates.reductions import reduce
 from exactbwr.model import limits
-from exactbwr.model.errors import LimitError
-from exactbwr.model.game import BLACK, WHITE, Game
-from exactbwr.model.integers import Array, lengths
+from exactbwr.model.arena import BLACK, WHITE, Arena
+from exactbwr.model.enclosure import Enclosure, Extended
+from exactbwr.model.errors import InternalError, LimitError
+from exactbwr.model.game import Game
+from exactbwr.model.integers import lengths
 from exactbwr.model.rationals import Rationals
 
 
-class Enumerated(NamedTuple):
-    values: Rationals
-    policy: Array  # uniformly optimal for both players
+class _Row(NamedTuple):
+    """One choice."""
+
+    probabilities: list[fmpq]  # dense
+    reward: fmpq  # expected
+    duration: fmpq
 
 
-def require_enumerable(game: Game) -> None:
+def require_enumerable(arena: Arena) -> None:
     """Refuse at once a game that would take too long."""
-    if game.size <= limits.ENUMERATED_POSITIONS:
-        pairs = math.prod(lengths(game.choice_starts).tolist())
-        if pairs * max(game.size**2 // 100, 1) <= limits.ENUMERATED_PAIRS:
+    if arena.size <= limits.ENUMERATED_POSITIONS:
+        pairs = math.prod(lengths(arena.choice_starts).tolist())
+        if pairs * max(arena.size**2 // 100, 1) <= limits.ENUMERATED_PAIRS:
             return
-    power = np.log10(lengths(game.choice_starts)).sum()
+    power = np.log10(lengths(arena.choice_starts)).sum()
     raise LimitError(
-        f"too many to enumerate: about 10^{power:.1f} strategy pairs on {game.size:,} positions; "
+        f"too many to enumerate: about 10^{power:.1f} strategy pairs on {arena.size:,} positions; "
         "the default method gives the same numbers by strategy iteration"
     )
 
 
-def enumerate_values(game: Game) -> Enumerated:
+def enumerate_values(game: Game) -> Enclosure:
+    """The exact values. Raises LimitError if there are too many strategies."""
+    return reduce(game, _enumerated)
+
+
+def require_agreement(enumerated: Enclosure, solved: Enclosure) -> None:
+    if np.any(enumerated.minus(solved).signs()):
+        raise InternalError("enumeration and strategy iteration disagree; please report this game")
+
+
+def _enumerated(problem: Problem, *, exactly: bool = False) -> Enclosure:
     """max over White of min over Black of the payoff, position by position."""
-    require_enumerable(game)
-    rows = _rows(game)
+    if isinstance(problem, Induction):  # its strategies are not positional
+        return induce(problem, None)
+    arena = problem.arena
+    require_enumerable(arena)
+    rows = _rows(problem)
     white, black = (
-        list(product(*(game.choices(v) if game.owners[v] == player else [0] for v in range(game.size))))
+        list(product(*(arena.choices(v) if arena.owners[v] == player else [0] for v in range(arena.size))))
         for player in (WHITE, BLACK)
     )
-    fixed = game.choice_starts[:-1] * (game.owners == 0)
-    payoffs = np.array([[_gain([rows[c] for c in fixed + w + b]) for b in black] for w in white], dtype=object)
-    guarantees, concessions = payoffs.min(axis=1), payoffs.max(axis=0)
-    values = guarantees.max(axis=0)
-    best_white = next(w for w, row in zip(white, guarantees, strict=True) if (row == values).all())
-    best_black = next(b for b, row in zip(black, concessions, strict=True) if (row == values).all())
-    return Enumerated(Rationals.of(values), fixed + best_white + best_black)
+    fixed = arena.first_choices * (arena.owners == 0)
+
+    def payoffs(policy: list[int]) -> list[Extended]:
+        chain = [rows[choice] for choice in policy]
+        return _averages(chain) if isinstance(problem, Average) else _sums(problem, chain)
+
+    values = np.array([[payoffs(fixed + w + b) for b in black] for w in white], dtype=object).min(axis=1).max(axis=0)
+    infinite = np.array([np.sign(x) if isinstance(x, float) else 0 for x in values], dtype=np.int8)
+    return Enclosure.exactly(Rationals.of(np.where(infinite, 0, values)), infinite)
 
 
-def _rows(game: Game) -> list[tuple[list[fmpq], fmpq]]:
-    """Each choice's dense row of probabilities, and its expected reward."""
-    probabilities, rewards = game.probabilities.scalars(), game.rewards.scalars()
+def _rows(problem: Average | Stopping) -> list[_Row]:
+    """A final position has loops without reward."""
+    arena = problem.arena
+    probabilities, rewards = arena.probabilities.scalars(), arena.rewards.scalars()
+    durations = problem.durations if isinstance(problem, Average) else None
     rows = []
-    for choice in range(game.choice_count):
-        row, reward = [fmpq()] * game.size, fmpq()
-        for move in game.moves_of(choice):
-            row[game.targets[move]] += probabilities[move]
-            reward += probabilities[move] * rewards[move]
-        rows.append((row, reward))
+    for choice, duration in enumerate([fmpq(1)] * arena.choice_count if durations is None else durations.scalars()):
+        row, reward, source = [fmpq()] * arena.size, fmpq(), arena.choice_sources[choice]
+        if isinstance(problem, Stopping) and problem.is_final[source]:
+            row[source] = fmpq(1)
+        else:
+            for move in arena.moves_of(choice):
+                row[arena.targets[move]] += probabilities[move]
+                reward += probabilities[move] * rewards[move]
+        rows.append(_Row(row, reward, duration))
     return rows
 
 
-def _gain(rows: list[tuple[list[fmpq], fmpq]]) -> list[Fraction]:
-    """The gain of a chain: r - (I-P)h for any h with (I-P)^2 h = (I-P)r."""
-    n = len(rows)
-    laplacian = fmpq_mat([[(u == v) - p for v, p in enumerate(row)] for u, (row, _) in enumerate(rows)])
-    rewards = fmpq_mat([[reward] for _, reward in rows])
+def _averages(chain: list[_Row]) -> list[Extended]:
+    """On a closed class, the mean reward over the mean duration; elsewhere the expectation of that."""
+    means = _limit(chain, [row.reward for row in chain])[0]
+    if any(row.duration != 1 for row in chain):
+        times = _limit(chain, [row.duration for row in chain])[0]
+        means = _limit(chain, [mean / time for mean, time in zip(means, times, strict=True)])[0]
+    return list(map(_fraction, means))
+
+
+def _sums(problem: Stopping, chain: list[_Row]) -> list[Extended]:
+    """Infinite where rewards recur, or where the play must end and may not; else the bias with the limit 0."""
+    means, bias = _limit(chain, [row.reward for row in chain])
+    offsets = _limit(chain, bias)[0]
+    if problem.must_end:
+        means = _limit(chain, [fmpq(int(not is_final)) for is_final in problem.is_final])[0]
+    infinity = math.inf * problem.gainer
+    return [infinity if mean else _fraction(h - offset) for mean, h, offset in zip(means, bias, offsets, strict=True)]
+
+
+def _limit(chain: list[_Row], vector: list[fmpq]) -> tuple[list[fmpq], list[fmpq]]:
+    """The long-run average of `vector` r, and a bias: r - (I-P)h and h, for any h with (I-P)^2 h = (I-P)r."""
+    n = len(chain)
+    laplacian = fmpq_mat([[(u == v) - p for v, p in enumerate(row.probabilities)] for u, row in enumerate(chain)])
+    rewards = fmpq_mat(n, 1, vector)
     square, right = (laplacian * laplacian).tolist(), (laplacian * rewards).tolist()
     echelon, rank = fmpq_mat([a + b for a, b in zip(square, right, strict=True)]).rref()
     bias = fmpq_mat(n, 1)
     for row in echelon.tolist()[:rank]:
         bias[next(column for column, entry in enumerate(row) if entry), 0] = row[n]
-    return [Fraction(int(x.p), int(x.q)) for x in (rewards - laplacian * bias).entries()]
+    return (rewards - laplacian * bias).entries(), bias.entries()
+
+
+def _fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))

@@ -10,9 +10,10 @@ from numpy.random import Generator
 
 from exactbwr.model import integers as ints
 from exactbwr.model import limits
-from exactbwr.model.building import build_game
+from exactbwr.model.arena import BLACK, RANDOM, WHITE
+from exactbwr.model.building import build_arena
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import BLACK, RANDOM, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 
@@ -46,9 +47,8 @@ def _game(owners: Array, choices: Any, moves: Any, targets: Array, rewards: Arra
     if weights is not None:
         weights = weights.ravel()
         chances = Rationals(weights, ints.segment_sums(weights, move_starts).repeat(counts))
-    return build_game(
-        owners, choice_starts, move_starts, targets.ravel(), Rationals(rewards.ravel()), chances, start_position=0
-    )
+    arena, _ = build_arena(owners, choice_starts, move_starts, targets.ravel(), Rationals(rewards.ravel()), chances)
+    return Game.on(arena, start=0)
 
 
 def _owners(size: int, rng: Generator, players: int) -> Array:

@@ -22,7 +22,7 @@ def test_against_the_defining_equations(game):
 
     gain, bias = (np.array(list(part.vector)) for part in (analysis.gain, analysis.bias))
     rewards = np.array([sum(m.probability * m.reward for m in chain.moves() if m.source == name) for name in names])
-    assert gain.tolist() == list(enumerate_values(game).values)
+    assert gain.tolist() == list(enumerate_values(game).low)
     assert (bias - P @ bias == rewards - gain).all()
     assert not (limit @ bias).any()
     assert sum(share * move.reward for move, share in analysis.on_moves(analysis.limiting())) == gain[0]

@@ -73,8 +73,9 @@ REFUSED = [
     (INDUCED.replace("0 2 0.5", "0 1 0.5"), "prism", None, "no choice with the answer's distribution"),
     ("2 2\n0 0 1\n1 1 1\n", "prism", None, "2 of 3 states"),
     ("0.5\n0.5\n", "prism", None, "2 line"),
-    ("0.5\nInfinity\n1\n", "prism", None, "not a finite number"),
+    ("0.5\nNaN\n1\n", "prism", None, "not a finite number"),
     ({"strategies": {"0": 1}}, "storm", "m.sta", "which choice is which"),
+    (VECTOR, "storm", None, "Storm numbered the model"),
     ("", "storm", None, "empty"),
 ]
 
@@ -131,7 +132,7 @@ def test_oink_solutions(cli, write, solution, status):
 
 
 @pytest.fixture
-def language(stormpy, write):
+def language(write):
     return exactbwr.load(write("m.prism", LANGUAGE.replace("\n", "\r\n")), prop=PROP, constants={"p": 0.5})
 
 
@@ -200,3 +201,41 @@ def test_naming_the_model_itself_says_that_the_tool_read_it(write):
     model = write("bare.tra", "2 2\n0 1 1\n1 1 1\n")
     game = exactbwr.load(model, prop='LRA=? ["init"]')
     assert verify(game, load_answer(write("answer", [{"s": 0, "v": 0}, {"s": 1, "v": 0}]), game, states=model)).holds
+
+
+ZERO = "digraph { b [player=0, weight=1]; a [player=1, weight=-1]; a -> b -> a }"
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ('{"winners": {"a": "black", "b": "black"}}', 0),
+        ('{"winners": {"a": "white", "b": "white"}}', 1),
+        ("Winning regions: {0:1,1:1}\nStrategy: {0:1}\n", 0),
+        ("Winning regions: {0:0,1:0}\nStrategy: {1:0}\n", 1),
+    ],
+)
+def test_game_graph_gym_gives_a_value_of_zero_to_player_one(cli, write, answer, status):
+    game = write("g.dot", ZERO)
+    assert cli("verify", game, write("answer", answer), "--certificate", "c.json").status == status
+    assert cli("check", game, "c.json", "--json").json["claim"]["holds"] == (status == 0)
+
+
+def test_game_graph_gym_counts_vertices_by_their_sorted_names(cli, write):
+    game = write("g.dot", "digraph { v2 [player=0, weight=1]; v10 [player=0, weight=-1]; v2 -> v2; v10 -> v10 }")
+    assert cli("verify", game, write("answer", "Winning regions: {0:1,1:0}")).status == 0
+
+
+PARITY = "parity 3;\n0 0 0 1,2,3;\n1 2 0 1;\n2 4 0 2;\n3 3 0 3;\n"
+
+
+@pytest.mark.parametrize(("successor", "status"), [(1, 0), (2, 0), (3, 1)])
+def test_a_parity_strategy_is_judged_by_winning(cli, write, successor, status):
+    assert cli("verify", write("g.pg", PARITY), write("a", {"successors": {"0": successor}})).status == status
+
+
+def test_values_are_refused_on_a_game_that_was_only_assumed_to_be_parity(cli, write):
+    game, answer = write("g.pg", PARITY), write("a", {"values": [4, 2, 4, 3]})
+    assert "--format weighted" in cli("verify", game, answer).err
+    assert cli("verify", game, answer, "--format", "weighted").status == 0
+    assert cli("verify", game, write("own", cli("solve", game, "--json").out)).status == 0

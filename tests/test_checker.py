@@ -13,13 +13,18 @@ from hypothesis import strategies as st
 
 import exactbwr
 from exactbwr import Certificate, Game
-from exactbwr.certificates import rules
-from exactbwr.certificates.rules import Bound, Proof
+from exactbwr.certificates import signs as arithmetic
+from exactbwr.certificates.problems import GainBias, Sides
 from exactbwr.enumeration import enumerate_values
 from exactbwr.formats.certificate_file import to_document
 from exactbwr.model import integers as ints
 from exactbwr.model.rationals import Rationals
 from exactbwr.testing import games
+
+
+def both_sides(lower, upper):
+    return [Sides(lower, upper)]
+
 
 small_games = games(bwr=False, max_positions=4)
 
@@ -50,7 +55,7 @@ def test_altered_certificates_never_prove_a_false_bound(game, data):
     result = exactbwr.check(game, document)
     assert result.valid == oracles.obeys_the_rules(game, proof)
     if result.valid:
-        for name, value in zip(game.names, enumerate_values(game).values, strict=True):
+        for name, value in zip(game.names, enumerate_values(game).low, strict=True):
             assert result.lower[name] <= value <= result.upper[name]
 
 
@@ -79,13 +84,13 @@ def test_signs_are_exact_at_the_edge_of_int64(data):
         sum(int(weights[m]) * (sum(x.at(m) for x in ahead) - sum(x.at(c) for x in here)) for m in range(a, b))
         for c, (a, b) in enumerate(pairwise(starts))
     ]
-    signs = rules._signs(weights, starts[:-1], ints.segment_sums(weights, starts), ahead, here)
+    signs = arithmetic._signs(weights, starts[:-1], ints.segment_sums(weights, starts), ahead, here)
     assert signs.tolist() == [(x > 0) - (x < 0) for x in expected]
 
 
 @pytest.mark.parametrize(("bound", "kind"), [(2**63 - 1, np.int64), (2**63, object)])
 def test_int64_is_used_exactly_where_it_is_safe(bound, kind):
-    total = rules._combined(np.add, np.array([bound - 5]), np.array([5]))
+    total = arithmetic._added(np.array([bound - 5]), np.array([5]))
     assert (total.dtype, total[0]) == (kind, bound)
 
 
@@ -95,23 +100,23 @@ def test_int64_is_used_exactly_where_it_is_safe(bound, kind):
 )
 def test_sums_do_not_wrap(values, starts):
     expected = [sum(values[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
-    assert rules._sums(np.array(values), np.array(starts)).tolist() == expected
+    assert arithmetic._sums(np.array(values), np.array(starts)).tolist() == expected
 
 
 def test_a_product_that_would_wrap_to_zero_is_caught():
     game = Game.of(random={"a": [("a", -(2**62), "4/5"), ("a", 0, "1/5")]})
-    bound = Bound(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
-    assert not exactbwr.check(game, Certificate(game, "values", {"value": Proof(bound, bound)}))
+    bound = GainBias(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
+    assert not exactbwr.check(game, Certificate(game, "values", {"value": both_sides(bound, bound)}))
 
 
 def test_every_batch_is_checked(monkeypatch):
-    monkeypatch.setattr(rules, "_BATCH", 2)
+    monkeypatch.setattr(arithmetic, "_BATCH", 2)
     game = Game.of(random={str(v): [(str(v), 0)] for v in range(5)})
     for wrong in range(5):
-        bound = Bound(np.arange(5), Rationals((np.arange(5) == wrong) * 1), Rationals.full(5, 0))
+        bound = GainBias(np.zeros(5, int), Rationals((np.arange(5) == wrong) * 1), Rationals.full(5, 0))
         assert (
             f"position '{wrong}'"
-            in exactbwr.check(game, Certificate(game, "values", {"value": Proof(bound, bound)})).reason
+            in exactbwr.check(game, Certificate(game, "values", {"value": both_sides(bound, bound)})).reason
         )
 
 
@@ -134,11 +139,10 @@ def altered(document, path, value):
         ("proofs.value.both.gain", ["1", "1"], "position 'a', choice 1: the upper bound on value breaks rule (b)"),
         ("proofs.value.both.strategy", [2, 0], "position 'a': a strategy names no choice"),
         ("proofs.value.both.strategy", [1, -1], "position 'b': a strategy names no choice"),
-        ("proofs.value.both.bias", ["0"], "one entry for each"),
+        ("proofs.value.both.bias", ["0"], "one rational for each"),
         ("proofs.value.both.bias", ["0", "1/-1"], "not a finite number"),
         ("proofs", {}, "'value' is missing"),
         ("game", "sha256:0", "another game"),
-        ("version", 2, "version 2"),
         ("claim.type", "anything", "must be values"),
     ],
 )
@@ -147,11 +151,11 @@ def test_a_rejection_says_why(path, value, reason):
 
 
 def test_bounds_that_differ_are_not_values():
-    lower = exactbwr.solve(GAME).proof.lower
-    proofs = {"value": Proof(lower, replace(lower, gain=lower.gain + 1))}
+    lower = exactbwr.solve(GAME).steps[0].proof.lower
+    proofs = {"value": both_sides(lower, replace(lower, gain=lower.gain + 1))}
     assert exactbwr.check(GAME, Certificate(GAME, "bounds", proofs)).upper["a"] == 3
     assert "bounds differ" in exactbwr.check(GAME, Certificate(GAME, "values", proofs)).reason
-    at_one = {"value": Proof(lower, replace(lower, gain=lower.gain + np.array([1, 0])))}
+    at_one = {"value": both_sides(lower, replace(lower, gain=lower.gain + np.array([1, 0])))}
     assert "'a': the bounds differ" in exactbwr.check(GAME, Certificate(GAME, "values", at_one)).reason
 
 
@@ -162,12 +166,12 @@ def test_bounds_that_differ_are_not_values():
         {"gain": Rationals(np.array([2, 0]), np.array([1, 0]))},
         {"bias": Rationals(np.array([-2.0, 0.0]))},
         {"gain": Rationals(np.array([2, 2, 2]))},
-        {"policy": np.array([1])},
+        {"strategy": np.array([1])},
     ],
 )
 def test_malformed_objects_are_rejected_on_either_side(change):
-    bound = exactbwr.solve(GAME).proof.lower
-    for proof in (Proof(bound, replace(bound, **change)), Proof(replace(bound, **change), bound)):
+    bound = exactbwr.solve(GAME).steps[0].proof.lower
+    for proof in (both_sides(bound, replace(bound, **change)), both_sides(replace(bound, **change), bound)):
         assert "does not have one" in exactbwr.check(GAME, Certificate(GAME, "bounds", {"value": proof})).reason
 
 
@@ -233,37 +237,39 @@ def test_check_shows_the_answer_that_was_judged():
 )
 def test_only_a_constant_gain_is_spared_rule_a(gain):
     game = Game.of(random={"a": ["b"], "b": [("b", 1)]})
-    lower = Bound(np.arange(2), gain, Rationals(np.array([-9, 0])))
-    proof = Proof(lower, exactbwr.solve(game).proof.upper)
+    lower = GainBias(np.zeros(2, int), gain, Rationals(np.array([-9, 0])))
+    proof = both_sides(lower, exactbwr.solve(game).steps[0].proof.lower)
     assert "rule (a)" in exactbwr.check(game, Certificate(game, "bounds", {"value": proof})).reason
 
 
 def test_each_side_is_held_to_rule_a_with_its_own_gain():
     game = Game.of(random={"a": ["b"], "b": [("b", 1)]})
-    upper = Bound(np.arange(2), Rationals(np.array([0, 1])), Rationals(np.array([9, 0])))
-    proofs = {"value": Proof(exactbwr.solve(game).proof.lower, upper)}
+    upper = GainBias(np.zeros(2, int), Rationals(np.array([0, 1])), Rationals(np.array([9, 0])))
+    proofs = {"value": both_sides(exactbwr.solve(game).steps[0].proof.lower, upper)}
     assert "upper bound on value breaks rule (a)" in exactbwr.check(game, Certificate(game, "bounds", proofs)).reason
 
 
 def test_a_bound_for_both_sides_faces_the_choices_that_white_passed_over():
     game = Game.of(white={"a": [("a", 0), ("a", 1)]})
-    bound = Bound(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
-    reason = exactbwr.check(game, Certificate(game, "values", {"value": Proof(bound, bound)})).reason
+    bound = GainBias(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
+    reason = exactbwr.check(game, Certificate(game, "values", {"value": both_sides(bound, bound)})).reason
     assert "choice 1: the upper bound on value breaks rule (b)" in reason
 
 
 def test_a_verdict_needs_its_claim_and_a_denominator_must_be_positive():
     certificate = exactbwr.solve(GAME).certificate
     assert not exactbwr.check(GAME, replace(certificate, kind="verdict", holds=True))
-    bound = replace(certificate.proofs["value"].lower, gain=Rationals(np.array([2, 2]), 0))
-    assert "does not have" in exactbwr.check(GAME, replace(certificate, proofs={"value": Proof(bound, bound)})).reason
+    bound = replace(certificate.proofs["value"][0].lower, gain=Rationals(np.array([2, 2]), 0))
+    assert (
+        "does not have" in exactbwr.check(GAME, replace(certificate, proofs={"value": both_sides(bound, bound)})).reason
+    )
     assert exactbwr.check(replace(GAME), certificate)
 
 
 def test_bounds_too_wide_for_a_verdict_prove_neither_outcome():
     verdict = exactbwr.verify(GAME, {"values": {"a": 2, "b": 2}}).certificate
-    bound = verdict.proofs["value"].lower
-    wide = {"value": Proof(bound, replace(bound, gain=bound.gain + 1))}
+    bound = verdict.proofs["value"][0].lower
+    wide = {"value": both_sides(bound, replace(bound, gain=bound.gain + 1))}
     assert not any(exactbwr.check(GAME, replace(verdict, proofs=wide, holds=holds)) for holds in (True, False, None))
 
 
@@ -280,3 +286,18 @@ def test_released_files_still_open(cli, path):
     expected = json.loads(path.with_name("expected.json").read_bytes())[name]
     assert result.status == 0
     assert {key: result.json[key] for key in expected} == expected
+
+
+SAVED_FOR_MODELS = json.loads((RELEASED / "1/models/questions.json").read_bytes())
+
+
+@pytest.mark.parametrize("name", SAVED_FOR_MODELS)
+def test_certificates_that_were_saved_for_storms_build_still_check(cli, name):
+    model, *question = SAVED_FOR_MODELS[name]
+    assert cli("check", RELEASED / "1/models" / model, RELEASED / "1/models" / name, *question).status == 0
+
+
+def test_a_later_version_is_no_refutation(cli, write):
+    document = to_document(exactbwr.solve(GAME).certificate) | {"version": 3}
+    status, _, error = cli("check", write("g.json", exactbwr.to_json(GAME)), write("c.json", document))
+    assert (status, "version 3" in error) == (2, True)

@@ -52,6 +52,7 @@ def test_the_keys_of_the_contract(cli):
     assert cli("solve", GAME, "--json", "--certificate", "c.json").json.keys() == {
         "values",
         "strategies",
+        "result",
         "start",
         "notes",
     }
@@ -70,7 +71,7 @@ def test_too_much_work_is_no_verdict(cli):
 
 
 def test_a_crash_is_no_verdict():
-    script = "import exactbwr, exactbwr.cli; exactbwr.solve = None; exactbwr.cli.main()"
+    script = "import exactbwr, exactbwr.cli; exactbwr.Model.ask = None; exactbwr.cli.main()"
     assert subprocess.run([sys.executable, "-c", script, "solve", GAME], capture_output=True).returncode == 3
 
 
@@ -151,3 +152,21 @@ def test_the_decompressed_size_is_limited(cli, write, monkeypatch):
 def test_every_public_name_exists():
     assert all(getattr(exactbwr, name).__doc__ for name in exactbwr.__all__)
     assert sorted(exactbwr.__all__) == sorted(name for names in exactbwr._HOMES.values() for name in names)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["verify", GAME, "--value", "1", "--value", "2"],
+        ["verify", GAME, "--value", "1", "--epsilon", "1", "--epsilon=0"],
+        ["verify", GAME, "--value", "1", "--prop", "Rmax=? [S]", "--prop", "Rmin=? [S]"],
+        ["solve", GAME, "--deadlock-rewards", "--no-deadlock-rewards"],
+        ["solve", GAME, "--const", "K=1", "--const", "K=2"],
+        ["convert", GAME, "a.json", "-o", "b.json"],
+        ["draw", GAME, "-o", "a.dot", "--out", "b.dot"],
+    ],
+)
+def test_a_repeated_option_is_never_dropped(cli, arguments):
+    status, _, error = cli(*arguments)
+    assert status == 2
+    assert "more than once" in error or "twice" in error

@@ -8,8 +8,9 @@ import pytest
 
 import exactbwr
 from exactbwr import Game, InputError
-from exactbwr.certificates.claims import Claim, Enclosure, judge
-from exactbwr.model.game import BLACK, WHITE
+from exactbwr.certificates.claims import Claim, judge
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.rationals import Rationals
 
 GAME = Game.of(white={"a": [("a", -1), "b"]}, black={"b": ["b", "a"]})
@@ -18,7 +19,7 @@ CLAIM = Claim("absolute", Fraction(1), None, (WHITE, BLACK), np.array([0, 2]))
 
 def between(low, high=None):
     lower = Rationals.full(2, low)
-    return Enclosure(lower, lower if high is None else Rationals.full(2, high))
+    return Enclosure.between(lower, lower if high is None else Rationals.full(2, high))
 
 
 def ends(enclosure):
@@ -50,7 +51,7 @@ def test_both_halves_count_and_the_surer_one_is_blamed(hi, lo, least, blamed):
 def test_a_wrong_sign_is_found_where_it_is():
     claim = replace(CLAIM, players=(), winners=np.array([WHITE, WHITE]))
     values = Rationals(np.array([1, -1]))
-    assert judge(GAME, claim, {"value": Enclosure(values, values)}).failures[0].position == 1
+    assert judge(GAME, claim, {"value": Enclosure.between(values, values)}).failures[0].position == 1
 
 
 def test_an_empty_claim_never_holds():

@@ -8,9 +8,9 @@ from contextlib import suppress
 import pytest
 from conftest import ROOT
 from hypothesis import settings
-from samples import DRN, MEAN_PAYOFF, PRISM, PROP, STORM
+from samples import DRN, LANGUAGE, MEAN_PAYOFF, PRISM, PROP, STORM
 from test_answer_files import INDUCED, STORM_VALUES, VECTOR, scheduler
-from test_model_files import packed, umb
+from test_model_files import CTMC_DRN, MA_DRN, TABLE, packed, umb
 
 import exactbwr
 from exactbwr import ExactBWRError
@@ -52,6 +52,25 @@ MODELS = {
 } | {name: ({name: text}, None) for name, text in MEAN_PAYOFF.items()}
 
 
+CASES = ROOT / "tests/cases/models"
+UNCOUNTED = {  # formats that cannot show every cut
+    "language": (
+        {"m.prism": LANGUAGE.replace("double p", "double p = 0.5") + "module n = m [x=y, done=d] endmodule"},
+        PROP,
+    ),
+    "game": ({"m.prism": (CASES / "stall_or_pay.prism").read_text()}, "<<buyer>> Rmin=? [F s=2]"),
+    "rates": ({"m.prism": (CASES / "spare_pump.prism").read_text()}, "R=? [S]"),
+    "jani": ({"m.jani": json.dumps(json.loads((CASES / "toll.jani").read_text()))}, "both"),
+    "csv": ({"m.csv": TABLE}, None),
+    "ctmc": ({"m.drn": CTMC_DRN}, "R=? [S]"),
+    "ma": ({"m.drn": MA_DRN}, "Rmax=? [S]"),
+    "objective": (
+        {"m.json": JSON.rstrip()[:-1] + ', "objective": {"type": "reach", "targets": ["wait"], "last": 2}}'},
+        None,
+    ),
+}
+
+
 def damaged(text, rng):
     parts = re.findall(r'"\w*"|\w+|.|\n', text)
     for _ in range(rng.randint(1, 3)):
@@ -60,7 +79,7 @@ def damaged(text, rng):
     return "".join(parts)
 
 
-@pytest.mark.parametrize(("contents", "prop"), MODELS.values(), ids=MODELS)
+@pytest.mark.parametrize(("contents", "prop"), (MODELS | UNCOUNTED).values(), ids=MODELS | UNCOUNTED)
 def test_models(write, contents, prop):
     rng, read = random.Random(0), 0
     for _ in range(ROUNDS):
@@ -86,11 +105,22 @@ def test_umb(write):
     assert 0 < read < ROUNDS // 2
 
 
+PROPERTIES = [
+    PROP,
+    'Pmax=? [F !("end" | "init")]',
+    'filter(avg, 1 + R{"gain"}min=? [C<=3] * 2, x<1 | P>0.5 [x=0 U[1,2] done])',
+    '<<*>> R{1}>=2 [Fc "end" {x=0}{max}]',
+    'const int k = 2; label "l" = x>0; "a": Pmin=? [G<=k "l"]; "a" > 0',
+]
+
+
 def test_properties(write):
-    rng, path, read = random.Random(0), write("m.drn", DRN), 0
+    rng, path, read = random.Random(0), write("m.prism", LANGUAGE), 0
     for _ in range(ROUNDS):
         with suppress(ExactBWRError):
-            read += exactbwr.load(path, prop=damaged(rng.choice([PROP, 'Pmax=? [F !("end" | "init")]']), rng)).size == 3
+            props = write("m.props", damaged(rng.choice(PROPERTIES), rng))
+            model = exactbwr.load_model(path, props=props, constants="p=0.5")
+            read += any(model.check(model.ask(prop).certificate, prop) for prop in model.properties[-1:])
     assert 0 < read < ROUNDS
 
 

@@ -116,4 +116,4 @@ def test_the_bwr_form_keeps_values_names_and_choices(game):
 
 @given(games(bwr=False))
 def test_a_game_prints_as_the_call_that_makes_it(game):
-    assert dict(exactbwr.solve(eval(as_call(game))).values) == dict(exactbwr.solve(game).values)
+    assert dict(exactbwr.solve(eval(as_call(game, game.names, game.start))).values) == dict(exactbwr.solve(game).values)

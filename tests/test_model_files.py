@@ -16,7 +16,6 @@ from samples import DRN, MEAN_PAYOFF, PRISM, PROP, STORM, VALUES
 
 import exactbwr
 from exactbwr import InputError, UnsupportedError
-from exactbwr.formats.question import parse_question
 from exactbwr.testing import games
 
 
@@ -76,6 +75,7 @@ def test_compressed_drn(write, pack):
         ('LRAmax=? ["half way"]', ["1/3", "1/3", "0"]),
         ('Smax=? [!"end" & !("half way" | false)]', ["2/3", "2/3", "0"]),
         ('Pmax=? [F "half way"]', ["1", "1", "0"]),
+        ("Pmax=? [F x=1 & !done]", ["1", "1", "0"]),
         ('Pmin=? [F"half way"]', ["0", "1", "0"]),
     ],
 )
@@ -84,7 +84,7 @@ def test_questions(write, prop, expected):
     assert exactbwr.solve(game).values.vector.texts() == expected
     assert [game.label(choice) for choice in range(5)] == ["work", "quit", "rest", "quit", None]
     assert (game.start, game.describe(1)) == ("0", "1 (x=1,done=false)")
-    assert str(parse_question(game.question)) == game.question
+    assert exactbwr.load(write("m.drn", DRN), prop=game.question).question == game.question
 
 
 @pytest.mark.parametrize(
@@ -96,11 +96,11 @@ def test_questions(write, prop, expected):
         ('R{"gain"}=? [LRA]', "needs max or min"),
         ('<<p>> R{"gain"}max=? [LRA]', "no players"),
         ('Pmax=? [F "nowhere"]', "no label 'nowhere'"),
-        ('Pmax=? [F ("end"]', "cannot read the target"),
-        ("Pmax=? [F x=1]", "quoted labels"),
-        ('Pmax=? [F<=5 "end"]', "neither"),
-        ('R{"gain"}max=? [F "end"]', "neither"),
-        ('P>=0.5 [F "end"]', "cannot read the property"),
+        ('Pmax=? [F ("end"]', "cannot read the property"),
+        ("Pmax=? [F y=1]", "no variable, constant or label 'y'"),
+        ("Pmax=? [F x+1]", "true or false in each state"),
+        ('Pmax=? [F<0 "end"]', "leaves none"),
+        ('P>=2 [F "end"] & true', "one P, R, S or T operator"),
     ],
 )
 def test_questions_that_do_not_fit(write, prop, cause):
@@ -111,17 +111,18 @@ def test_questions_that_do_not_fit(write, prop, cause):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("m.drn", DRN.replace("MDP", "CTMC"), "CTMC"),
         ("m.drn", DRN.replace("MDP", "POMDP"), "POMDP"),
         ("m.drn", DRN.replace("MDP", "SMG"), "who owns"),
         ("m.drn", DRN.replace("@parameters\n", "@parameters\np"), "parameters"),
         ("m.drn", DRN.replace("1 : 0.5", "1 : [0.4, 0.6]"), "intervals"),
-        ("m.tra", "ctmc\n0 0 3\n", "CTMC"),
+        ("m.tra", "ctmdp\n0 0 3\n", "CTMDP"),
         ("m.tra", "# Transitions (CSG)\n1:2 1 1\n0 0 0 1 [a,b]\n", "concurrent"),
         ("m.tra", "1 1 1\n0 0 0 [1,1]\n", "intervals"),
         ("m.tra", "1 1 1 1\n0 0 0 1 0\n", "POMDP"),
         ("m.prism", "csg\nplayer p m endplayer", "concurrent"),
-        ("g.dot", "digraph { a [player=0]; a -> a [weight=1, discount=0.5] }", "discounted"),
+        ("m.prism", "pta\nmodule m x : clock; endmodule", "clocks"),
+        ("m.prism", "pomdp\nobservables x endobservables", "partially observable"),
+        ("m.prism", "dtmc module m [] true -> [0.1,1] : true; endmodule", "intervals"),
     ],
     ids=lambda value: value[:12],
 )
@@ -297,3 +298,145 @@ def test_an_empty_reward_file_is_not_read_as_zeros(write):
 def test_scraps_are_refused(write, name, content):
     with pytest.raises(InputError):
         exactbwr.load(write(name, content))
+
+
+CTMC_DRN = "@type: CTMC\n@reward_models\nr\n@nr_states\n2\n@model\n"
+CTMC_DRN += "state 0 !4 [1] init\naction 0 [2]\n0 : 1\n1 : 3\nstate 1 !0.5 [0]\naction 0 [0]\n0 : 0.5\n"
+MA_DRN = "@type: Markov Automaton\n@reward_models\nr\n@nr_states\n3\n@model\n"
+MA_DRN += "state 0 !9 [0] init\naction 0 [0]\n0 : 1\naction a [1]\n1 : 1\naction b [0]\n2 : 1\n"
+MA_DRN += "state 1 !2 [0]\naction 0 [0]\n0 : 1\nstate 2 !1 [3]\naction 0 [0]\n0 : 1\n"
+
+
+def timed_umb():
+    members = umb()
+    index = json.loads(members["index.json"])
+    index["transition-system"] |= {"time": "urgent-stochastic", "#players": 1}
+    index["transition-system"]["exit-rate-type"] = {"type": "double", "size": 64}
+    del index["transition-system"]["player-names"], members["state-to-player.bin"]
+    members["branch-to-target.bin"] = struct.pack("<4Q", 1, 1, 1, 0)
+    members |= {"state-is-markovian.bin": struct.pack("<Q", 2), "state-to-exit-rate.bin": struct.pack("<2d", 0, 4)}
+    return packed(members | {"index.json": json.dumps(index).encode()})
+
+
+@pytest.mark.parametrize(
+    ("contents", "prop", "value"),
+    [
+        ({"m.drn": CTMC_DRN}, "R=? [S]", "9/7"),  # a seventh of the time in state 0, which earns 1 + 4 * 2
+        ({"m.tra": "# Transitions (CTMC)\n2 2\n0 1 3\n1 0 0.5\n", "m.srew": "2 1\n0 7\n"}, "R=? [S]", "1"),
+        ({"m.tra": "ctmc\n0 1 3\n1 0 0.5\n", "m.state.rew": "0 7\n"}, "R=? [S]", "1"),
+        ({"m.drn": MA_DRN}, "Rmax=? [LRA]", "3"),
+        ({"m.drn": MA_DRN}, "Rmin=? [LRA]", "2"),  # the Markovian choice of state 0 is preempted
+        (
+            {"m.tra": "ma\n0 a\n* 1 1\n0 b\n* 2 1\n1 !\n* 0 2\n2 !\n* 0 1\n* 1 1\n", "m.state.rew": "2 3\n"},
+            "Rmax=? [LRA]",
+            "2",
+        ),
+        ({"m.umb": timed_umb()}, "Rmax=? [LRA]", "4401/10"),
+    ],
+    ids=range(7),
+)
+def test_continuous_time_in_every_explicit_format(write, contents, prop, value):
+    assert values(write_all(write, contents), prop=prop)[0] == value
+
+
+def test_a_discounted_game_of_game_graph_gym(write):
+    text = "digraph { a [player=0]; c [player=-1]; b [player=1]; a -> c [weight=1, discount=0.5];"
+    text += "a -> a [weight=0.5, discount=0.25]; c -> a [probability=0.5]; c -> b [probability=0.5];"
+    assert values(write("g.dot", text + "b -> b [weight=-1, discount=0.5] }")) == ["2/3", "-2/3", "-2"]
+
+
+TABLE = "state,action,next_state,probability,reward\na,go,b,1/2,4\na,go,a,0.5,0\na,stay,a,1,1\nb,back,a,1,0\n"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *HABITS.values(),
+        lambda text: text.replace(",", ";"),
+        lambda text: text.replace(",", "\t"),
+        lambda text: text.replace("next_state", "Next State").replace(",", " , ") + ",,,,\n",
+        lambda text: "".join(f"{i or ''},{line}\n" for i, line in enumerate(text.splitlines())),
+        lambda text: "".join(
+            ",".join(f'"{cell}"' for cell in line.split(",")[::-1]) + "\n" for line in text.splitlines()
+        ),
+    ],
+)
+def test_a_table_as_people_save_it(write, change):
+    game = exactbwr.load(write("m.csv", change(TABLE)))
+    assert (game.start, exactbwr.solve(game).values["a"], game.label(0)) == ("a", Fraction(4, 3), "go")
+
+
+def test_a_table_takes_owners_and_names_its_states_in_properties(write):
+    text = (
+        "state,owner,action,next_state,probability\na,white,x,b,1\na,,y,a,1\nb,black,x,a,1\nb,,y,c,1\nc,random,,c,1\n"
+    )
+    assert values(write("g.csv", text), prop='Pmax=? [F "c"]') == ["0", "0", "1"]
+    assert values(write("g.csv", text), prop='<<*>> Pmax=? [F "c"]') == ["1", "1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (TABLE.replace("reward", "rewards"), "the columns must be"),
+        (TABLE.replace("0.5", "0,5"), "line 3: it has more cells"),
+        (TABLE.replace("b,back,a,1,0\n", ""), "line 2: the state 'b' has no row"),
+        (TABLE.replace("1/2", "half"), "line 2 .*'half'"),
+    ],
+)
+def test_a_wrong_table_names_the_cause(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        exactbwr.load(write("m.csv", text))
+
+
+def test_unnamed_reward_structures_keep_their_numbers(write):
+    sections = "".join(f"# Reward structure\n# State rewards\n1 1\n0 {reward}\n" for reward in (5, 6))
+    pexp = write("m.pexp", f"# Transitions (DTMC)\n1 1\n0 0 1\n{sections}")
+    drn = "// Exported by prism\n@type: DTMC\n@reward_models\nlast  \n@nr_states\n1\n@model\n"
+    drn = write("m.drn", drn + "state 0 [7, 6, 5] init\naction 0 [0, 0, 0]\n0 : 1\n")
+    for path in (pexp, drn):
+        assert [values(path, prop=f"R{{{number}}}=? [S]") for number in (1, 2)] == [["5"], ["6"]]
+    assert values(drn, prop='R{"last"}=? [S]') == ["7"]
+
+
+def test_rewards_left_from_another_export_hide_nothing(write):
+    model = write_all(write, PRISM | {"m.srew": "3 1\n0 100\n"})
+    assert values(model, prop=PROP) == ["4/3", "1/2", "4/3"]
+    for prop in ("Rmax=? [S]", "R{1}max=? [S]"):
+        with pytest.raises(InputError, match=r"earlier export|no reward structure 1"):
+            values(model, prop=prop)
+
+
+def test_a_truncated_archive_is_refused(write):
+    whole = packed(umb())
+    for length in range(512, len(whole.rstrip(b"\0")) + 1, 512):
+        with pytest.raises(InputError, match="cut short"):
+            exactbwr.load(write("m.umb", whole[:length]), prop="<<bob>> Rmax=? [S]")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.tra", "2 3\n1 1 1\n0 0 0.3333333333\n0 1 0.6666666667"),
+        ("m.drn", "@type: DTMC\n@nr_states\n1\n@model\nstate 0 init\naction 0\n0 : 0.3333333333\n0 : 0.6666666667"),
+    ],
+)
+def test_a_file_cut_inside_its_last_probability_is_refused(write, name, text):
+    assert exactbwr.load(write(name, text), prop='S=? ["init"]').size
+    for cut in range(2, 10):
+        with pytest.raises(InputError, match="cut short"):
+            exactbwr.load(write(name, text[:-cut]), prop='S=? ["init"]')
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.tra", "1 1\n0 0 0.9999999999\n"),
+        ("m.tra", "1 2\n0 0 1/2\n0 0 4999999999/10000000000\n"),
+        ("m.prism", "dtmc module m [] true -> 0.9999999999 : true; endmodule"),
+        ("m.prism", "dtmc module m [] true -> 1/2 : true + 4999999999/10000000000 : true; endmodule"),
+    ],
+)
+def test_only_a_row_of_several_decimals_is_renormalised(write, name, text):
+    with pytest.raises(InputError, match="sum to 9999999999/10000000000"):
+        exactbwr.load(write(name, text), prop='S=? ["init"]')

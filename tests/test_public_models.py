@@ -1,6 +1,7 @@
 """On public models that are not part of the project. These tests skip where the models are absent."""
 
 import json
+import math
 import re
 from fractions import Fraction
 
@@ -9,6 +10,7 @@ from conftest import DATA
 from oracles import zielonka
 
 import exactbwr
+from exactbwr.model.numbers import fraction
 
 CASES = json.loads((DATA / "cases.json").read_bytes()) if DATA.is_dir() else []
 GRANTS = 'R{"grants"}max=? [LRA]'
@@ -17,8 +19,11 @@ GRANTS = 'R{"grants"}max=? [LRA]'
 @pytest.mark.parametrize(
     "case", [c for c in CASES if c["states"] <= 310_000 and "warehouse" not in c["id"]], ids=lambda c: c["id"]
 )
-def test_questions_have_their_values(stormpy, data, cli, case):
-    result = cli("solve", data / case["file"], "--const", case["constants"], "--prop", case["prop"], "--json").json
+def test_questions_have_their_values(data, cli, case):
+    meaning = ["--no-deadlock-rewards"] if case["id"] == "path-correction10" else []
+    result = cli(
+        "solve", data / case["file"], "--const", case["constants"], "--prop", case["prop"], *meaning, "--json"
+    ).json
     value = exactbwr.model.numbers.fraction(result["values"][result["start"]])
     assert len(result["values"]) == case["states"]
     assert value == Fraction(case["value"]) if "value" in case else abs(value - Fraction(case["about"])) < 1e-6
@@ -34,8 +39,6 @@ def test_storms_scheduler_is_optimal(data, cli):
 REFUSALS = {
     r"(avg|pc)\.drn": "who owns",
     r"ggg/test": "dead end",
-    r"discounted": "discounted",
-    r"badge|poll|cluster2|simple\d\.umb": "continuous-time",
     r"irobot|robot\.umb": "intervals",
     r"maze": "POMDP",
 }
@@ -66,10 +69,11 @@ def test_every_explicit_file_is_read_or_refused_for_its_reason(data):
         ('Pmin=? [F "seven"]', ["storm/two_dice.tra", "storm/two_dice.drn"]),
         ('P=? [F "observe0Greater1"]', ["storm/crowds5_5.tra", "storm/crowds-5-5.drn"]),
         ('R{"energy"}min=? [S]', ["prism-games/tests/import/robot.tra", "prism-games/tests/import/robot.pexp"]),
+        ("S=? [s=1]", ["prism-games/tests/import/poll2.tra", "prism-games/tests/import/poll2.pexp"]),
         (None, ["exports/rand_10_1.dot", "exports/rand_10_1.pg"]),
     ],
 )
-def test_one_model_in_several_formats(stormpy, data, prop, names):
+def test_one_model_in_several_formats(data, prop, names):
     first, *others = (exactbwr.solve(exactbwr.load(data / name, prop=prop)) for name in names)
     for other in others:
         if first.game.valuations and other.game.valuations:
@@ -77,21 +81,21 @@ def test_one_model_in_several_formats(stormpy, data, prop, names):
         assert sorted(other.values.vector) == sorted(first.values.vector)
 
 
-def test_deadlock_rewards_agree_with_prisms_export(stormpy, data):
+def test_deadlock_rewards_agree_with_prisms_export(data):
     prop, model = '<<1>> R{"travel_costs"}min=? [LRA]', data / "tempest/optimal_shield_path_correction.prism"
     built = exactbwr.solve(exactbwr.load(model, prop=prop, constants="lengthA=10", deadlock_rewards=True))
     exported = exactbwr.solve(exactbwr.load(data / "exports/pc.tra", prop=prop))
     assert all(exported.values[name] == value for name, value in built.values.items())
 
 
-def test_jani_agrees_with_the_prism_language(stormpy, data):
+def test_jani_agrees_with_the_prism_language(data):
     for name in ("haddad-monmege.jani", "haddad-monmege.pm"):
         game = exactbwr.load(data / "qvbs" / name, prop='P=? [F "Target"]', constants="N=100,p=0.7")
         assert exactbwr.solve(game).values[game.start] == Fraction(7, 10)
 
 
 @pytest.mark.parametrize(("answer", "status"), [("vec", 0), ("indices.txt", 0), ("induced.txt", 2), ("actions.txt", 2)])
-def test_prisms_exports(stormpy, data, cli, answer, status):
+def test_prisms_exports(data, cli, answer, status):
     """The induced chain leaves every decision open, and the actions have no names."""
     coins, prop = data / "exports/coins", ("--prop", '<<1>> Pmax=? [F "correct"]')
     assert cli("verify", f"{coins}.tra", f"{coins}.{answer}", *prop).status == status
@@ -105,3 +109,58 @@ def test_parity_winners_agree_with_zielonka(data):
         even, _ = zielonka({v: (int(d), int(owner), ends.split(",")) for v, d, owner, ends in rows})
         winners = exactbwr.solve(exactbwr.load(path)).winners
         assert {v for v in winners if winners[v] == "white"} == even
+
+
+def questions(name):
+    return json.loads((DATA / name).read_bytes()) if DATA.is_dir() else []
+
+
+def test_the_original_traffic_light_model_takes_its_square_roots(data):
+    models = [data / f"tempest/optimal_traffic_light_shielding{kind}.prism" for kind in ("", ".abs")]
+    prop = '<<shield>> R{"differenceWithInterferenceCost"}min=? [LRA]'
+    original, rewritten = (exactbwr.load(path, prop=prop, constants="lmax=3") for path in models)
+    assert original == rewritten
+
+
+@pytest.mark.parametrize("file", sorted({q["file"] for q in questions("qvbs/questions.json") if q["states"] < 5000}))
+def test_the_benchmark_sets_small_questions(data, cli, file):
+    for q in (q for q in questions("qvbs/questions.json") if q["file"] == file and q["states"] < 5000):
+        if "B=1000000" in q["constants"] and "value" not in q:  # a million steps take half a minute
+            continue
+        asked = [
+            "--const",
+            q["constants"],
+            "--prop",
+            q["name"],
+            *(["--props", data / q["props"]] if q["props"] else []),
+        ]
+        if "value" in q:
+            assert cli("verify", data / file, *asked, "--value", q["value"]).status == 0
+        elif "result" not in (
+            bounds := cli("solve", data / file, *asked, "--brief", "--precision", "1e-7", "--relative", "--json").json
+        ):
+            low, high = q["between"] if "between" in q else (q["about"] * (1 - 1e-6), q["about"] * (1 + 1e-6))
+            assert fraction(bounds["bounds"][0]) <= high
+            assert low <= fraction(bounds["bounds"][1])
+
+
+def test_prisms_own_suite(data):
+    models, agreed = {}, 0
+    for q in questions("prism-games/suite/questions.json"):
+        if "I=0" in q["prop"] and "smgs/rewards/mdp_rewards" in q["file"] and q["expected"] != "2.0":
+            continue  # the list gives these the results of properties that the file has commented out
+        if (key := (q["file"], q["props"], q["constants"])) not in models:
+            how = {"props": data / q["props"], "constants": q["constants"], "deadlock_rewards": True}
+            models[key] = exactbwr.load_model(data / q["file"], **how)
+        if "X " in q["prop"] and "R{" in q["prop"]:
+            with pytest.raises(exactbwr.UnsupportedError, match="LTL"):
+                models[key].ask(q["prop"])
+            continue
+        words = {"true": True, "false": False, "Infinity": math.inf}
+        expected = (
+            words[q["expected"]] if q["expected"] in words else float(sum(map(Fraction, q["expected"].split("+"))))
+        )
+        result = models[key].ask(q["prop"]).result
+        assert result is expected or float(result) == pytest.approx(expected, rel=1e-5, abs=1e-8), q
+        agreed += 1
+    assert agreed >= 700

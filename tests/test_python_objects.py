@@ -101,3 +101,25 @@ def test_names_stay_text_in_an_image(cli, write, tmp_path):
     assert "&lt;b&gt;\\N &quot;&amp;amp;&quot;&lt;/b&gt;\\<" in inline
     assert cli("draw", write("g.json", exactbwr.to_json(ODD)), "-o", "g.png").status == 0
     assert (tmp_path / "g.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_built_pymdptoolbox_object_is_not_transposed():
+    from mdptoolbox.mdp import RelativeValueIteration
+
+    chances, rewards = P[1:], np.array([[0.0, 1.0], [5.0, 2.0]])
+    built = RelativeValueIteration(chances, rewards)
+    assert from_arrays(built.P, built.R, layout="pymdptoolbox") == from_arrays(chances, rewards, layout="pymdptoolbox")
+
+
+@pytest.mark.parametrize("wrap", [np.array, list])
+def test_a_whole_short_float_keeps_its_value(wrap):
+    rewards = wrap([np.float32(2**30)])
+    assert exactbwr.solve(from_arrays([[1]], rewards, layout="chain")).values["0"] == 2**30
+
+
+def test_an_edge_without_its_reward_needs_a_default():
+    graph = nx.DiGraph([(1, 2, {"weight": 3}), (2, 1, {})])
+    with pytest.raises(InputError, match="default_reward="):
+        exactbwr.from_networkx(graph, reward="weight", owner="white")
+    game = exactbwr.from_networkx(graph, reward="weight", owner="white", default_reward=1)
+    assert exactbwr.solve(game).values["1"] == 2

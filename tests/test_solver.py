@@ -20,8 +20,9 @@ from exactbwr.generators import FAMILIES
 from exactbwr.model import limits
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime import kernels
-from exactbwr.solver import proposal, rounding, solving
+from exactbwr.solver import averages, proposal, rounding
 from exactbwr.solver.iteration import Rule, iterate
+from exactbwr.solver.tuning import TUNING
 from exactbwr.testing import games, mean_payoff_games
 from exactbwr.testing.shapes import Seeded, Shape
 
@@ -29,20 +30,20 @@ small_games = games(bwr=False, max_positions=5) | games(max_positions=6)
 
 
 def as_if_large():
-    return patch.object(solving, "SMALL", 0)
+    return patch.object(TUNING, "small_moves", 0)
 
 
 def exact_values(game):
     """By exact strategy iteration alone."""
-    with patch.object(solving, "SMALL", game.move_count):
+    with patch.object(TUNING, "small_moves", game.move_count):
         return list(exactbwr.solve(game).values.vector)
 
 
 def assert_optimal(game, solution):
-    values = list(enumerate_values(game).values)
+    values = list(enumerate_values(game).low)
     assert list(solution.values.vector) == values
     for player in game.players:
-        assert list(enumerate_values(game.keep_choices(game.choices_left(solution.policy, (player,)))).values) == values
+        assert list(enumerate_values(game.keep_choices(game.choices_left(solution.policy, (player,)))).low) == values
 
 
 @given(small_games)
@@ -77,7 +78,7 @@ def test_a_result_that_fails_the_check_is_never_returned():
 def test_bounds_enclose_the_values(game, precision):
     with as_if_large():
         bounds = exactbwr.solve(game, precision=precision)
-    for name, value in zip(game.names, enumerate_values(game).values, strict=True):
+    for name, value in zip(game.names, enumerate_values(game).low, strict=True):
         assert bounds.lower[name] <= value <= bounds.upper[name] <= bounds.lower[name] + Fraction(precision)
 
 
@@ -126,7 +127,7 @@ def test_hard_numbers_at_middle_size(seed):
 
 @pytest.mark.parametrize("family", ["fully-random", "multichain", "richman", "grid", "stiff", "queue"])
 def test_bounds_need_no_exact_solve(family):
-    with patch.object(solving, "_evaluated", side_effect=AssertionError("went exact")):
+    with patch.object(averages, "_evaluation_stage", side_effect=AssertionError("went exact")):
         bounds = exactbwr.solve(exactbwr.generate(family, 3000), precision="1e-6")
     assert not bounds.is_exact
     assert (bounds.upper.vector - bounds.lower.vector).max() <= Fraction(1, 10**6)
@@ -135,14 +136,15 @@ def test_bounds_need_no_exact_solve(family):
 def test_short_answers_need_no_exact_solve():
     steps = {f"s{i}": [(f"s{min(i + 10, 100)}", i % 3, "1/7"), ("a", 0, "2/7"), ("b", 0, "4/7")] for i in range(100)}
     game = Game.of(random=steps | {"s100": ["a"], "a": [("a", 1)], "b": [("b", 0)]})
-    with patch.object(solving, "_evaluated", side_effect=AssertionError("went exact")):
+    with patch.object(averages, "_evaluation_stage", side_effect=AssertionError("went exact")):
         assert exactbwr.solve(game).values["s0"] == Fraction(1, 3) + Fraction(2, 3) / 7**10
 
 
 def test_compiled_and_interpreted_kernels_agree(monkeypatch):
     game, policies = exactbwr.generate("multichain", 300), []
     for patience in (10**12, 0):
-        monkeypatch.setattr(kernels, "_patience", patience)
+        monkeypatch.setattr(kernels, "INTERPRETED_ENTRIES", patience)
+        monkeypatch.setattr(kernels, "LONG", patience)
         policies.append(exactbwr.solve(replace(game), precision="1e-6").to_json())
     assert policies[0] == policies[1]
 

@@ -6,9 +6,9 @@ from hypothesis.errors import InvalidArgument
 
 import exactbwr
 from exactbwr import Game, testing
+from exactbwr.runtime.workers import Workers
 from exactbwr.testing import assert_correct, check_solver, corpus
 from exactbwr.testing.shapes import Shape
-from exactbwr.testing.workers import Workers
 
 KINDS = {
     "game": testing.games,

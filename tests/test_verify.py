@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 import exactbwr
 from exactbwr import Game, InputError, verify
-from exactbwr.certificates.claims import NOTIONS, Enclosure, judge
+from exactbwr.certificates.claims import NOTIONS, judge
 from exactbwr.enumeration import enumerate_values
 from exactbwr.formats.certificate_file import to_document
+from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.rationals import Rationals
+from exactbwr.solver.tuning import TUNING
 from exactbwr.testing import games
-from exactbwr.verification import verifying
 
 small_games = games(bwr=False, max_positions=4) | games(max_positions=4, rewards=st.integers(0, 3))
 
@@ -29,7 +30,7 @@ def quantities(game, strategies):
     """(value, lo, hi, payoff) at each position, by enumeration."""
     policy = game.choice_starts[:-1] + list(strategies.values())
     parts = (game.keep_choices(game.choices_left(policy, bound)) for bound in ((), (1,), (-1,), (1, -1)))
-    return list(zip(*(enumerate_values(part).values for part in parts), strict=True))
+    return list(zip(*(enumerate_values(part).low for part in parts), strict=True))
 
 
 def satisfies(notion, epsilon, value, lo, hi, payoff):
@@ -86,9 +87,9 @@ def test_wide_enclosures_never_give_a_wrong_verdict(game, notion, data):
 
     def widened(gain):
         low, high = (Rationals.of(Fraction(data.draw(small)) for _ in game.names) for _ in "lh")
-        return Enclosure(gain - low, gain + high)
+        return Enclosure.between(gain - low, gain + high)
 
-    judgement = judge(game, exact.claim, {name: widened(p.lower.gain) for name, p in exact.certificate.proofs.items()})
+    judgement = judge(game, exact.claim, {name: widened(s.values.vector) for name, s in exact.solutions.items()})
     assert judgement.holds in (None, exact.holds)
     for measure, least in exact.least_epsilon.items():
         assert least is None or judgement.least_epsilon[measure][0] <= least <= judgement.least_epsilon[measure][1]
@@ -205,14 +206,16 @@ def test_white_wins_at_zero(reward, winner):
 def test_winners_under_bounds(low, high, winner, holds):
     game = Game.of(white={"a": [("a", 0)]})
     claim = replace(verify(game, {"winners": {"a": "white"}}).claim, winners=np.array([winner]))
-    assert judge(game, claim, {"value": Enclosure(Rationals.full(1, low), Rationals.full(1, high))}).holds is holds
+    assert (
+        judge(game, claim, {"value": Enclosure.between(Rationals.full(1, low), Rationals.full(1, high))}).holds is holds
+    )
 
 
 @pytest.mark.parametrize(("claimed", "holds"), [(0, True), (1, None), (2, False)])
 def test_a_claimed_bound_inside_the_enclosure_is_open(claimed, holds):
     game = Game.of(white={"a": [("a", 0)]})
     for key, sign in (("lower", 1), ("upper", -1)):
-        enclosure = Enclosure(*(Rationals.full(1, end) for end in sorted((0, sign))))
+        enclosure = Enclosure.between(*(Rationals.full(1, end) for end in sorted((0, sign))))
         assert judge(game, verify(game, {key: {"a": sign * claimed}}).claim, {"value": enclosure}).holds is holds
 
 
@@ -225,7 +228,7 @@ def test_big_models_go_exact_only_on_the_boundary():
     game = exactbwr.generate("multichain", 400)
     solution = exactbwr.solve(game)
     value = solution.values["0"]
-    with patch.object(verifying, "BIG", 100):
+    with patch.object(TUNING, "long_moves", 100):
         for claimed, epsilon, holds, is_exact in (
             (float(value), "1e-6", True, False),
             (float(value) + 1e-3, "1e-6", False, False),

@@ -1,1 +1,1 @@
-"""Certificates and their checker: with the model, the only code that a sceptic has to trust."""
+"""Objectives reduced to problems, and the checker: with the model, the only code that a sceptic has to trust."""

@@ -5,6 +5,7 @@ Four quantities take part, each the value of the game with some players bound to
 """
 
 import math
+import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,14 +14,26 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.model.answer import NUMBERED, Entries
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
+from exactbwr.model.objectives import Horizon, MeanPayoff
 from exactbwr.model.rationals import Rationals
 
 NOTIONS = ("relative", "relative-equilibrium", "absolute", "absolute-equilibrium")
 MEASURES = (*NOTIONS, "values", "values-relative")
 BOUND_PLAYERS = {"value": (), "lo": (WHITE,), "hi": (BLACK,), "payoff": (WHITE, BLACK)}
+
+_RELATIONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
 
 Epsilon = Fraction | float  # the only float is infinity
 
@@ -54,29 +67,6 @@ class Claim:
         return self.notion, "values-relative" if self.notion.startswith("relative") else "values"
 
 
-class Enclosure(NamedTuple):
-    """low <= x <= high. An exact vector has the same object on both sides."""
-
-    low: Rationals
-    high: Rationals
-
-    def at(self, positions: Array) -> "Enclosure":
-        low = self.low[positions]
-        return Enclosure(low, low if self.low is self.high else self.high[positions])
-
-    def minus(self, other: "Enclosure") -> "Enclosure":
-        low = self.low - other.high
-        return Enclosure(low, low if self.low is self.high and other.low is other.high else self.high - other.low)
-
-    def absolute(self) -> "Enclosure":
-        if self.low is self.high:
-            size = abs(self.low)
-            return Enclosure(size, size)
-        zero = Rationals.full(len(self.low), 0)
-        near = self.low.where(self.low > 0, (-self.high).where(self.high < 0, zero))
-        return Enclosure(near, self.high.where(self.high > -self.low, -self.low))
-
-
 class Failure(NamedTuple):
     """An inequality that certainly fails: `left` exceeds `right` by more than ε times `unit` at `position`."""
 
@@ -104,9 +94,17 @@ def stand_ins(game: Game, claim: Claim) -> dict[str, str]:
     return same
 
 
+def held(game: Game, claim: Claim, name: str) -> Game:
+    """The game whose value is the quantity `name`."""
+    players = BOUND_PLAYERS[name]
+    return game.keep_choices(game.choices_left(claim.policy, players)) if players else game
+
+
 def defined_notions(game: Game, claim: Claim) -> dict[str, str | None]:
     """For each notion, None if the claim's strategies can be held to it, and else the reason why not."""
-    negative = bool((game.rewards.num < 0).any())
+    negative = game.is_parity or bool((game.rewards.num < 0).any())
+    if isinstance(game.objective, Horizon):
+        negative |= bool((game.objective.final.num < 0).any())
     reasons: dict[str, str | None] = {}
     for notion in NOTIONS:
         reasons[notion] = None
@@ -150,11 +148,10 @@ def judge(game: Game, claim: Claim, enclosures: Mapping[str, Enclosure]) -> Judg
             if low > claim.epsilon and low >= known[0]:
                 worst[measure] = failure
             undecided |= high > claim.epsilon
-    for positions, fails, may_fail, left, right in _signs(claim, quantities):
-        inside = np.ones(len(positions), dtype=bool) if claim.start is None else positions == claim.start
-        if (fails & inside).any():
-            worst.setdefault("signs", Failure(int(positions[(fails & inside).argmax()]), left, right, None))
-        undecided |= bool((may_fail & inside).any())
+    for positions, fails, may_fail, left, right in _signs(game, claim, quantities):
+        if fails.any():
+            worst.setdefault("signs", Failure(int(positions[fails.argmax()]), left, right, None))
+        undecided |= bool(may_fail.any())
     return Judgement(False if worst else None if undecided else True, least, tuple(worst.values()))
 
 
@@ -163,7 +160,7 @@ def _measures(
 ) -> Iterator[tuple[str, Epsilon, Epsilon, Failure]]:
     """Each inequality that involves ε: its measure, the least ε that satisfies it, and where that is needed."""
     if claim.players and claim.winners is None:
-        scoped = {name: quantity.at(scope) for name, quantity in quantities.items()}
+        scoped = {name: quantity[scope] for name, quantity in quantities.items()}
         for notion in (notion for notion, reason in defined_notions(game, claim).items() if reason is None):
             centre = "payoff" if notion.endswith("equilibrium") else "value"
             unit = centre if notion.startswith("relative") else "1"
@@ -175,21 +172,20 @@ def _measures(
                         low, high, worst = _least(scoped[left].minus(scoped[right]), scoped.get(unit))
                     yield notion, low, high, Failure(int(scope[worst]), left, right, unit)
     if claim.values is not None:
-        positions, numbers = claim.values
-        if claim.start is not None:
-            positions, numbers = positions[positions == claim.start], numbers[positions == claim.start]
-        value = quantities["value"].at(positions)
-        error = Enclosure(numbers, numbers).minus(value).absolute()
+        value = quantities["value"][scope]
+        error = claim.values.on(scope).minus(value).absolute()
         for measure, unit, size in (("values", "1", None), ("values-relative", "value", value)):
             low, high, worst = _least(error, size)
-            yield measure, low, high, Failure(int(positions[worst]), "claimed", "value", unit)
+            yield measure, low, high, Failure(int(scope[worst]), "claimed", "value", unit)
 
 
 def _least(excess: Enclosure, unit: Enclosure | None) -> tuple[Epsilon, Epsilon, int]:
     """Bounds on the least ε >= 0 with excess <= ε |unit| everywhere, and the entry that forces the lower one."""
+    if (is_infinite := excess.infinite > 0).any():
+        return math.inf, math.inf, int(is_infinite.argmax())
     size = None if unit is None else unit.absolute()
     low, worst = _largest_ratio(excess.low, None if size is None else size.high)
-    if excess.low is excess.high and (size is None or size.low is size.high):
+    if excess.is_exact and (size is None or size.is_exact):
         return low, low, worst
     return low, _largest_ratio(excess.high, None if size is None else size.low)[0], worst
 
@@ -213,21 +209,43 @@ def _largest_ratio(excess: Rationals, unit: Rationals | None) -> tuple[Epsilon, 
     return ratios.at(worst), int(over[worst])
 
 
-def _signs(claim: Claim, quantities: Mapping[str, Enclosure]) -> Iterator[tuple[Array, Array, Array, str, str]]:
+def _signs(
+    game: Game, claim: Claim, quantities: Mapping[str, Enclosure]
+) -> Iterator[tuple[Array, Array, Array, str, str]]:
     """Each inequality without ε: its positions, where it fails, where it may fail, and its two sides."""
+    scope = claim.scope
     if claim.lower is not None:
-        positions, numbers = claim.lower
-        low, high = quantities["value"].at(positions)
-        yield positions, numbers > high, numbers > low, "lower", "value"
+        least, most = claim.lower.on(scope).minus(quantities["value"][scope]).signs()
+        yield scope, least > 0, most > 0, "lower", "value"
     if claim.upper is not None:
-        positions, numbers = claim.upper
-        low, high = quantities["value"].at(positions)
-        yield positions, low > numbers, high > numbers, "value", "upper"
+        least, most = quantities["value"][scope].minus(claim.upper.on(scope)).signs()
+        yield scope, least > 0, most > 0, "value", "upper"
     if claim.winners is not None:
-        white, black = (claim.winners == WHITE).nonzero()[0], (claim.winners == BLACK).nonzero()[0]
-        for name in (name for name in ("value", "lo") if name in quantities):  # White wins at 0
-            low, high = quantities[name].at(white)
-            yield white, high.num < 0, low.num < 0, "0", name
+        white, black = (scope[claim.winners[scope] == player] for player in (WHITE, BLACK))
+        for name in (name for name in ("value", "lo") if name in quantities):
+            certainly, possibly = white_wins(game, quantities[name][white])
+            yield white, ~possibly, ~certainly, "0", name
         for name in (name for name in ("value", "hi") if name in quantities):
-            low, high = quantities[name].at(black)
-            yield black, low.num >= 0, high.num >= 0, name, "0"
+            certainly, possibly = white_wins(game, quantities[name][black])
+            yield black, certainly, possibly, name, "0"
+
+
+def zero_wins(game: Game) -> int:
+    """The player who is the winner where the value is exactly 0."""
+    return game.objective.zero_wins if isinstance(game.objective, MeanPayoff) else WHITE
+
+
+def white_wins(game: Game, values: Enclosure) -> tuple[Array, Array]:
+    """Where White certainly wins by the sign of `values`, and where White may."""
+    winning_sign = 0 if zero_wins(game) == WHITE else 1
+    least, most = values.signs()
+    return least >= winning_sign, most >= winning_sign
+
+
+def compared(values: Enclosure, relation: str, threshold: Fraction) -> tuple[Array, Array]:
+    """Where `value relation threshold` certainly holds, and where it may."""
+    least, most = values.minus(Enclosure.exactly(Rationals.full(len(values), threshold))).signs()
+    holds_at = {sign: _RELATIONS[relation](sign, 0) for sign in (-1, 0, 1)}
+    may_hold = np.any([(least <= sign) & (sign <= most) & holds for sign, holds in holds_at.items()], axis=0)
+    may_fail = np.any([(least <= sign) & (sign <= most) & (not holds) for sign, holds in holds_at.items()], axis=0)
+    return ~may_fail, may_hold

@@ -1,157 +1,126 @@
-"""The two rules that prove a bound. proofs_notes/certificates.md shows why they suffice.
+"""The rules that prove a bound. docs/certificates.md specifies them, and proofs_notes/certificates.md proves them.
 
-A lower bound is White's strategy with a gain g and a bias h. For White's chosen choices and all others:
-    (a) E[g(next)] >= g(here), and
-    (b) where (a) is an equality, E[reward + h(next)] >= g(here) + h(here).
-An upper bound mirrors it for Black. The arithmetic below is the checker's own, on purpose: the solver shares none.
+A lower bound is White's guarantee, and an upper bound is Black's. In a player's bound the *live* choices are that
+player's chosen ones, and all choices at other positions. The rules below are written for a lower bound; multiplying a
+drift by the player's sign turns them into those of an upper one.
 """
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.certificates.problems import Average, GainBias, Potential, Sides, Stopping
+from exactbwr.certificates.signs import drifts
+from exactbwr.model.arena import RANDOM, Arena
 from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
-
-_BATCH = 1 << 15  # choices checked at once, which bounds the memory
-_INT64 = 2**63
-
-
-@dataclass(frozen=True)
-class Bound:
-    """One side's evidence. Only that side's entries of `policy` count."""
-
-    policy: Array
-    gain: Rationals
-    bias: Rationals
-
-
-class Proof(NamedTuple):
-    """Evidence that lower.gain <= value <= upper.gain at every position."""
-
-    lower: Bound
-    upper: Bound
 
 
 class Violation(NamedTuple):
     player: int  # WHITE for the lower bound, BLACK for the upper
     rule: str
-    choices: Array  # some that break it
+    choices: Array  # per choice: whether it breaks the rule
 
 
-def violations(game: Game, proof: Proof, allowed: Array) -> Iterator[Violation]:
-    """Where `proof` fails in the game that has only the `allowed` choices."""
-    sides = list(zip((WHITE, BLACK), proof, strict=True))
-    for player, bound in sides:
-        chosen = bound.policy[game.owners == player]
-        if not allowed[chosen].all():
-            yield Violation(player, "strategy", chosen[~allowed[chosen]])
-    is_flat = {player: _is_constant(bound.gain) for player, bound in sides}
-    for first in range(0, game.choice_count, _BATCH):
-        batch = first + allowed[first : first + _BATCH].nonzero()[0]
-        sources = game.choice_sources[batch]
-        gain_drift = bias_drift = None
-        for player, bound in sides if len(batch) else ():
-            is_subject = (game.owners[sources] != player) | (bound.policy[sources] == batch)
-            if gain_drift is None or bound.gain is not proof.lower.gain:
-                gain_drift = np.zeros(len(batch), np.int8) if is_flat[player] else gain_drifts(game, bound.gain, batch)
-            if bias_drift is None or proof.lower is not proof.upper:
-                applies = (gain_drift == 0) & (is_subject | (proof.lower is proof.upper))
-                bias_drift = np.zeros(len(batch), dtype=np.int8)
-                bias_drift[applies] = bias_drifts(game, bound, batch[applies])
-            for rule, drift in (("a", gain_drift), ("b", bias_drift)):
-                if len(broken := batch[is_subject & (drift == -player)]):
-                    yield Violation(player, rule, broken)
+def violations(problem: Average | Stopping, proof: Sides[GainBias] | Sides[Potential]) -> Iterator[Violation]:
+    """Each rule that `proof` breaks. If there is none, its bounds are true."""
+    for bound, players in proof.by_players():
+        live = {player: live_choices(problem.arena, bound.strategy, player) for player in players}
+        if isinstance(problem, Average) and isinstance(bound, GainBias):
+            found = _average_rules(problem, bound, live)
+        elif isinstance(problem, Stopping) and isinstance(bound, Potential):
+            found = _stopping_rules(problem, bound, live)
+        else:
+            raise TypeError("the evidence is for another kind of problem")
+        yield from (violation for violation in found if violation.choices.any())
+
+
+def live_choices(arena: Arena, strategy: Array, player: int) -> Array:
+    return arena.are_left(arena.first_choices + strategy, (player,))
+
+
+def _average_rules(problem: Average, bound: GainBias, live: dict[int, Array]) -> Iterator[Violation]:
+    """(a) E[g(next)] >= g(here).
+    (b) Where (a) is an equality, E[reward + h(next)] >= duration * g(here) + h(here).
+    """
+    gain_drift, bias_drift = average_drifts(problem, bound, np.logical_or.reduce(list(live.values())))
+    for player, is_live in live.items():
+        yield Violation(player, "a", is_live & (player * gain_drift < 0))
+        yield Violation(player, "b", is_live & (gain_drift == 0) & (player * bias_drift < 0))
+
+
+def average_drifts(problem: Average, bound: GainBias, asked: Array) -> tuple[Array, Array]:
+    """The sign of left minus right in (a), and in (b) where that applies."""
+    arena = problem.arena
+    gain_drift = drifts(arena, asked & (not _is_constant(bound.gain)), bound.gain, earns=False)
+    cost = bound.gain[arena.choice_sources]
+    if problem.durations is not None:
+        cost = cost * problem.durations
+    return gain_drift, drifts(arena, asked & (gain_drift == 0), bound.bias, earns=True, cost=cost)
 
 
 def _is_constant(vector: Rationals) -> bool:
     return isinstance(vector.den, int) and bool((vector.num == vector.num[0]).all())
 
 
-def gain_drifts(game: Game, gain: Rationals, choices: Array) -> Array:
-    """Per choice, the sign of left minus right in (a)."""
-    moves, starts = _moves(game, choices)
-    ahead, here = gain[game.targets[moves]], gain[game.choice_sources[choices]]
-    return _signs(game.weights[moves], starts, game.totals[choices], [ahead], [here])
+def _stopping_rules(problem: Stopping, bound: Potential, live: dict[int, Array]) -> Iterator[Violation]:
+    """(c) x is 0 where the play is over or the bound is infinite, and no final position is infinite.
+    (d) At a finite position, E[reward + x(next)] >= x(here). A choice that may lead to an infinite position obeys this
+        in the gainer's bound, and breaks it in the other.
+    (e) At a finite position, a choice without an infinite successor makes progress, where progress is needed.
+    (f) At an infinite position, in the gainer's bound, a choice keeps the payoff infinite.
+    """
+    arena, sources = problem.arena, problem.arena.choice_sources
+    is_infinite = bound.levels > 0
+    is_open = ~problem.is_final & ~is_infinite
+    is_misplaced = (~is_open & (bound.values.num != 0)) | (is_infinite & problem.is_final)
+    if problem.gainer == RANDOM:  # with mixed signs no bound is infinite
+        is_misplaced |= is_infinite
+    escapes = arena.any_move(is_infinite[arena.targets])
+    is_finite = is_open[sources] & ~escapes
+    drift = drifts(arena, is_finite & np.logical_or.reduce(list(live.values())), bound.values, earns=True)
+    for player, is_live in live.items():
+        yield Violation(player, "c", is_misplaced[sources])
+        yield Violation(player, "d", is_live & (player * drift < 0))
+        yield Violation(player, "e", is_live & is_finite & ~_makes_progress(problem, bound, player))
+        if player == problem.gainer:
+            yield Violation(player, "f", is_live & is_infinite[sources] & ~_stays_infinite(problem, bound))
+        else:
+            yield Violation(player, "d", is_live & is_open[sources] & escapes)
 
 
-def bias_drifts(game: Game, bound: Bound, choices: Array) -> Array:
-    """Per choice, the sign of left minus right in (b)."""
-    if not len(choices):
-        return choices
-    (moves, starts), here = _moves(game, choices), game.choice_sources[choices]
-    ahead = [game.rewards[moves], bound.bias[game.targets[moves]]]
-    return _signs(game.weights[moves], starts, game.totals[choices], ahead, [bound.bias[here], bound.gain[here]])
+def _makes_progress(problem: Stopping, bound: Potential, player: int) -> Array:
+    """Per choice: whether going round in circles with it cannot leave `player` with less than the bound says."""
+    arena, sources = problem.arena, problem.arena.choice_sources
+    promises = (player * bound.values.signs())[sources]  # the sign of what the bound still promises the player
+    if problem.must_end and player == problem.gainer:  # an endless play is the best that can happen
+        return np.ones(arena.choice_count, dtype=bool)
+    if not problem.must_end and player == -problem.gainer:  # the bound must leave room for rewards that never come
+        return np.asarray(promises <= 0)
+    descends = _descends(arena, bound.ranks)
+    if problem.must_end:
+        return descends
+    if player == problem.gainer:
+        return np.asarray((promises <= 0) | problem.earns | descends)
+    is_at_rest = (bound.ranks == 0) & (bound.values.num == 0)  # with mixed signs, a play has to come to rest
+    return np.asarray(descends | (is_at_rest[sources] & ~problem.earns & ~arena.any_move(~is_at_rest[arena.targets])))
 
 
-def _moves(game: Game, choices: Array) -> tuple[Array | slice, Array]:
-    """The moves of some ascending choices, and where each choice's begin among them."""
-    first = game.move_starts[choices]
-    if choices[-1] - choices[0] == len(choices) - 1:
-        return slice(first[0], game.move_starts[choices[-1] + 1]), first - first[0]
-    counts = game.move_starts[choices + 1] - first
-    starts = counts.cumsum() - counts
-    return (first - starts).repeat(counts) + np.arange(counts.sum()), starts
+def _stays_infinite(problem: Stopping, bound: Potential) -> Array:
+    """Per choice: it has an infinite successor of smaller level, or only infinite successors of no greater level.
+
+    In the second case, unless missing the end is enough, it must also earn or have a successor of smaller rank.
+    """
+    arena = problem.arena
+    here, ahead = bound.levels[arena.move_sources], bound.levels[arena.targets]
+    drops = arena.any_move((ahead > 0) & (ahead < here))
+    stays = ~arena.any_move((ahead <= 0) | (ahead > here))
+    if not problem.must_end:
+        stays &= problem.earns | _descends(arena, bound.ranks)
+    return np.asarray(drops | stays)
 
 
-def _signs(weights: Array, starts: Array, totals: Array, ahead: list[Rationals], here: list[Rationals]) -> Array:
-    """Per choice, the sign of E[sum(ahead)] - sum(here), where `ahead` has an entry per move."""
-    num, den = ahead[0].num, ahead[0].den
-    for term in ahead[1:]:
-        left, right, den = _aligned(num, den, term.num, term.den)
-        num = _combined(np.add, left, right)
-    if has_chance := len(starts) < len(weights):
-        if not isinstance(den, int):
-            own = np.lcm.reduceat(den.astype(object), starts)
-            num, den = _product(num, own.repeat(np.diff(starts, append=len(den))) // den), own
-        num = _sums(_product(num, weights), starts)
-    for term in here:
-        left, right, den = _aligned(num, den, term.num, term.den, totals if has_chance else 1)
-        if term is not here[-1]:
-            num = _combined(np.subtract, left, right)
-    return np.asarray((left > right).view(np.int8) - (left < right))
-
-
-def _aligned(a: Array, a_den: Any, b: Array, b_den: Any, factors: Any = 1) -> tuple[Array, Array, Any]:
-    """a / a_den and factors * b / b_den, over one denominator."""
-    if isinstance(a_den, int) and isinstance(b_den, int):
-        den: Any = math.lcm(a_den, b_den)
-    else:
-        a_den, b_den = np.asarray(a_den, dtype=object), np.asarray(b_den, dtype=object)
-        den = np.lcm(a_den, b_den)
-    scale = den // b_den if isinstance(factors, int) else _product(factors, den // b_den)
-    return _product(a, den // a_den), _product(b, scale), den
-
-
-def _combined(operation: np.ufunc, a: Array, b: Array) -> Array:
-    return np.asarray(operation(a, b, dtype=_kind(_size(a) + _size(b))))
-
-
-def _product(a: Array, b: Any) -> Array:
-    return a if isinstance(b, int) and b == 1 else np.multiply(a, b, dtype=_kind(_size(a) * _size(b)))
-
-
-def _sums(values: Array, starts: Array) -> Array:
-    """In int64 the running total may wrap, but each difference is right, since it is known to fit."""
-    bounds = np.append(starts, len(values))
-    if _kind(_size(values) * int(np.diff(bounds).max())) is object:
-        return np.add.reduceat(values, starts, dtype=object)
-    running = np.zeros(len(values) + 1, dtype=np.int64)
-    values.cumsum(out=running[1:])
-    return np.asarray(np.diff(running[bounds]))
-
-
-def _size(values: Any) -> int:
-    """At least 1 and every absolute value; or 2^63, for what is already too wide for int64."""
-    if isinstance(values, int):
-        return max(abs(values), 1)
-    return _INT64 if values.dtype != np.int64 else max(int(values.max()), -int(values.min()), 1)
-
-
-def _kind(bound: int) -> Any:
-    """The type that holds integers up to `bound`: Python's own, unless int64 is certainly enough."""
-    return np.int64 if bound < _INT64 else object
+def _descends(arena: Arena, ranks: Array) -> Array:
+    """Per choice, whether it has a successor of smaller rank."""
+    return arena.any_move(ranks[arena.targets] < ranks[arena.move_sources])

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exactbwr.chains import structure
 from exactbwr.chains.arithmetic import Packed
 from exactbwr.chains.chain import Chain
+from exactbwr.graphs.search import components, reach
 from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game, Move
 from exactbwr.model.integers import Array
@@ -52,7 +52,7 @@ class Analysis:
     @cached_property
     def class_of(self) -> Array:
         """Per position, the index of its closed class, or -1 if it is transient."""
-        anchors = structure.components(*self.markov.graph)[2]
+        anchors = components(*self.markov.graph)[2]
         return np.where(anchors < 0, -1, np.unique(anchors[anchors >= 0]).searchsorted(anchors))
 
     @cached_property
@@ -61,7 +61,7 @@ class Analysis:
         order = self.class_of.argsort(kind="stable")
         starts = self.class_of[order].searchsorted(np.arange(self.class_of.max() + 2))
         firsts, sources = order[starts[:-1]], self.markov.move_sources
-        depth, inside = structure.reach(firsts, *self.markov.graph)[1], self.class_of[sources] >= 0
+        depth, inside = reach(firsts, *self.markov.graph)[1], self.class_of[sources] >= 0
         periods = np.zeros(len(firsts), dtype=np.int64)
         np.gcd.at(periods, self.class_of[sources[inside]], (depth[sources] + 1 - depth[self.markov.targets])[inside])
         return [
@@ -124,7 +124,7 @@ class Analysis:
         """The mean number of moves until `target` is next entered; infinite where it may never be."""
         markov, goal, size = self.markov, self.game.position(target), self.game.size
         timed = replace(  # moves into the target enter a new, absorbing position instead
-            markov,
+            markov.arena,
             owners=np.zeros(size + 1, dtype=np.int8),
             choice_starts=np.arange(size + 2),
             move_starts=np.append(markov.move_starts, markov.move_count + 1),

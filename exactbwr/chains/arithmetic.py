@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exactbwr.graphs.search import components
 from exactbwr.model import integers as ints
-from exactbwr.model.game import Game
+from exactbwr.model.arena import Arena
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
-_CACHED = 1 << 16  # floats
+_CACHED = 1 << 16  # floats that fit the processor's cache
+_NOISE = 1e-13  # the relative error of an evaluation in floats
 
 
 @kernel
@@ -54,13 +56,6 @@ def _gathered(vector: Vector, indices: Vector) -> Any:
     return values
 
 
-def expected_rewards(game: Game) -> Rationals:
-    """Per choice, exactly."""
-    if not game.has_chance:
-        return game.rewards
-    return ((game.rewards * game.weights).sums(game.move_starts) / game.totals).reduced().compact()
-
-
 class Arithmetic:
     """What a chain needs. A *vector* has an entry per position; *scalars* are what kernels compute with."""
 
@@ -70,9 +65,11 @@ class Arithmetic:
     targets: Vector
     probabilities: Vector  # per move
     rewards: Vector  # expected, per choice
+    durations: Vector | None = None  # per choice; without them each takes one unit of time
+    relative_noise: Any = 0  # a difference below this share of a choice's worth may be rounding
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    def __init__(self, game: Arena, durations: Rationals | None = None) -> None:
+        self.game, self.exact_durations = game, durations
 
     def take(self, vector: Vector, indices: Vector) -> Vector:
         return vector[indices]
@@ -92,8 +89,15 @@ class Arithmetic:
         """a + b - factors * c."""
         return a + b - c * factors
 
+    def add(self, a: Vector, b: Vector) -> Vector:
+        return a + b
+
     def subtract(self, a: Vector, b: Vector) -> Vector:
         return a - b
+
+    def ones(self, count: int) -> Vector:
+        """As scalars."""
+        return [1] * count
 
     def tolerance(self, vector: Vector) -> Any:
         """Differences in `vector` up to this may be rounding."""
@@ -108,13 +112,17 @@ class Floats(Arithmetic):
 
     zero = 0.0
 
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
+    def __init__(self, game: Arena, durations: Rationals | None = None) -> None:
+        super().__init__(game, durations)
         self.deciders, self.choice_starts = game.deciders, game.choice_starts
         self.move_starts, self.targets = game.move_starts, game.targets
-        largest = game.largest_reward
-        self.scale = Fraction(2) ** (largest.numerator.bit_length() - largest.denominator.bit_length() + 1)
-        self.rewards = (game.rewards / self.scale).floats()
+        self.scale = _power_above(game.largest_reward)
+        self.rewards = self.move_rewards
+        self.gain_scale, self.shortest_duration = self.scale, 1.0
+        if durations is not None:  # likewise, the longest is about 1
+            time_scale = _power_above(durations.max())
+            self.durations, self.gain_scale = (durations / time_scale).floats(), self.scale / time_scale
+            self.shortest_duration = float(self.durations[durations.num > 0].min())
         self.probabilities = np.broadcast_to(1.0, game.move_count)
         if game.has_chance:
             if ints.is_wide(game.totals):
@@ -122,7 +130,16 @@ class Floats(Arithmetic):
             else:
                 self.probabilities = _shares(self.move_starts, game.weights, game.totals)
             self.rewards = expect(self.move_starts, self.probabilities, self.rewards, 0.0)
-        self.noise = 1e-13  # relative; it grows if iteration goes in circles
+        self.noise = _NOISE  # it grows if iteration goes in circles
+
+    @property
+    def move_rewards(self) -> Vector:
+        return (self.game.rewards / self.scale).floats()
+
+    @cached_property
+    def components(self) -> tuple[Vector, Vector]:
+        """The positions, each component after all that it reaches; and where each component starts among them."""
+        return components(*self.game.graph)[:2]  # type: ignore[no-any-return]
 
     def at_targets(self, vector: Vector) -> tuple[Vector, Vector]:
         """Arrays such that `values[indices[move]]` is the entry of the move's target.
@@ -144,6 +161,9 @@ class Floats(Arithmetic):
     def _short_targets(self) -> Vector:
         return self.targets.astype(np.uint32)
 
+    def ones(self, count: int) -> Vector:
+        return np.ones(count, dtype=np.int64)
+
     def has_repeats(self, scalars: Vector) -> bool:
         return bool((np.diff(np.sort(scalars)) <= self.tolerance(scalars)).any())
 
@@ -161,17 +181,38 @@ class Floats(Arithmetic):
         return self.noise * float(max(vector.max(initial=0.0), -vector.min(initial=0.0), 1e-2))
 
 
+class RelativeFloats(Floats):
+    """For sums of one sign, which floats know to many digits however small they are."""
+
+    @property
+    def relative_noise(self) -> float:
+        return self.noise
+
+    def tolerance(self, vector: Vector) -> float:
+        return super().tolerance(vector) * self._absolute_share
+
+    @property
+    def _absolute_share(self) -> float:
+        has_both_signs = self.rewards.min() < 0 < self.rewards.max()
+        return 1.0 if has_both_signs or self.noise > _NOISE else 0.0  # once iteration has circled, floats are noisier
+
+
+def _power_above(number: Fraction) -> Fraction:
+    return Fraction(2) ** (number.numerator.bit_length() - number.denominator.bit_length() + 1)
+
+
 class Exact(Arithmetic):
     """Lists of FLINT rationals: for small games, and for improving strategies where floats gave out."""
 
     zero: Any = fmpq()
 
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
+    def __init__(self, game: Arena, durations: Rationals | None = None) -> None:
+        super().__init__(game, durations)
         self.deciders, self.choice_starts = game.deciders.tolist(), game.choice_starts.tolist()
         self.move_starts, self.targets = game.move_starts.tolist(), game.targets.tolist()
         self.probabilities = self.listed(game.probabilities)
         self.rewards = expect(self.move_starts, self.probabilities, self.listed(game.rewards), self.zero)
+        self.durations = None if durations is None else self.listed(durations)
 
     def listed(self, numbers: Rationals) -> Vector:
         return numbers.scalars()
@@ -187,6 +228,9 @@ class Exact(Arithmetic):
 
     def combine(self, a: Vector, b: Vector, factors: Vector, c: Vector) -> Vector:
         return [w + x - z * y if y else w + x for w, x, y, z in zip(a, b, factors, c, strict=True)]
+
+    def add(self, a: Vector, b: Vector) -> Vector:
+        return [x + y for x, y in zip(a, b, strict=True)]
 
     def subtract(self, a: Vector, b: Vector) -> Vector:
         return [x - y for x, y in zip(a, b, strict=True)]
@@ -209,13 +253,14 @@ class Packed(Arithmetic):
 
     zero = fmpq()
 
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
+    def __init__(self, game: Arena, durations: Rationals | None = None) -> None:
+        super().__init__(game, durations)
         self.move_starts, self.targets, self.probabilities = game.move_starts, game.targets, game.probabilities
+        self.durations = durations
 
     @cached_property
     def rewards(self) -> Rationals:
-        return expected_rewards(self.game)
+        return self.game.expected_rewards
 
     def scalars(self, vector: Vector) -> Vector:
         return vector.scalars() if isinstance(vector, Rationals) else vector.tolist()

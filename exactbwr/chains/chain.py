@@ -7,6 +7,7 @@ import numpy as np
 from exactbwr.chains import structure
 from exactbwr.chains.arithmetic import Arithmetic, expect
 from exactbwr.chains.blocks import BlockSystem
+from exactbwr.graphs.search import components
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
 
@@ -18,14 +19,18 @@ class Chain:
         graph = (policy, numbers.move_starts, numbers.targets)
         self.hubs, self.links, self.successor, self.hub_of, self.steps = structure.contract(*graph)
         starts, moves, columns = structure.connect(self.hubs, self.hub_of, *graph)
-        order, block_starts, anchors = structure.components(starts, columns)
+        order, block_starts, anchors = components(starts, columns)
         take, scalars = numbers.take, numbers.scalars
         self.exits = take(numbers.targets, moves)
         self.starts, self.columns, self.anchors = scalars(starts), scalars(columns), scalars(anchors)
         self.probabilities = scalars(take(numbers.probabilities, moves))
-        steps = scalars(take(self.steps, self.exits))
+        self.times, own_times = self.steps, numbers.ones(len(self.hubs))
+        if numbers.durations is not None:
+            durations = take(numbers.durations, policy)
+            self.times, own_times = numbers.path_sums(self, durations), scalars(take(durations, self.hubs))
+        times = scalars(take(self.times, self.exits))
         starts, indices, entries, self.durations, self.class_count = _assemble(
-            self.starts, self.columns, self.probabilities, steps, self.anchors, numbers.zero
+            self.starts, self.columns, self.probabilities, own_times, times, self.anchors, numbers.zero
         )
         self.system = BlockSystem(
             starts, indices, entries, scalars(order), scalars(block_starts), self.anchors, numbers.zero
@@ -54,18 +59,30 @@ class Chain:
         excess = _excess(self.starts, self.columns, self.durations, collected, gain, self.anchors)
         bias = self.system.solve(excess, bias, closed=False)
         gain = numbers.spread(gain, self.hub_of)
-        return gain, numbers.combine(numbers.spread(bias, self.hub_of), sums, self.steps, gain)
+        return gain, numbers.combine(numbers.spread(bias, self.hub_of), sums, self.times, gain)
+
+    def sums(self, rewards: Vector) -> Vector:
+        """The total of `rewards` until a closed class, on which they must be 0."""
+        numbers = self.numbers
+        sums, collected = self._collected(rewards)
+        at_hubs = self.system.solve(collected, self.system.zeros(len(self.hubs)), closed=False)
+        return numbers.add(numbers.spread(at_hubs, self.hub_of), sums)
 
     def centred(self, h: Vector) -> Vector:
         """`h` shifted to mean 0 on each closed class, with the same (I-P)h."""
         return self.numbers.subtract(h, self.gain(h))
 
+    def _collected(self, rewards: Vector) -> tuple[Vector, Vector]:
+        """What each position collects until its hub, and each hub until the next."""
+        numbers = self.numbers
+        sums = numbers.path_sums(self, rewards)
+        ahead = expect(self.starts, self.probabilities, numbers.scalars(numbers.take(sums, self.exits)), numbers.zero)
+        return sums, _added(ahead, numbers.scalars(numbers.take(rewards, self.hubs)))
+
     def _recurrent(self, rewards: Vector) -> tuple[Vector, Vector, Vector, Vector]:
         """Path sums; and per hub the reward until the next hub, the gain, and the bias if it is recurrent."""
         numbers, count = self.numbers, len(self.hubs)
-        sums = numbers.path_sums(self, rewards)
-        ahead = expect(self.starts, self.probabilities, numbers.scalars(numbers.take(sums, self.exits)), numbers.zero)
-        collected = _added(ahead, numbers.scalars(numbers.take(rewards, self.hubs)))
+        sums, collected = self._collected(rewards)
         solution = self.system.solve(collected, self.system.zeros(count), closed=True)
         gain, bias, is_constant = _separate(solution, self.anchors, numbers.zero)
         if not is_constant:
@@ -74,7 +91,9 @@ class Chain:
 
 
 @kernel
-def _assemble(starts: Vector, columns: Vector, probabilities: Vector, steps: Vector, anchors: Vector, zero: Any) -> Any:
+def _assemble(
+    starts: Vector, columns: Vector, probabilities: Vector, own_times: Vector, times: Vector, anchors: Vector, zero: Any
+) -> Any:
     """I-P on the hubs, in sparse rows. In a closed class the anchor's bias is 0, so its column carries the gain.
 
     A diagonal entry is the sum of what leaves, never 1 minus what stays: floats would lose small leaks.
@@ -86,7 +105,7 @@ def _assemble(starts: Vector, columns: Vector, probabilities: Vector, steps: Vec
         leaving, duration = zero, zero
         for edge in range(starts[i], starts[i + 1]):
             j, p = columns[edge], probabilities[edge]
-            durations[edge] = p * (steps[edge] + 1) if steps[edge] else p
+            durations[edge] = p * (own_times[i] + times[edge])
             if anchors[i] >= 0:
                 duration += durations[edge]
             if j != i:

@@ -10,31 +10,39 @@ from exactbwr.cli.terminal import plain
 from exactbwr.formats.files import guarding_inputs
 from exactbwr.model.errors import ExactBWRError, InputError
 
-_MODULES = {
-    "solve": "referee",
-    "verify": "referee",
-    "check": "referee",
-    "analyze": "chains",
-    "convert": "files",
-    "draw": "files",
-    "generate": "files",
-    "test-solver": "solvers",
-    "approximate": "paper",
-    "perturb": "paper",
-    "lemmas": "lemmas",
-}
+_COMMANDS = "solve verify check analyze convert draw generate test-solver approximate perturb lemmas".split()  # noqa: SIM905
 
 
 class _Commands(click.Group):
     """Imports only the command that is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        return getattr(import_module(f"exactbwr.cli.{_MODULES[cmd_name]}"), cmd_name.replace("-", "_"))  # type: ignore[no-any-return]
+        name = cmd_name.replace("-", "_")
+        return getattr(import_module(f"exactbwr.cli.{name}"), name)  # type: ignore[no-any-return]
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None:
+            _refuse_repeats(command, rest, click.Context(command, ctx, name, **command.context_settings))
+        return name, command, rest
+
+
+def _refuse_repeats(command: click.Command, arguments: list[str], context: click.Context) -> None:
+    """Click would keep the last value, and drop the others without a word."""
+    given = command.make_parser(context).parse_args(list(arguments))[2]
+    for option in given:
+        is_single = isinstance(option, click.Option) and not option.multiple
+        if is_single and given.count(option) > 1 and (option.secondary_opts or not option.is_flag):  # type: ignore[attr-defined]
+            raise click.UsageError(
+                f"{' or '.join(option.opts + option.secondary_opts)} is given more than once", context
+            )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -11,7 +11,7 @@ from exactbwr.cli import options
 from exactbwr.cli.terminal import say, say_json, say_table, working
 from exactbwr.formats import files
 from exactbwr.formats.writing import json_text
-from exactbwr.model.game import Game
+from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.numbers import decimal_text, readable
 from exactbwr.paper.constants import Size
 from exactbwr.paper.lemmas.catalogue import select
@@ -42,6 +42,7 @@ def lemmas(
     NAMES are statements (L2, C5, T1), sections (errata), or Python files with conjectures. Exit status 1 means that
     a statement was refuted unexpectedly, and 3 that one was not exercised or an erratum was not reproduced.
     """
+    game = game and as_mean_payoff(game)
     statements = [s for s in select(names) if game is None or names or (s.games and not s.is_erratum)]
     if only_list:
         say_table(["name", "section", "statement"], [[s.name, s.section, s.text] for s in statements])

@@ -8,7 +8,9 @@ import click
 
 from exactbwr.certificates.claims import NOTIONS
 from exactbwr.cli.terminal import working
-from exactbwr.formats.loading import FORMATS, load
+from exactbwr.formats.loading import FORMATS
+from exactbwr.questions.loading import load_model
+from exactbwr.questions.model import Model
 
 Command = Callable[..., Any]
 
@@ -26,43 +28,64 @@ def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
     return decorate
 
 
-def reads_game(option: str | None = None, required: bool = True, **settings: Any) -> Callable[[Command], Command]:
-    """Gives the command `game`, loaded from the argument GAME or from `option`."""
+def _model_options(file: Callable[[Command], Command], several: bool) -> Callable[[Command], Command]:
+    return stacked(
+        file,
+        click.option(
+            "--prop",
+            metavar="TEXT",
+            multiple=several,
+            help="""A property such as 'Pmax=? [F "goal"]', or the name of one.""" + " It may be repeated." * several,
+        ),
+        click.option("--props", metavar="FILE", help="A property file, with its constants, labels and names."),
+        constants,
+        click.option("--discount", metavar="D", help="Ask for the total reward, discounted by this factor."),
+        format,
+        deadlock_rewards,
+    )
+
+
+def _opened(path: str, arguments: dict[str, Any]) -> Model:
+    """Takes the options that it uses out of `arguments`."""
+    how = {key: arguments.pop(key) for key in ("props", "discount", "format", "deadlock_rewards")}
+    with working():
+        return load_model(path, constants=",".join(arguments.pop("constants")), build=False, **how)
+
+
+def reads_model(several: bool = False) -> Callable[[Command], Command]:
+    """Gives the command `model`, read from the argument GAME but not yet explored, and `prop`."""
 
     def decorate(command: Command) -> Command:
-        @stacked(
-            click.option(option, "game", metavar="FILE", **settings)
-            if option
-            else click.argument("game", required=required),
-            click.option(
-                "--prop",
-                metavar="TEXT",
-                help="""For a model checker's file: 'R{"r"}max=? [LRA]' or 'Pmax=? [F "goal"]'.""",
-            ),
-            click.option(
-                "--const",
-                "constants",
-                metavar="K=V,...",
-                multiple=True,
-                help="Open constants of a PRISM or JANI model.",
-            ),
-            click.option(
-                "--format",
-                type=choice(*FORMATS),
-                metavar="NAME",
-                help=f"If the ending does not say: {', '.join(FORMATS)}.",
-            ),
-            click.option(
-                "--deadlock-rewards",
-                is_flag=True,
-                help="In the PRISM language, deadlocks earn their state rewards, as in PRISM and unlike in Storm.",
-            ),
-        )
+        @_model_options(click.argument("game"), several)
         @wraps(command)
-        def with_game(game: str | None, constants: tuple[str, ...], **rest: Any) -> Any:
-            how = {key: rest.pop(key) for key in ("prop", "format", "deadlock_rewards")}
+        def with_model(game: str, **rest: Any) -> Any:
+            return command(model=_opened(game, rest), **rest)
+
+        return with_model
+
+    return decorate
+
+
+def reads_game(option: str | None = None, required: bool = True, **settings: Any) -> Callable[[Command], Command]:
+    """Gives the command `game`, loaded from the argument GAME or from `option`."""
+    file = (
+        click.option(option, "game", metavar="FILE", **settings)
+        if option
+        else click.argument("game", required=required)
+    )
+
+    def decorate(command: Command) -> Command:
+        @_model_options(file, several=False)
+        @wraps(command)
+        def with_game(game: str | None, prop: str | None, **rest: Any) -> Any:
+            if game is None:
+                given = [rest.pop(key) for key in ("props", "constants", "discount", "format", "deadlock_rewards")]
+                if prop or any(given):
+                    raise click.UsageError("the options that describe a game need its file")
+                return command(game=None, **rest)
+            model = _opened(game, rest)
             with working():
-                loaded = None if game is None else load(game, constants=",".join(constants), **how)
+                loaded = model.game(prop)
             return command(game=loaded, **rest)
 
         return with_game
@@ -70,10 +93,20 @@ def reads_game(option: str | None = None, required: bool = True, **settings: Any
     return decorate
 
 
+constants = click.option(
+    "--const", "constants", metavar="K=V,...", multiple=True, help="Open constants of the model or of its properties."
+)
+format = click.option(
+    "--format", type=choice(*FORMATS), metavar="NAME", help=f"If the ending does not say: {', '.join(FORMATS)}."
+)
+deadlock_rewards = click.option(
+    "--deadlock-rewards/--no-deadlock-rewards",
+    default=None,
+    help="A state without a move earns its state reward, as in PRISM; or nothing, as in Storm.",
+)
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON document, with exact numbers as strings."
 )
-certificate = click.option("--certificate", metavar="OUT", help="Write a proof that `exactbwr check` confirms.")
 states = click.option(
     "--states", metavar="FILE", help="The tool's .sta file or exported model, if its answer goes by indices."
 )

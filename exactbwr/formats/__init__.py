@@ -1,1 +1,1 @@
-"""Files and foreign objects, in and out. Every reader ends in `model.building.build_game`."""
+"""Files and foreign objects, in and out. No reader knows a question."""

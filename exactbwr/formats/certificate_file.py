@@ -2,111 +2,225 @@
 
 import json
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.certificate import Certificate, Check, check_certificate
+from exactbwr.certificates.certificate import Certificate, Check, ResultCertificate, check_certificate
 from exactbwr.certificates.claims import BOUND_PLAYERS, Claim
-from exactbwr.certificates.rules import Bound, Proof
+from exactbwr.certificates.problems import GainBias, Potential, Proof, Rounding, Sides
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike, require_keys
+from exactbwr.formats.objective_json import objective_to_json
 from exactbwr.model import integers as ints
-from exactbwr.model.answer import NUMBERED, Entries
+from exactbwr.model.answer import NUMBERED, Entries, read_extended
+from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
 from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
-from exactbwr.model.game import BLACK, OWNER_NAMES, WHITE, Game
+from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text, fraction
+from exactbwr.model.objectives import MeanPayoff
 from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.model.views import extended_texts
 
-FORMAT, VERSION = "exactbwr-certificate", 1
+FORMAT, VERSIONS = "exactbwr-certificate", (1, 2)
 _PLAYERS = {"white": WHITE, "black": BLACK}
 
 
-def save_certificate(certificate: Certificate, path: PathLike) -> None:
-    """Write a certificate as JSON, whole or not at all."""
+def save_certificate(certificate: Certificate | ResultCertificate, path: PathLike) -> None:
+    """Write a certificate as JSON, whole or not at all.
+
+    Args:
+        certificate: The `.certificate` of a solution, a result or a verdict.
+        path: The file.
+
+    Raises:
+        InputError: The file cannot be written.
+    """
     files.write({Path(path): certificate_text(certificate)})
 
 
-def certificate_text(certificate: Certificate) -> str:
+def certificate_text(certificate: Certificate | ResultCertificate) -> str:
     members = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in to_document(certificate).items())
     return "{" + ",\n ".join(members) + "}\n"
 
 
-def to_document(certificate: Certificate) -> dict[str, Any]:
+def to_document(certificate: Certificate | ResultCertificate) -> dict[str, Any]:
+    """In the oldest version that can say it."""
+    if isinstance(certificate, ResultCertificate):
+        header = {"format": FORMAT, "version": 2, "question": certificate.question, "notes": list(certificate.notes)}
+        parts = [_game_document(part, 2) for part in certificate.parts]
+        return header | {"brief": certificate.is_brief, "claim": certificate.claim, "parts": parts}
+    claim = certificate.claim
+    claimed = [getattr(claim, key) for key in NUMBERED] if claim else []
+    is_finite = not any(entries.numbers.infinite.any() for entries in claimed if entries)
+    return _game_document(certificate, 1 if certificate.game.objective == MeanPayoff() and is_finite else 2)
+
+
+def _game_document(certificate: Certificate, version: int) -> dict[str, Any]:
     game, claim = certificate.game, certificate.claim
-
-    def strategy(policy: Array, players: tuple[int, ...]) -> list[int]:
-        return ((policy - game.choice_starts[:-1]) * np.isin(game.owners, players)).tolist()  # type: ignore[no-any-return]
-
-    stated: dict[str, Any] = {"type": certificate.kind}
-    if claim is not None:
-        answer: dict[str, Any] = {OWNER_NAMES[player]: strategy(claim.policy, (player,)) for player in claim.players}
-        for key in NUMBERED:
-            if entries := getattr(claim, key):
-                column = np.full(game.size, None)
-                column[entries.positions] = entries.numbers.texts()
-                answer[key] = column.tolist()
-        if claim.winners is not None:
-            answer["winners"] = [OWNER_NAMES[winner] if winner else None for winner in claim.winners.tolist()]
-        stated |= {"notion": claim.notion, "epsilon": exact_text(claim.epsilon), "start": claim.start}
-        stated |= {"holds": certificate.holds, "answer": answer}
-    proofs: dict[str, Any] = {}
-    for name, (lower, upper) in certificate.proofs.items():
-        sides = (
-            {"both": (lower, (WHITE, BLACK))}
-            if lower is upper
-            else {"lower": (lower, (WHITE,)), "upper": (upper, (BLACK,))}
-        )
-        proofs[name] = {
-            side: {"strategy": strategy(bound.policy, players), "gain": bound.gain.texts(), "bias": bound.bias.texts()}
-            for side, (bound, players) in sides.items()
-        }
-    header = {"format": FORMAT, "version": VERSION, "game": game.digest, "question": game.question}
-    return header | {"notes": list(game.notes), "claim": stated, "proofs": proofs}
+    document: dict[str, Any] = {"format": FORMAT, "version": version, "game": game.digest}
+    proofs: dict[str, Any] = {name: list(map(_proof_document, steps)) for name, steps in certificate.proofs.items()}
+    if version == 1:
+        proofs = {name: _in_whole_game(game, claim, name, steps[0]) for name, steps in proofs.items()}
+    else:
+        document["objective"] = _objective(game)
+    stated = {"type": certificate.kind} | ({} if claim is None else _claim_document(game, claim, certificate.holds))
+    return document | {"question": game.question, "notes": list(game.notes), "claim": stated, "proofs": proofs}
 
 
-def read_document(path: PathLike) -> Any:
-    with located(path):
-        return files.parse_json(files.read_text(path))
+def _objective(game: Game) -> dict[str, Any]:
+    return objective_to_json(game.objective, np.ndarray.tolist)
+
+
+def _claim_document(game: Game, claim: Claim, holds: bool | None) -> dict[str, Any]:
+    strategy = claim.policy - game.first_choices
+    answer = {OWNER_NAMES[player]: (strategy * (game.owners == player)).tolist() for player in claim.players}
+    for key in NUMBERED:
+        if entries := getattr(claim, key):
+            column = np.full(game.size, None)
+            column[entries.positions] = extended_texts(entries.numbers)
+            answer[key] = column.tolist()
+    if claim.winners is not None:
+        answer["winners"] = [OWNER_NAMES[winner] if winner else None for winner in claim.winners.tolist()]
+    standard = {"notion": claim.notion, "epsilon": exact_text(claim.epsilon), "start": claim.start}
+    return standard | {"holds": holds, "answer": answer}
+
+
+def _proof_document(proof: Proof) -> dict[str, Any]:
+    if isinstance(proof, Rounding):
+        return {"places": proof.places}
+    if proof.upper is None:
+        return {"both": _bound_document(proof.lower)}
+    return {"lower": _bound_document(proof.lower), "upper": _bound_document(proof.upper)}
+
+
+def _bound_document(bound: GainBias | Potential) -> dict[str, Any]:
+    return {key: part.texts() if isinstance(part, Rationals) else part.tolist() for key, part in vars(bound).items()}
+
+
+def _held_choices(game: Game, claim: Claim | None, name: str) -> tuple[Array, Array]:
+    """Which positions the quantity `name` holds to the claim, and the claim's strategy."""
+    if claim is None:
+        return np.zeros(game.size, dtype=bool), 0 * game.first_choices
+    return np.isin(game.owners, BOUND_PLAYERS[name]), claim.policy - game.first_choices
+
+
+def _in_whole_game(game: Game, claim: Claim | None, name: str, sides: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 counts a held player's choices as the whole game does."""
+    is_held, claimed = _held_choices(game, claim, name)
+    return {
+        side: bound | {"strategy": np.where(is_held, claimed, bound["strategy"]).tolist()}
+        for side, bound in sides.items()
+    }
+
+
+def _in_held_game(game: Game, claim: Claim | None, name: str, proof: Proof) -> Proof:
+    is_held, claimed = _held_choices(game, claim, name)
+    if isinstance(proof, Rounding) or not is_held.any():
+        return proof
+    bounds: list[Any] = []
+    for bound, players in proof.by_players():
+        if len(bound.strategy) != game.size:
+            raise InputError(f"a strategy does not have one entry for each of the {game.size:,} positions")
+        if (wrong := is_held & np.isin(game.owners, players) & (bound.strategy != claimed)).any():
+            side = "lower" if game.owners[wrong.argmax()] == WHITE else "upper"
+            raise InputError(
+                f"position {quoted(game.names[int(wrong.argmax())])}: "
+                f"the {side} bound on {name} breaks the rule that a bound player keeps the claimed choice"
+            )
+        bounds.append(replace(bound, strategy=np.where(is_held, 0, bound.strategy)))
+    return Sides(*bounds)
+
+
+def read_document(certificate: Certificate | ResultCertificate | PathLike | dict[str, Any]) -> Any:
+    if isinstance(certificate, Certificate | ResultCertificate):
+        return to_document(certificate)
+    if not isinstance(certificate, str | os.PathLike):
+        return certificate
+    with located(certificate):
+        return files.parse_json(files.read_text(certificate))
+
+
+def version_of(document: Any) -> int:
+    """Raises UnsupportedError for a later version, since such a certificate may well be valid."""
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f'this is not a certificate: it lacks "format": "{FORMAT}"')
+    if type(version := document.get("version")) is not int or version not in VERSIONS:
+        raise UnsupportedError(f"the certificate has version {quoted(version)}; this release reads 1 and 2")
+    return version
+
+
+def is_about_a_result(document: Any) -> bool:
+    return isinstance(document, dict) and "parts" in document
 
 
 def from_document(game: Game, document: Any) -> Certificate:
-    """Only the form is examined here; `check` decides whether it proves anything."""
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f'this is not a certificate: it lacks "format": "{FORMAT}"')
-    if type(document.get("version")) is not int or document["version"] != VERSION:
-        raise UnsupportedError(
-            f"the certificate has version {quoted(document.get('version'))}; this release reads {VERSION}"
-        )
-    require_keys(document, ("format", "version", "game", "claim", "proofs"), ("question", "notes"))
+    """Only the form is examined here; the checker decides whether it proves anything.
+
+    Version 1 knew only mean payoffs, so it is about the game's form as one.
+    """
+    is_first_version = version_of(document) == 1
+    keys = ("format", "version", "game", "claim", "proofs", *(() if is_first_version else ("objective",)))
+    require_keys(document, keys, ("question", "notes"))
+    if is_first_version:
+        game = _as_in_version_1(game)
+    elif document["objective"] != _objective(game):
+        raise InputError("the certificate is for another game or question: the objectives differ")
     if document["game"] != game.digest:
         raise InputError("the certificate is for another game or question: the digests differ")
-    if None not in (question := document.get("question"), game.question) and question != game.question:
-        raise InputError(f"the certificate is for another question: {quoted(question)}")
-    require_keys(document["proofs"], ("value",), tuple(BOUND_PLAYERS)[1:])
-    proofs = {name: _proof(game, name, sides) for name, sides in document["proofs"].items()}
-    stated = document["claim"]
     with located("claim"):
-        if not isinstance(stated, dict) or stated.get("type") != "verdict":
-            require_keys(stated, ("type",))
-            return Certificate(game, stated["type"], proofs)
-        require_keys(stated, ("type", "notion", "epsilon", "start", "holds", "answer"))
-        if not isinstance(stated["holds"], bool):
-            raise InputError("holds must be true or false")
-        return Certificate(game, "verdict", proofs, _claim(game, stated), stated["holds"])
+        kind, claim, holds = _stated(game, document["claim"])
+    require_keys(document["proofs"], ("value",), tuple(BOUND_PLAYERS)[1:])
+    proofs: dict[str, Sequence[Proof]] = {}
+    for name, steps in document["proofs"].items():
+        if is_first_version:
+            proofs[name] = [_in_held_game(game, claim, name, _proof(name, steps))]
+        elif isinstance(steps, list):
+            proofs[name] = [_proof(name, step) for step in steps]
+        else:
+            raise InputError(f"the proofs of {name} must be a list")
+    return Certificate(game, kind, proofs, claim, holds)
 
 
-def _proof(game: Game, name: str, sides: Any) -> Proof:
+def _as_in_version_1(game: Game) -> Game:
+    try:
+        return as_mean_payoff(game)
+    except UnsupportedError:
+        raise InputError("the certificate is for another game or question: it is about a mean payoff") from None
+
+
+def _stated(game: Game, stated: Any) -> tuple[Any, Claim | None, bool | None]:
+    if not isinstance(stated, dict) or stated.get("type") != "verdict":
+        require_keys(stated, ("type",))
+        return stated["type"], None, None
+    require_keys(stated, ("type", "notion", "epsilon", "start", "holds", "answer"))
+    if not isinstance(stated["holds"], bool):
+        raise InputError("holds must be true or false")
+    return "verdict", _claim(game, stated), stated["holds"]
+
+
+def _proof(name: str, sides: Any) -> Proof:
     with located(f"proof of {name}"):
-        require_keys(sides, ("both",) if isinstance(sides, dict) and "both" in sides else ("lower", "upper"))
-        bounds = {}
-        for side, parts in sides.items():
-            require_keys(parts, ("strategy", "gain", "bias"))
-            numbers = (_numbers(key, _column(game, parts, key)) for key in ("gain", "bias"))
-            bounds[side] = Bound(_policy(game, parts, "strategy"), *numbers)
-    return Proof(bounds["both"], bounds["both"]) if "both" in bounds else Proof(bounds["lower"], bounds["upper"])
+        if isinstance(sides, dict) and list(sides) == ["places"]:
+            if sides["places"] is not None and type(sides["places"]) is not int:
+                raise InputError("places must be an integer or null")
+            return Rounding(sides["places"])
+        keys = ("both",) if isinstance(sides, dict) and "both" in sides else ("lower", "upper")
+        require_keys(sides, keys)
+        return Sides(*(_bound(sides[key]) for key in keys))
+
+
+def _bound(parts: Any) -> Any:
+    if isinstance(parts, dict) and "values" in parts:
+        require_keys(parts, ("strategy", "values", "ranks", "levels"))
+        naturals = (_integers(parts, key) for key in ("ranks", "levels"))
+        return Potential(_integers(parts, "strategy"), _numbers(parts, "values"), *naturals)
+    require_keys(parts, ("strategy", "gain", "bias"))
+    return GainBias(_integers(parts, "strategy"), _numbers(parts, "gain"), _numbers(parts, "bias"))
 
 
 def _claim(game: Game, stated: dict[str, Any]) -> Claim:
@@ -114,43 +228,64 @@ def _claim(game: Game, stated: dict[str, Any]) -> Claim:
     require_keys(answer, (), (*_PLAYERS, *NUMBERED, "winners"))
     if start is not None and not (type(start) is int and 0 <= start < game.size):
         raise InputError("start must be null or the number of a position")
-    players, policy = tuple(code for name, code in _PLAYERS.items() if name in answer), game.choice_starts[:-1]
+    for key in answer:
+        if len(_list(answer, key)) != game.size:
+            raise InputError(f"{key} must list one entry for each of the {game.size:,} positions")
+    players, policy = tuple(code for name, code in _PLAYERS.items() if name in answer), game.first_choices
     for player in players:
-        policy = np.where(game.owners == player, _policy(game, answer, OWNER_NAMES[player]), policy)
-    parts: dict[str, Any] = {}
-    for key in (key for key in NUMBERED if key in answer):
-        given = {v: entry for v, entry in enumerate(_column(game, answer, key)) if entry is not None}
-        parts[key] = Entries(ints.integers(list(given)), _numbers(key, list(given.values())))
+        policy = np.where(game.owners == player, game.first_choices + _integers(answer, OWNER_NAMES[player]), policy)
+    parts: dict[str, Any] = {key: _entries(key, answer[key]) for key in NUMBERED if key in answer}
     if "winners" in answer:
-        if any(winner not in ("white", "black", None) for winner in _column(game, answer, "winners")):
+        if any(winner not in ("white", "black", None) for winner in answer["winners"]):
             raise InputError('a winner must be "white", "black" or null')
         parts["winners"] = np.array([_PLAYERS.get(winner, 0) for winner in answer["winners"]])
     return Claim(stated["notion"], fraction(stated["epsilon"]), start, players, policy, **parts)
 
 
-def _column(game: Game, parent: dict[str, Any], key: str) -> list[Any]:
-    if not isinstance(parent[key], list) or len(parent[key]) != game.size:
-        raise InputError(f"{key} must list one entry for each of the {game.size:,} positions")
-    return parent[key]  # type: ignore[no-any-return]
+def _entries(key: str, column: list[Any]) -> Entries:
+    given = {position: entry for position, entry in enumerate(column) if entry is not None}
+    return Entries(ints.integers(list(given)), read_extended(list(given.values()), lambda i: f"{key}, entry {i}")[0])
 
 
-def _numbers(key: str, entries: list[Any]) -> Rationals:
-    return read_column(entries, lambda index: f"{key}, entry {index}")[0]
+def _list(parent: dict[str, Any], key: str) -> list[Any]:
+    if not isinstance(entries := parent[key], list):
+        raise InputError(f"{key} must be a list")
+    return entries
 
 
-def _policy(game: Game, parent: dict[str, Any], key: str) -> Array:
-    entries = _column(game, parent, key)
-    if set(map(type, entries)) != {int} or ints.magnitude(ints.integers(entries)) > game.choice_count:
-        raise InputError(f"{key} must list indices of choices")
-    return np.asarray(game.choice_starts[:-1] + entries)
+def _numbers(parent: dict[str, Any], key: str) -> Rationals:
+    return read_column(_list(parent, key), lambda index: f"{key}, entry {index}")[0]
+
+
+def _integers(parent: dict[str, Any], key: str) -> Array:
+    entries = _list(parent, key)
+    if set(map(type, entries)) != {int} or ints.magnitude(column := ints.integers(entries)) > 2**62:
+        raise InputError(f"{key} must list integers of at most 62 bits")
+    return column
 
 
 def check(game: Game, certificate: Certificate | PathLike | dict[str, Any]) -> Check:
-    """Re-check a certificate without solving anything. It may be an object, a file, or the file's parsed JSON."""
+    """Re-check a certificate, without solving anything.
+
+    Args:
+        game: The game that it is about. For the result of a property, use `Model.check`.
+        certificate: An object, a file, or the file's parsed JSON.
+
+    Returns:
+        What it proves, or why it proves nothing. The result is true if the certificate is valid.
+
+    Raises:
+        InputError: The file cannot be read, or has a later version.
+    """
     if not isinstance(certificate, Certificate):
-        document = read_document(certificate) if isinstance(certificate, str | os.PathLike) else certificate
+        document = read_document(certificate)
+        if is_about_a_result(document):
+            raise InputError("this certificate is about the result of a property; check it with the model and --prop")
         try:
             certificate = from_document(game, document)
+        except UnsupportedError:
+            raise
         except InputError as error:
             return Check(False, str(error))
+        game = certificate.game
     return check_certificate(game, certificate)

@@ -8,9 +8,11 @@ import graphviz
 
 from exactbwr.formats import files
 from exactbwr.model import limits
+from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.errors import InputError, LimitError
-from exactbwr.model.game import BLACK, RANDOM, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.numbers import decimal_text, exact_text
+from exactbwr.model.objectives import Until, decided_positions
 from exactbwr.solver.solving import solve
 
 _STYLES = {
@@ -30,9 +32,18 @@ def draw(game: Game, verdict: Any = None) -> Any:
     solution, witness = solve(game), None if verdict is None else verdict.witness
     refuted = witness.choices[0] if witness and witness.choices else None
     legend = "white box: maximiser    black box: minimiser    oval: chance    blue: optimal"
-    legend += "    orange: refuted" * (witness is not None)
+    is_decided = decided_positions(game.objective, game.size)
+    legend += "    orange: refuted" * (witness is not None) + "    double border: the play ends" * bool(
+        is_decided.any()
+    )
+    policy = None if solution.needs_memory else solution.policy
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "label": f"\\n{legend}", "fontname": "Helvetica", "fontsize": "10"},
+        graph_attr={
+            "rankdir": "LR",
+            "label": _text(" ", game.question or "", legend),
+            "fontname": "Helvetica",
+            "fontsize": "10",
+        },
         node_attr={"style": "filled", "fontname": "Helvetica"},
         edge_attr={"fontname": "Helvetica", "fontsize": "11"},
     )
@@ -40,11 +51,12 @@ def draw(game: Game, verdict: Any = None) -> Any:
     for v, owner in enumerate(game.owners.tolist()):
         value = f"{solution.winners.entry(v)} wins" if game.is_parity else f"value {_number(solution.values.entry(v))}"
         marks = {"color": _REFUTED["color"], "penwidth": "3"} if witness and witness.position == game.names[v] else {}
+        marks |= {"peripheries": "2"} if is_decided[v] else {}
         graph.node(
             f"p{v}", _text(game.describe(v), "start" * (v == game.start_position), value), **_STYLES[owner], **marks
         )
         for choice in game.choices(v):
-            is_optimal = owner != RANDOM and choice == solution.policy[v]
+            is_optimal = owner != RANDOM and policy is not None and choice == policy[v] and not is_decided[v]
             style = _REFUTED if choice == refuted else _OPTIMAL if is_optimal else {}
             source, name, moves = f"p{v}", game.label(choice) or "", game.moves_of(choice)
             if len(moves) > 1 and owner != RANDOM:
@@ -52,7 +64,7 @@ def draw(game: Game, verdict: Any = None) -> Any:
                 graph.edge(source, f"c{choice}", _text(name), arrowhead="none", **style)
                 source, name = f"c{choice}", ""
             for move in moves:
-                reward = "" if game.is_parity else _number(game.rewards.at(move))
+                reward = "" if game.is_parity or isinstance(game.objective, Until) else _number(game.rewards.at(move))
                 chance = f"p = {_number(chances.at(move))}" * (len(moves) > 1)
                 graph.edge(source, f"p{game.targets[move]}", _text(name, reward, chance), **style)
     return graph

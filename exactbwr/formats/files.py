@@ -36,6 +36,8 @@ def read_members(path: PathLike) -> dict[str, bytes]:
             return {"": data}
         with tarfile.open(fileobj=io.BytesIO(data)) as archive:
             members = [member for member in archive if member.isfile() and not member.issparse()]
+            if data[archive.offset : archive.offset + tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
+                raise EOFError("its closing mark is missing")
             return {m.name.removeprefix("./"): archive.extractfile(m).read() for m in members}  # type: ignore[union-attr]
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror or error}") from None
@@ -51,19 +53,26 @@ def _within_limit(file: Any) -> bytes:
     return data.getvalue()
 
 
-def read_text(path: PathLike) -> bytes:
+def read_text(path: PathLike, errors: str = "strict") -> bytes:
     """A text file as UTF-8 with plain line ends. Storm packs a compressed file into a tar of one member."""
     data, *others = list(read_members(path).values()) or [b""]
     if others:
         raise InputError("it is an archive of several files, not a text file")
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read().encode()
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors=errors).read().encode()
     except UnicodeDecodeError as error:
         raise InputError(f"it is not UTF-8 text (byte {error.start:,}); save it as UTF-8") from None
 
 
+def read_source_text(path: PathLike) -> str:
+    """A model or its properties. Old ones have other encodings in their comments, which do not matter."""
+    return read_text(path, errors="replace").decode()
+
+
 def parse_json(text: bytes) -> Any:
     """JSON with every number as written, and no repeated key."""
+    if not text.strip():
+        raise InputError("it is empty")
     try:
         return json.loads(
             text.decode(), parse_float=Decimal, parse_int=numbers.integer, object_pairs_hook=_without_repeats

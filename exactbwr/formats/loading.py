@@ -1,29 +1,35 @@
-"""`load` and `save`: from a file's name to its format."""
+"""From a file's name to its format, for reading and for writing."""
 
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike
-from exactbwr.formats.labelled import LabelledModel
-from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.language.program import Program
+from exactbwr.language.syntax.trees import Tree
+from exactbwr.model.errors import InputError, located, quoted, within_nesting
 from exactbwr.model.game import Game
+from exactbwr.model.labelled import LabelledModel
+
+Source: TypeAlias = Game | LabelledModel | Program
 
 # format: the module in `formats.models`, and the file endings that imply the format
 FORMATS = {
     "json": ("bwr_json", ".json"),
+    "csv": ("table", ".csv", ".tsv"),
     "drn": ("drn", ".drn"),
     "tra": ("explicit", ".tra", ".pexp"),
     "umb": ("umb", ".umb"),
-    "prism": ("storm", ".prism", ".pm", ".nm", ".smg", ".sm"),
-    "jani": ("storm", ".jani"),
+    "prism": ("", ".prism", ".pm", ".nm", ".smg", ".sm", ".ma"),
+    "jani": ("", ".jani"),
     "dot": ("dot", ".dot", ".gv"),
-    "pg": ("pgsolver", ".pg", ".gm", ".mpg", ".energy", ".nrg"),
+    "pg": ("pgsolver", ".pg", ".gm", ".energy", ".nrg"),
     "parity": ("pgsolver",),
-    "weighted": ("pgsolver",),
+    "weighted": ("pgsolver", ".mpg"),
 }
+LANGUAGES = ("prism", "jani")
 WRITABLE = ("json", "drn", "tra")
 
 
@@ -39,49 +45,46 @@ def format_of(path: PathLike, format: str | None = None) -> str:
     return format or str(implied)
 
 
-def _module(format: str) -> Any:
-    return import_module(f"exactbwr.formats.models.{FORMATS[format][0]}")
+def read_source(path: PathLike, format: str | None = None, constants: Mapping[str, Tree] | None = None) -> Source:
+    """A whole game, an explicit model, or a program that is yet to be explored."""
+    chosen = format_of(path, format)
+    if chosen in LANGUAGES:
+        return _read_program(path, chosen, constants or {})
+    reader = import_module(f"exactbwr.formats.models.{FORMATS[chosen][0]}")
+    return reader.read(Path(path), format or chosen)  # type: ignore[no-any-return]
 
 
-def load(
-    path: PathLike,
-    *,
-    prop: str | None = None,
-    constants: str | Mapping[str, Any] | None = None,
-    format: str | None = None,
-    deadlock_rewards: bool = False,
-) -> Game:
-    """Read a game from a file. A model checker's file takes the question `prop`, in PRISM's syntax.
+def _read_program(path: PathLike, language: str, constants: Mapping[str, Tree]) -> Program:
+    from exactbwr.language.readers.jani import read_jani
+    from exactbwr.language.readers.prism import read_prism
 
-    In the PRISM language a state without a move earns nothing, as in Storm. With `deadlock_rewards` it earns its state
-    reward, as in PRISM.
-    """
-    with located(path):
-        chosen = format_of(path, format)
-        module = _module(chosen)
-        if deadlock_rewards and chosen != "prism":
-            raise InputError("only the PRISM language leaves open what a deadlock earns")
-        if chosen in ("prism", "jani"):
-            return module.read(Path(path), chosen, prop, constants, deadlock_rewards)  # type: ignore[no-any-return]
-        if constants:
-            raise InputError("only the PRISM language and JANI have constants")
-        found: Game | LabelledModel = module.read(Path(path), format)
-        if isinstance(found, LabelledModel):
-            return found.pose(prop)
-        if prop is not None:
-            raise InputError("this file is a whole game, so it takes no property")
-        return found
+    with within_nesting():
+        if language == "jani":
+            return read_jani(files.parse_json(files.read_text(path)), constants)
+        return read_prism(files.read_source_text(path), constants)
 
 
-def load_labelled(path: PathLike) -> LabelledModel:
-    """An exported model, before any question."""
-    if (format := format_of(path)) not in ("drn", "tra", "umb"):
+def read_exported(path: PathLike) -> LabelledModel:
+    """A model as a tool exported it, with that tool's numbering."""
+    if format_of(path) not in ("drn", "tra", "umb"):
         raise InputError("expected a .sta file or an exported model (.drn, .tra, .pexp or .umb)")
-    return _module(format).read(Path(path), None)  # type: ignore[no-any-return]
+    return read_source(path)  # type: ignore[return-value]
 
 
 def save(game: Game, path: PathLike, *, format: str | None = None) -> str | None:
-    """Write a game exactly, as JSON, DRN or PRISM's explicit files. Returns the `prop` that reads it back, if any."""
+    """Write a game exactly.
+
+    Args:
+        game: Any game. Only JSON holds every objective and the positions' names.
+        path: The file, which appears whole or not at all.
+        format: "json", "drn" or "tra", if the file's ending does not say.
+
+    Returns:
+        The `prop` with which `load` reads it back, if it needs one.
+
+    Raises:
+        InputError: The file cannot be written, or the format cannot hold this game.
+    """
     with located(path):
         format = format or Path(path).suffix.lower()[1:]
         if format not in WRITABLE:

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactbwr.chains.arithmetic import expected_rewards
-from exactbwr.formats.question import Question
+from exactbwr.formats.objective_json import objective_to_json
 from exactbwr.model import integers as ints
+from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.errors import UnsupportedError
-from exactbwr.model.game import BLACK, RANDOM, WHITE, Game
+from exactbwr.model.game import Game, as_mean_payoff
+from exactbwr.model.integers import Array
+from exactbwr.model.objectives import Discounted, Horizon, MeanPayoff, Parity, RewardUntil, Total, Until
 
 Written = tuple[dict[Path, str], str | None]
 
@@ -35,7 +37,12 @@ def to_json(game: Game) -> dict[str, Any]:
                     moves[-1]["probability"] = chances[m]
                 if label is not None:
                     moves[-1]["choice"] = label
-    return {"positions": game.positions, "moves": moves} | ({} if game.start is None else {"start": game.start})
+    document: dict[str, Any] = {"positions": game.positions, "moves": moves}
+    if game.start is not None and not game.origin.lacks_start:
+        document["start"] = game.start
+    if game.objective != MeanPayoff():
+        document["objective"] = objective_to_json(game.objective, game.names.at)
+    return document
 
 
 def _distinct_labels(game: Game, choices: range) -> list[str | None]:
@@ -43,8 +50,8 @@ def _distinct_labels(game: Game, choices: range) -> list[str | None]:
 
     A file counts choices from 0, so where an action is absent the others are named by their numbers.
     """
-    if game.labels is None:
-        is_renumbered = game.action_numbers is not None and game.choice_number(choices[-1]) >= len(choices)
+    if game.naming.labels is None:
+        is_renumbered = game.naming.action_numbers is not None and game.choice_number(choices[-1]) >= len(choices)
         return [f"action {game.choice_number(choice)}" if is_renumbered else None for choice in choices]
     labels = [game.label(choice) for choice in choices]
     counts = Counter(labels)
@@ -61,8 +68,8 @@ def json_text(game: Game) -> str:
     """One move to a line."""
     document, encode = to_json(game), json.JSONEncoder(ensure_ascii=False).encode
     moves = ",\n  ".join(map(encode, document["moves"]))
-    start = f',\n "start": {encode(game.start)}' if "start" in document else ""
-    return f'{{"positions": {encode(document["positions"])},\n "moves": [\n  {moves}\n ]{start}}}\n'
+    rest = "".join(f',\n "{key}": {encode(document[key])}' for key in ("start", "objective") if key in document)
+    return f'{{"positions": {encode(document["positions"])},\n "moves": [\n  {moves}\n ]{rest}}}\n'
 
 
 def as_json(game: Game, path: Path) -> Written:
@@ -88,23 +95,71 @@ def _rows(game: Game) -> Iterator[_Row]:
     starts = distinct.searchsorted(np.arange(game.choice_count + 1) * game.size).tolist()
     numbers = (np.arange(game.choice_count) - game.choice_starts[game.choice_sources]).tolist()
     for choice, (state, reward) in enumerate(
-        zip(game.choice_sources.tolist(), expected_rewards(game).texts(), strict=True)
+        zip(game.choice_sources.tolist(), game.expected_rewards.texts(), strict=True)
     ):
         label = game.label(choice)
         label = label if label and label.isascii() and label.isidentifier() else None
         yield _Row(state, numbers[choice], label, reward, branches[starts[choice] : starts[choice + 1]])
 
 
-def _kind(game: Game) -> tuple[str, str]:
-    """The type of model, and the property. Only players with a decision count."""
-    kind, direction = {(): ("DTMC", None), (WHITE,): ("MDP", "max"), (BLACK,): ("MDP", "min")}.get(
+class _Posed(NamedTuple):
+    """A game as a model checker takes it."""
+
+    game: Game
+    kind: str  # only players with a decision count
+    prop: str
+    labels: dict[str, Array]
+
+
+def _posed(game: Game) -> _Posed:
+    kind, direction = {(): ("DTMC", ""), (WHITE,): ("MDP", "max"), (BLACK,): ("MDP", "min")}.get(
         game.players, ("SMG", "max")
     )
-    return kind, str(Question("reward", direction, ("1",) if kind == "SMG" else None, "reward"))
+    labels = {"init": np.arange(game.size) == (game.start_position or 0), "deadlock": np.zeros(game.size, dtype=bool)}
+
+    def label(name: str, positions: Array) -> str:
+        """A file shows a label only where it holds."""
+        if not positions.any():
+            return "false"
+        labels[name] = positions
+        return f'"{name}"'
+
+    operator = 'R{"reward"}'
+    match game.objective:
+        case MeanPayoff() | Parity() | Until(first=0, last=None):
+            game, path = as_mean_payoff(game), "LRA"
+        case Until(stay, goal, first, last, is_negated):
+            steps = f">={first}" if last is None else f"[{first},{last}]"
+            operator, path = "P", f"{'!' * is_negated}({label('stay', stay)} U{steps} {label('goal', goal)})"
+        case RewardUntil(goal) if _keeps_signs(game) and game.objective == RewardUntil.like_rewards(game, goal):
+            path = f"F {label('goal', goal)}"
+        case Total(goal) if _keeps_signs(game):
+            path = f"Fc {label('goal', goal)}" if goal.any() else "C"
+        case Discounted(factors) if factors.max() == factors.min() < 1:
+            path = f"Cdiscount={factors.texts()[0]}"
+        case Horizon(steps, final) if not final.num.any():
+            path = f"C<={steps}"
+        case _:
+            raise UnsupportedError("only JSON can hold this objective")
+    return _Posed(game, kind, f"{'<<1>> ' * (kind == 'SMG')}{operator}{direction}=? [{path}]", labels)
+
+
+def _keeps_signs(game: Game) -> bool:
+    """Whether the expected rewards, which are what is written, have all the signs that the rewards have."""
+    return set(game.rewards.signs().tolist()) - {0} == set(game.expected_rewards.signs().tolist()) - {0}
+
+
+def _label_text(labels: dict[str, Array]) -> str:
+    declared, table = (
+        " ".join(f'{number}="{name}"' for number, name in enumerate(labels)),
+        np.array(list(labels.values())),
+    )
+    rows = (f"{v}: {' '.join(map(str, table[:, v].nonzero()[0]))}\n" for v in table.any(axis=0).nonzero()[0])
+    return f"# Labels\n{declared}\n{''.join(rows)}"
 
 
 def as_drn(game: Game, path: Path) -> Written:
-    kind, prop = _kind(game)
+    game, kind, prop, labels = _posed(game)
     if kind == "SMG":
         raise UnsupportedError(
             "DRN cannot say who owns a state, so it cannot hold a two-player game; use .json or .tra"
@@ -113,7 +168,7 @@ def as_drn(game: Game, path: Path) -> Written:
     lines.append(f"@nr_choices\n{game.choice_count}\n@model")
     for row in _rows(game):
         if row.number == 0:
-            lines.append(f"state {row.state} [0]{' init' * (row.state == (game.start_position or 0))}")
+            lines.append(" ".join([f"state {row.state} [0]", *(name for name in labels if labels[name][row.state])]))
             if game.valuations is not None:
                 lines.append(f"//[{game.valuations[row.state][1:-1].replace(',', ' & ')}]")
         lines.append(f"\taction {row.label or row.number} [{row.reward}]")
@@ -123,7 +178,7 @@ def as_drn(game: Game, path: Path) -> Written:
 
 def as_tra(game: Game, path: Path) -> Written:
     """All five files, so that none is left over from an earlier model of the same name."""
-    kind, prop = _kind(game)
+    game, kind, prop, labels = _posed(game)
     transitions, rewards, is_black = [], [], (game.owners == BLACK).tolist()
     for row in _rows(game):
         player = f":{int(is_black[row.state])}" if kind == "SMG" else ""
@@ -138,7 +193,7 @@ def as_tra(game: Game, path: Path) -> Written:
     contents = {
         ".trew": f"{title}# Transition rewards\n{game.size}{choices} {len(rewards)}\n{''.join(rewards)}",
         ".srew": f"{title}# State rewards\n{game.size} 0\n",
-        ".lab": f'# Labels\n0="init" 1="deadlock"\n{game.start_position or 0}: 0\n',
+        ".lab": _label_text(labels),
         ".sta": f"# States\n({','.join(states[0])})\n"
         + "".join(f"{v}:({','.join(s.values())})\n" for v, s in enumerate(states)),
     }

@@ -1,1 +1,1 @@
-"""The game on flat arrays, its exact numbers, and the errors that every layer raises."""
+"""The game on flat arrays, its objective, its exact numbers, and the errors that every layer raises."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Integral
@@ -11,15 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactbwr.model import integers as ints
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, located, quoted
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.names import Valuations
-from exactbwr.model.numbers import fraction
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.model.numbers import fraction, infinity_sign
+from exactbwr.model.rationals import read_column
 
 NUMBERED = ("values", "lower", "upper")
 CLAIMS = (*NUMBERED, "strategies", "successors", "winners")
+_REMARKS = ("start", "notes", "name", "prop", "result", "bounds")  # what `solve` prints beside its claims
 _WINNERS = {"white": WHITE, "even": WHITE, "0": WHITE, "black": BLACK, "odd": BLACK, "1": BLACK}
 
 
@@ -27,7 +30,11 @@ class Entries(NamedTuple):
     """Numbers claimed for some positions, which ascend."""
 
     positions: Array
-    numbers: Rationals
+    numbers: Enclosure  # exact, and perhaps infinite
+
+    def on(self, scope: Array) -> Enclosure:
+        """The numbers at `scope`, which they must cover."""
+        return self.numbers[self.positions.searchsorted(scope)]
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class Answer:
                 'an answer is a mapping that says what it holds, such as {"values": ...} or {"strategies": ...}; '
                 "load_answer reads one from a file"
             )
-        if unknown := [key for key in answer if key not in (*CLAIMS, "start", "notes")]:
+        if unknown := [key for key in answer if key not in (*CLAIMS, *_REMARKS)]:
             raise InputError(f"unknown key {quoted(unknown[0])}; an answer holds any of {', '.join(CLAIMS)}")
         parts = {}
         for key in CLAIMS:
@@ -113,9 +120,20 @@ def require_indexed(game: Game) -> None:
 
 
 def _numbers(game: Game, positions: Array, entries: Any) -> tuple[Entries, bool]:
-    numbers, is_decimal = read_column(entries, lambda i: f"position {quoted(game.names[positions[i]])}")
+    numbers, is_decimal = read_extended(entries, lambda i: f"position {quoted(game.names[positions[i]])}")
     order = positions.argsort(kind="stable")
     return Entries(positions[order], numbers[order]), bool(is_decimal.any())
+
+
+def read_extended(entries: Any, place: Callable[[int], str]) -> tuple[Enclosure, Array]:
+    """As `read_column`, but an entry may be an infinity."""
+    try:
+        numbers, is_decimal = read_column(entries, place)
+        return Enclosure.exactly(numbers), is_decimal
+    except InputError:
+        infinite = np.array([infinity_sign(entry) for entry in entries], dtype=np.int8)
+    numbers, is_decimal = read_column([0 if sign else x for x, sign in zip(entries, infinite, strict=True)], place)
+    return Enclosure.exactly(numbers, infinite), is_decimal
 
 
 def _winner(entry: Any) -> int:
@@ -126,7 +144,7 @@ def _winner(entry: Any) -> int:
 
 def _choices(game: Game, key: str, positions: Array, entries: Any) -> Array:
     entries = entries.tolist() if isinstance(entries, np.ndarray) else entries
-    if key == "strategies" and game.action_numbers is None and set(map(type, entries)) == {int}:
+    if key == "strategies" and game.naming.action_numbers is None and set(map(type, entries)) == {int}:
         indices = ints.integers(entries)
         if ((indices >= 0) & (indices < ints.lengths(game.choice_starts)[positions])).all():
             return np.asarray(game.choice_starts[positions] + indices)

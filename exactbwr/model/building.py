@@ -1,22 +1,31 @@
-"""The one path from a reader's arrays to a valid game."""
+"""The one path from a reader's arrays to a valid arena."""
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from exactbwr.model import integers as ints
 from exactbwr.model import limits
+from exactbwr.model.arena import RANDOM, Arena
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import RANDOM, Game
 from exactbwr.model.integers import Array
 from exactbwr.model.names import Indices, Names
 from exactbwr.model.numbers import decimal_text, readable
+from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import Rationals
 
+_ALWAYS_ROUNDING = Fraction(1, 10**9)  # float exports have ten digits
+_PERHAPS_ROUNDING = Fraction(1, 10**5)  # what PRISM allows
 
-def build_game(
+
+class Built(NamedTuple):
+    arena: Arena
+    origin: Origin  # what rounding did
+
+
+def build_arena(
     owners: Array,
     choice_starts: Array,
     move_starts: Array,
@@ -26,13 +35,10 @@ def build_game(
     *,
     rounded: Array | bool = False,
     names: Names | None = None,
-    notes: tuple[str, ...] = (),
-    **details: Any,
-) -> Game:
-    """Validate a game. Without `probabilities` every choice is one move.
+) -> Built:
+    """Validate an arena, and drop its moves of probability 0. Without `probabilities` every choice is one move.
 
     `rounded` marks the probabilities that were written as decimals, and whose sums may therefore be a little off.
-    `details` are further fields of `Game`.
     """
     size, names = len(owners), Indices(len(owners)) if names is None else names
     if not 0 < size <= limits.POSITIONS:
@@ -56,22 +62,22 @@ def build_game(
         raise InputError(f"{choice_place(int(move_counts.argmin()))} has no move")
     refuse_moves((targets < 0) | (targets >= size), f"a move leads to none of the {size:,} positions")
 
+    origin = Origin()
     if probabilities is None:
         weights: Array = np.broadcast_to(np.int64(1), len(targets))
     else:
         refuse_moves(probabilities.num < 0, "a probability is negative")
         probabilities = probabilities.aligned(ints.segment_of(move_starts), len(move_counts))
-        notes += _check_sums(probabilities, move_starts, rounded, choice_place)
-        details["is_rounded"] = isinstance(rounded, np.ndarray) and bool(rounded.any())
+        misses = rounding_misses(probabilities, move_starts, rounded, choice_place)
+        origin = Origin(
+            notes=rounding_notes(misses), is_rounded=isinstance(rounded, np.ndarray) and bool(rounded.any())
+        )
         weights = coprime_weights(probabilities.num, move_starts)
         if not (possible := weights != 0).all():
             move_starts = ints.offsets(np.add.reduceat(possible, move_starts[:-1], dtype=np.int64))
             targets, weights, rewards = targets[possible], weights[possible], rewards[possible]
-    structure = (np.asarray(array, dtype=np.int64) for array in (choice_starts, move_starts, targets))
-    choice_starts, move_starts, targets = structure
-    return Game(
-        owners.astype(np.int8), choice_starts, move_starts, targets, weights, rewards, names, notes=notes, **details
-    )
+    choice_starts, move_starts, targets = map(ints.integers, (choice_starts, move_starts, targets))
+    return Built(Arena(owners.astype(np.int8), choice_starts, move_starts, targets, weights, rewards), origin)
 
 
 def coprime_weights(weights: Array, move_starts: Array) -> Array:
@@ -79,27 +85,37 @@ def coprime_weights(weights: Array, move_starts: Array) -> Array:
     return ints.integers(weights // common.repeat(ints.lengths(move_starts)))
 
 
-def _check_sums(
-    probabilities: Rationals, move_starts: Array, rounded: Array | bool, place: Callable[[int], str]
-) -> tuple[str, ...]:
-    """Refuse sums that rounding cannot explain, and describe the others. Weights are rescaled by their nature."""
-    misses = abs(probabilities.sums(move_starts) - 1)
+def rounding_misses(
+    probabilities: Rationals, starts: Array, rounded: Array | bool, place: Callable[[int], str] | None
+) -> Rationals:
+    """By how much the distributions that do not sum to 1 miss it. A miss that rounding cannot explain is refused.
+
+    Rounding explains nothing in a row of fractions, or in a row with one entry, since 1 needs no rounding.
+    """
+    misses = abs(probabilities.sums(starts) - 1)
     rows = misses.num.nonzero()[0]
-    if not len(rows):
-        return ()
     misses = misses[rows]
-    moves, starts = ints.segment_entries(move_starts, rows)
-    entries = probabilities[moves]
-    is_rounded = np.logical_or.reduceat(np.broadcast_to(rounded, len(probabilities))[moves], starts[:-1])
-    is_small = (entries.num > 0) & ~(entries > misses[ints.segment_of(starts)] * 100)
-    is_loose = (misses > Fraction(1, 10**5)) | np.logical_or.reduceat(is_small, starts[:-1])
-    wrong = ~is_rounded | (is_loose & (misses > Fraction(1, 10**9)))
+    if not len(rows):
+        return misses
+    moves, row_starts = ints.segment_entries(starts, rows)
+    entries, firsts = probabilities[moves], row_starts[:-1]
+    has_decimal = np.logical_or.reduceat(np.broadcast_to(rounded, len(probabilities))[moves], firsts)
+    has_several = np.add.reduceat(entries.num > 0, firsts, dtype=np.int64) > 1
+    is_small = (entries.num > 0) & ~(entries > misses[ints.segment_of(row_starts)] * 100)
+    is_loose = (misses > _PERHAPS_ROUNDING) | np.logical_or.reduceat(is_small, firsts)
+    wrong = ~has_decimal | ~has_several | (is_loose & (misses > _ALWAYS_ROUNDING))
     if wrong.any():
         row = int(wrong.argmax())
-        raise InputError(
-            f"{place(rows[row])}: the probabilities sum to {readable(entries.sums(starts).at(row))}, not 1"
-        )
+        total = readable(entries.sums(row_starts).at(row))
+        where = "" if place is None else f"{place(rows[row])}: "
+        raise InputError(f"{where}the probabilities sum to {total}, not 1")
+    return misses
+
+
+def rounding_notes(misses: Rationals) -> tuple[str, ...]:
+    if not len(misses):
+        return ()
     return (
-        f"{len(rows):,} distribution(s) missed 1 by rounding and were divided by their sum; "
+        f"{len(misses):,} distribution(s) missed 1 by rounding and were divided by their sum; "
         f"the largest correction was {decimal_text(misses.max(), 3)}",
     )

@@ -12,6 +12,8 @@ class ExactBWRError(Exception):
 class InputError(ExactBWRError, ValueError):
     """A game, an answer or an argument is wrong. The message names the place and the cause."""
 
+    is_placed = False
+
 
 class UnsupportedError(InputError):
     """The input is well formed, but describes something that exactbwr does not model."""
@@ -26,12 +28,23 @@ class InternalError(ExactBWRError):
 
 
 @contextmanager
-def located(place: object) -> Iterator[None]:
-    """Put `place` in front of the message of any input error raised inside."""
+def located(place: object, *, innermost: bool = False) -> Iterator[None]:
+    """Put `place` in front of the message of any input error raised inside. Of `innermost` places only one is named."""
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{place}: {error}") from None
+        if not (innermost and error.is_placed):
+            error.args = (f"{place}: {error}",)
+        error.is_placed |= innermost
+        raise
+
+
+@contextmanager
+def within_nesting() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise InputError("an expression, or a chain of definitions, is nested too deeply") from None
 
 
 def quoted(value: object, width: int = 80) -> str:

@@ -1,29 +1,23 @@
-"""The game. A position has choices, a choice is a distribution over moves, and a move has a target and a reward.
-
-Positions, choices and moves are numbered from 0 across the game. A *policy* is an array that gives each position
-one of its choices by that number; a *strategy*, as users see it, counts the choices within each position.
-"""
+"""A game: an arena and an objective, with what people call its parts and where it came from."""
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.model import listing
+from exactbwr.model.arena import BLACK, OWNER_NAMES, RANDOM, WHITE, Arena
+from exactbwr.model.errors import InputError, UnsupportedError, quoted
 from exactbwr.model.integers import Array
-from exactbwr.model.names import Listed, Names, Valuations
+from exactbwr.model.mean_payoff_form import mean_payoff_arena
+from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations
+from exactbwr.model.objectives import MeanPayoff, Objective, Parity, on_choices
+from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import Rationals
-
-WHITE, BLACK, RANDOM = 1, -1, 0  # a player's code is the sign of what they want
-OWNER_NAMES = {WHITE: "white", BLACK: "black", RANDOM: "random"}
-OWNER_CODES = {name: code for code, name in OWNER_NAMES.items()}
 
 
 class Move(NamedTuple):
@@ -37,31 +31,26 @@ class Move(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Game:
-    """An immutable stochastic mean-payoff game. Make one with `Game.of`, `exactbwr.load` or a converter."""
+class Game(Arena):
+    """An immutable stochastic game. Make one with `Game.of`, `exactbwr.load` or a converter."""
 
-    owners: Array  # per position
-    choice_starts: Array  # position v has the choices choice_starts[v]:choice_starts[v + 1]
-    move_starts: Array  # likewise, from choices to moves
-    targets: Array  # per move
-    weights: Array  # per move: positive integers, coprime within a choice and proportional to the probabilities
-    rewards: Rationals  # per move
-    names: Names
+    naming: Naming
+    objective: Objective = field(default_factory=MeanPayoff)
     start_position: int | None = None
-    label_texts: tuple[str, ...] = ()  # the distinct names of choices
-    labels: Array | None = None  # per choice: an index into label_texts, or -1
-    action_numbers: Array | None = None  # per choice: what strategies call it, where that is not its index
-    valuations: Valuations | None = None
-    numbered_by: str | None = None  # the tool that numbered the states, where the file says so
-    is_parity: bool = False  # only the signs of the values mean anything
-    is_rounded: bool = False  # some probabilities were written as decimals, as in a float export
-    question: str | None = None
-    notes: tuple[str, ...] = ()  # what reading changed or assumed
+    origin: Origin = field(default_factory=Origin)
 
-    def __post_init__(self) -> None:
-        for array in (*vars(self).values(), self.rewards.num, self.rewards.den):
-            if isinstance(array, np.ndarray):
-                array.setflags(write=False)
+    @staticmethod
+    def on(
+        arena: Arena,
+        naming: Naming | None = None,
+        *,
+        objective: Objective | None = None,
+        start: int | None = None,
+        origin: Origin | None = None,
+    ) -> Game:
+        """By default the positions are named by their indices, and the objective is the mean payoff."""
+        naming = naming or Naming(Indices(arena.size))
+        return Game(*arena.arrays, naming, objective or MeanPayoff(), start, origin or Origin())
 
     @staticmethod
     def of(
@@ -71,30 +60,54 @@ class Game:
         random: Mapping[str, Any] | None = None,
         start: str | None = None,
     ) -> Game:
-        """Write a small game by hand.
+        """Write a small mean-payoff game by hand.
 
-        A move is `target`, `(target, reward)` or `(target, reward, probability)`. A random position has a list of
-        moves. A player's position has a list of choices, or a dict of named ones; each is a move or a list of moves.
+        A move is `target`, `(target, reward)` or `(target, reward, probability)`.
+
+        Args:
+            white: For each position, a list of choices or a dict of named ones. Each is a move or a list of moves.
+            black: Likewise.
+            random: For each position, a list of moves.
+            start: The position where play starts.
+
+        Raises:
+            InputError: A position has no move, a target is unknown, or probabilities do not sum to 1.
 
         >>> Game.of(white={"a": [("a", 1), "c"]}, random={"c": [("a", 0, "1/3"), ("c", 6, "2/3")]})
         <Game: 2 positions (1 white, 0 black, 1 random), 3 choices, 4 moves>
         """
-        from exactbwr.model.listing import from_mappings
+        return Game.listed(listing.from_mappings({WHITE: white or {}, BLACK: black or {}, RANDOM: random or {}}), start)
 
-        return from_mappings({WHITE: white or {}, BLACK: black or {}, RANDOM: random or {}}, start)
-
-    @property
-    def size(self) -> int:
-        """The number of positions."""
-        return len(self.owners)
+    @staticmethod
+    def listed(moves: listing.Listing, start: Any = None) -> Game:
+        arena, naming, origin = moves.built()
+        return Game.on(arena, naming, start=None if start is None else moves.position(start), origin=origin)
 
     @property
-    def choice_count(self) -> int:
-        return len(self.move_starts) - 1
+    def arena(self) -> Arena:
+        return Arena(*self.arrays)
 
     @property
-    def move_count(self) -> int:
-        return len(self.targets)
+    def names(self) -> Names:
+        return self.naming.positions
+
+    @property
+    def valuations(self) -> Valuations | None:
+        return self.naming.valuations
+
+    @property
+    def question(self) -> str | None:
+        """The property that the game was made for."""
+        return self.origin.question
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What reading changed or assumed."""
+        return self.origin.notes
+
+    @property
+    def is_parity(self) -> bool:
+        return isinstance(self.objective, Parity)
 
     @property
     def start(self) -> str | None:
@@ -107,87 +120,21 @@ class Game:
 
     def moves(self) -> Iterator[Move]:
         """All moves, in order."""
-        names, choices, sources = list(self.names), ints.segment_of(self.move_starts), self.move_sources
+        names, sources = list(self.names), self.move_sources
         return map(
             Move,
             (names[source] for source in sources.tolist()),
-            (choices - self.choice_starts[sources]).tolist(),
+            (self.move_choices - self.choice_starts[sources]).tolist(),
             (names[target] for target in self.targets.tolist()),
             self.rewards,
             self.probabilities,
         )
 
-    @cached_property
-    def choice_sources(self) -> Array:
-        """The position of each choice."""
-        return ints.segment_of(self.choice_starts)
-
-    @cached_property
-    def move_sources(self) -> Array:
-        """The position of each move."""
-        return ints.segment_of(self.graph[0])
-
-    @property
-    def random_choices(self) -> list[int]:
-        """The choices that have several moves."""
-        return (ints.lengths(self.move_starts) > 1).nonzero()[0].tolist()
-
-    @property
-    def graph(self) -> tuple[Array, Array]:
-        """Where each position's moves start, and their targets."""
-        return self.move_starts[self.choice_starts], self.targets
-
-    @cached_property
-    def totals(self) -> Array:
-        """The sum of each choice's weights."""
-        return ints.segment_sums(self.weights, self.move_starts)
-
-    @property
-    def probabilities(self) -> Rationals:
-        """Per move."""
-        return Rationals(self.weights, self.totals.repeat(ints.lengths(self.move_starts)))
-
-    @property
-    def has_chance(self) -> bool:
-        return self.move_count > self.choice_count
-
-    @cached_property
-    def deciders(self) -> Array:
-        """The owner of each position that has several choices, and RANDOM elsewhere."""
-        return np.asarray(self.owners * (ints.lengths(self.choice_starts) > 1))
-
-    @cached_property
-    def players(self) -> tuple[int, ...]:
-        """The players who have a decision to make."""
-        return tuple(player for player in (WHITE, BLACK) if player in self.deciders)
-
-    @cached_property
-    def largest_reward(self) -> Fraction:
-        """The largest absolute reward."""
-        if isinstance(self.rewards.den, int):
-            return Fraction(ints.magnitude(self.rewards.num), self.rewards.den)
-        return abs(self.rewards).max()
-
-    @cached_property
-    def digest(self) -> str:
-        """Identifies the exact game, names aside. docs/certificates.md specifies it."""
-        rewards, digest = self.rewards.reduced(), hashlib.sha256()
-        structure = (self.owners, self.choice_starts, self.move_starts, self.targets)
-        for array in map(ints.integers, (*structure, self.weights, rewards.num, rewards.den)):
-            if ints.is_wide(array):
-                digest.update(f"x{len(array)}:{''.join(f'{entry:x},' for entry in array)}".encode())
-            else:
-                digest.update(f"i{len(array)}:".encode() + array.astype("<i8").tobytes())
-        return "sha256:" + digest.hexdigest()
-
-    def find(self, name: str | int) -> int | None:
+    def find(self, name: Any) -> int | None:
         """The number of the position with this name or valuation."""
-        position = self.names.find(str(name))
-        if position is None and self.valuations is not None and self.valuations is not self.names:
-            position = None if str(name).isdigit() else self.valuations.find(str(name))
-        return position
+        return self.naming.find(str(name))
 
-    def position(self, name: str | int) -> int:
+    def position(self, name: Any) -> int:
         """As `find`, but an unknown name is an error."""
         position = self.find(name)
         if position is None:
@@ -196,36 +143,15 @@ class Game:
 
     def describe(self, position: int) -> str:
         """A position's name, with its valuation where that says more."""
-        extra = self.valuations is not None and self.valuations is not self.names
-        return f"{self.names[position]} {self.valuations[position]}" if extra else self.names[position]  # type: ignore[index]
-
-    def choices(self, position: int) -> range:
-        return range(self.choice_starts[position], self.choice_starts[position + 1])
-
-    def moves_of(self, choice: int) -> range:
-        return range(self.move_starts[choice], self.move_starts[choice + 1])
-
-    def are_alike(self, choices: Sequence[int]) -> bool:
-        """Whether these choices all have the same moves."""
-        if len(choices) == 1:
-            return True
-        return (
-            len(
-                {
-                    tuple((self.targets[m], self.weights[m], self.rewards.at(m)) for m in self.moves_of(c))
-                    for c in choices
-                }
-            )
-            == 1
-        )
+        return self.naming.describe(position)
 
     def label(self, choice: int) -> str | None:
-        return None if self.labels is None or self.labels[choice] < 0 else str(self.label_texts[self.labels[choice]])
+        return self.naming.label(choice)
 
     def choice_number(self, choice: int) -> int:
         """What a strategy calls this choice."""
-        if self.action_numbers is not None:
-            return int(self.action_numbers[choice])
+        if self.naming.action_numbers is not None:
+            return int(self.naming.action_numbers[choice])
         return int(choice - self.choice_starts[self.choice_sources[choice]])
 
     def describe_choice(self, choice: int) -> str:
@@ -235,77 +161,74 @@ class Game:
         detail = self.label(choice) or target
         return f"{self.choice_number(choice)} ({detail})" if detail else str(self.choice_number(choice))
 
-    def keep_choices(self, choices: Array) -> Game:
-        """The game with only these choices, given in ascending order and at least one per position."""
-        moves, move_starts = ints.segment_entries(self.move_starts, choices)
-        return replace(
-            self,
-            choice_starts=choices.searchsorted(self.choice_starts),
-            move_starts=move_starts,
-            targets=self.targets[moves],
-            weights=self.weights[moves],
-            rewards=self.rewards[moves],
-            labels=None if self.labels is None else self.labels[choices],
-            action_numbers=None if self.action_numbers is None else self.action_numbers[choices],
-        )
-
-    def choices_left(self, policy: Array, bound: tuple[int, ...]) -> Array:
-        """The choices that remain, in ascending order, when the `bound` players follow `policy`."""
-        is_free = np.ones(self.size, dtype=bool)
-        for player in bound:
-            is_free &= self.owners != player
-        left = is_free[self.choice_sources]
-        left[policy] = True
-        return left.nonzero()[0]
+    def keep_choices(self, choices: Array) -> Self:
+        kept = super().keep_choices(choices)
+        return replace(kept, naming=self.naming.on_choices(choices), objective=on_choices(self.objective, choices))
 
     def with_rewards(self, rewards: Rationals) -> Game:
-        return replace(self, rewards=rewards, is_parity=False)
+        """Another game, which no longer answers this one's question."""
+        return replace(self, rewards=rewards, origin=replace(self.origin, question=None))
 
-    @property
-    def is_bwr(self) -> bool:
-        """Whether each choice of a player is a single move."""
-        return not (self.owners[self.choice_sources[ints.lengths(self.move_starts) > 1]] != RANDOM).any()
+    def renamed(self, names: Names) -> Game:
+        return replace(self, naming=replace(self.naming, positions=names))
 
     def to_bwr(self) -> Game:
         """The paper's form: a player moves, with reward 0, to a new position where chance pays twice the reward.
 
         Every step becomes two moves, so values, names and choice indices are kept. A BWR-game is returned as it is.
+
+        Raises:
+            UnsupportedError: The objective is no mean payoff, and has no form as one.
         """
-        if self.is_bwr:
-            return self
-        count, names = self.choice_count, list(self.names)
-        mark = "#" * (1 + max(name.count("#") for name in names))
-        names += [f"{names[v]}{mark}{c - self.choice_starts[v]}" for c, v in enumerate(self.choice_sources.tolist())]
-        ones = np.ones(count, dtype=np.int64)
-        return replace(
-            self,
-            owners=np.concatenate([self.owners, np.full(count, RANDOM, dtype=np.int8)]),
-            choice_starts=np.concatenate([self.choice_starts, count + 1 + np.arange(count)]),
-            move_starts=np.concatenate([np.arange(count), count + self.move_starts]),
-            targets=np.concatenate([self.size + np.arange(count), self.targets]),
-            weights=np.concatenate([ones, self.weights]),
-            rewards=Rationals.joined([Rationals.full(count, 0), self.rewards * 2]),
-            names=Listed(names),
-            labels=None if self.labels is None else np.concatenate([self.labels, -ones]),
-            action_numbers=None if self.action_numbers is None else np.concatenate([self.action_numbers, 0 * ones]),
-            valuations=None,
-        )
+        plain = as_mean_payoff(self)
+        return plain if plain.is_bwr else _with_chance_positions(plain)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Game) and self.digest == other.digest and list(self.names) == list(other.names)
+        if not isinstance(other, Game) or self.digest != other.digest:
+            return False
+        return self.objective == other.objective and list(self.names) == list(other.names)
 
     def __hash__(self) -> int:
         return hash(self.digest)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Game, tuple(getattr(self, field.name) for field in fields(self))
-
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """For Hypothesis and IPython: a small game as the call that makes it."""
-        from exactbwr.model.listing import as_call
-
-        printer.text(as_call(self) if self.move_count <= 100 else repr(self))
+        is_plain = self.move_count <= 100 and self.objective == MeanPayoff()
+        printer.text(listing.as_call(self, self.names, self.start) if is_plain else repr(self))
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{np.count_nonzero(self.owners == code):,} {name}" for code, name in OWNER_NAMES.items())
         return f"<Game: {self.size:,} positions ({counts}), {self.choice_count:,} choices, {self.move_count:,} moves>"
+
+
+def as_mean_payoff(game: Game) -> Game:
+    """The mean-payoff game with the same positions, choices and values.
+
+    Raises:
+        UnsupportedError: There is none.
+    """
+    if isinstance(game.objective, MeanPayoff):
+        return game
+    arena = mean_payoff_arena(game, game.objective)
+    if arena is None:
+        raise UnsupportedError("this needs a mean payoff, a parity game, or a probability without a bound on the steps")
+    return Game.on(arena, game.naming, start=game.start_position, origin=game.origin)
+
+
+def _with_chance_positions(game: Game) -> Game:
+    count, names, naming = game.choice_count, list(game.names), game.naming
+    mark = "#" * (1 + max(name.count("#") for name in names))
+    names += [f"{names[v]}{mark}{c - game.choice_starts[v]}" for c, v in enumerate(game.choice_sources.tolist())]
+    ones = np.ones(count, dtype=np.int64)
+    labels = None if naming.labels is None else np.concatenate([naming.labels, -ones])
+    numbers = None if naming.action_numbers is None else np.concatenate([naming.action_numbers, 0 * ones])
+    return replace(
+        game,
+        owners=np.concatenate([game.owners, np.full(count, RANDOM, dtype=np.int8)]),
+        choice_starts=np.concatenate([game.choice_starts, count + 1 + np.arange(count)]),
+        move_starts=np.concatenate([np.arange(count), count + game.move_starts]),
+        targets=np.concatenate([game.size + np.arange(count), game.targets]),
+        weights=np.concatenate([ones, game.weights]),
+        rewards=Rationals.joined([Rationals.full(count, 0), game.rewards * 2]),
+        naming=Naming(Listed(names), None, naming.label_texts, labels, numbers),
+    )

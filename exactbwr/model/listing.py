@@ -1,24 +1,26 @@
 """Games listed move by move, as people write them."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from exactbwr.model import integers as ints
-from exactbwr.model.building import build_game
+from exactbwr.model.arena import OWNER_NAMES, RANDOM, Arena
+from exactbwr.model.building import build_arena
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import OWNER_NAMES, RANDOM, Game
-from exactbwr.model.names import Listed
+from exactbwr.model.names import Listed, Names, Naming
 from exactbwr.model.numbers import exact_text
+from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import read_column
 
 
 class Listing:
     """Collects named positions and their moves, in any order."""
 
-    def __init__(self, owners: Mapping[str, int]) -> None:
+    def __init__(self, owners: Mapping[str, int], places: Sequence[str] = ()) -> None:
+        self.places = places  # what messages call the moves, if not their numbers
         self.names, self.owners = list(owners), list(owners.values())
         self.positions = {name: position for position, name in enumerate(owners)}
         self.groups: dict[tuple[int, Hashable], int] = {}
@@ -47,14 +49,14 @@ class Listing:
             raise InputError(f"the random position {quoted(source)} has several choices")
         self.moves.append((choice, self.position(target), reward, probability))
 
-    def game(self, start: Any = None, **details: Any) -> Game:
+    def built(self) -> tuple[Arena, Naming, Origin]:
         choices, targets, rewards, probabilities = zip(*self.moves, strict=True) if self.moves else ((), (), (), ())
         sources, choice_of = ints.integers(self.choice_sources), ints.integers(choices)
         counts = np.bincount(choice_of, minlength=len(sources))
 
         def place(move: int) -> str:
             source, target = self.names[sources[choices[move]]], self.names[targets[move]]
-            return f"move {move} ({quoted(source)} to {quoted(target)})"
+            return f"{self.places[move] if self.places else f'move {move}'} ({quoted(source)} to {quoted(target)})"
 
         if (lacking := np.array([p is None for p in probabilities], dtype=bool) & (counts[choice_of] > 1)).any():
             raise InputError(
@@ -62,12 +64,12 @@ class Listing:
             )
         chances, rounded = read_column([1 if p is None else p for p in probabilities], place)
         choice_order, order = sources.argsort(kind="stable"), np.lexsort((choice_of, sources[choice_of]))
-        texts = {label: None for label in self.choice_labels if label is not None}
-        if texts:
+        naming = Naming(Listed(self.names))
+        if texts := tuple(dict.fromkeys(label for label in self.choice_labels if label is not None)):
             slots = {label: slot for slot, label in enumerate(texts)} | {None: -1}
             labels = ints.integers([slots[label] for label in self.choice_labels])
-            details |= {"label_texts": tuple(texts), "labels": labels[choice_order]}
-        return build_game(
+            naming = Naming(naming.positions, None, texts, labels[choice_order])
+        arena, origin = build_arena(
             np.array(self.owners, dtype=np.int8),
             ints.offsets(np.bincount(sources, minlength=len(self.names))),
             ints.offsets(counts[choice_order]),
@@ -75,13 +77,12 @@ class Listing:
             read_column(rewards, place)[0][order],
             chances[order],
             rounded=rounded[order],
-            names=Listed(self.names),
-            start_position=None if start is None else self.position(start),
-            **details,
+            names=naming.positions,
         )
+        return arena, naming, origin
 
 
-def from_mappings(positions: Mapping[int, Mapping[str, Any]], start: str | None) -> Game:
+def from_mappings(positions: Mapping[int, Mapping[str, Any]]) -> Listing:
     """See `Game.of`."""
     owners: dict[str, int] = {}
     for owner, members in positions.items():
@@ -102,22 +103,23 @@ def from_mappings(positions: Mapping[int, Mapping[str, Any]], start: str | None)
                     if not 1 <= len(parts) <= 3:
                         raise InputError(f"{quoted(move)} is not (target, reward, probability) or a start of that")
                     listing.add(name, *parts, group=group)  # type: ignore[misc]
-    return listing.game(start)
+    return listing
 
 
-def as_call(game: Game) -> str:
+def as_call(arena: Arena, names: Names, start: str | None) -> str:
     """Python source for an equal game, but for the order of its positions."""
 
     def number(value: Fraction) -> int | str:
         return value.numerator if value.denominator == 1 and abs(value) < 10**18 else exact_text(value)
 
     arguments: dict[str, Any] = {owner: {} for owner in OWNER_NAMES.values()}
-    chances = game.probabilities
-    for v, (name, owner) in enumerate(game.positions.items()):
+    chances = arena.probabilities
+    for v, name in enumerate(names):
+        owner = OWNER_NAMES[int(arena.owners[v])]
         choices = [
-            [(game.names[game.targets[m]], number(game.rewards.at(m)), number(chances.at(m))) for m in game.moves_of(c)]
-            for c in game.choices(v)
+            [(names[arena.targets[m]], number(arena.rewards.at(m)), number(chances.at(m))) for m in arena.moves_of(c)]
+            for c in arena.choices(v)
         ]
         arguments[owner][name] = choices[0] if owner == "random" else [c if len(c) > 1 else c[0][:2] for c in choices]
-    arguments["start"] = game.start
+    arguments["start"] = start
     return f"Game.of({', '.join(f'{key}={value!r}' for key, value in arguments.items() if value)})"

@@ -1,7 +1,8 @@
-"""Names of positions, made only when asked for."""
+"""Names of positions and choices, made only when asked for."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -64,6 +65,7 @@ class Valuations(Names):
     """Names such as `(x=1,done=false)`, found in any tool's spelling and order of variables."""
 
     is_in_declared_order = False  # integers, and apart from them booleans, come as PRISM lists them
+    derived: frozenset[str] = frozenset()  # what another tool may list beside the variables
 
     def assignments(self, position: int) -> dict[str, str]:
         raise NotImplementedError
@@ -71,8 +73,13 @@ class Valuations(Names):
     def __getitem__(self, position: int) -> str:
         return valuation_name(self.assignments(position))
 
+    def given(self, name: str) -> dict[str, str]:
+        return {
+            variable: x for variable, x in parse_valuation(name).items() if variable and variable not in self.derived
+        }
+
     def find(self, name: str) -> int | None:
-        given = parse_valuation(name)
+        given = self.given(name)
         position = self._by_assignments.get(_canonical(given))
         if position is None and self._constants:
             position = self._by_assignments.get(_canonical(self._constants | given))
@@ -118,6 +125,40 @@ class Written(Valuations):
     def assignments(self, position: int) -> dict[str, str]:
         text = self.texts[position].decode(errors="replace")
         return parse_valuation(text) if self.variables is None else parse_tuple(text, self.variables)
+
+
+@dataclass(frozen=True)
+class Naming:
+    """What people call the positions and choices of an arena."""
+
+    positions: Names
+    valuations: Valuations | None = None
+    label_texts: tuple[str, ...] = ()  # the distinct names of choices
+    labels: Array | None = None  # per choice: an index into label_texts, or -1
+    action_numbers: Array | None = None  # per choice: what strategies call it, where that is not its index
+
+    @property
+    def _aliases(self) -> Valuations | None:
+        """The valuations, unless they are the names."""
+        return None if isinstance(self.positions, Valuations) else self.valuations
+
+    def find(self, name: str) -> int | None:
+        position = self.positions.find(name)
+        if position is None and self._aliases is not None and not name.isdigit():
+            return self._aliases.find(name)
+        return position
+
+    def describe(self, position: int) -> str:
+        name = self.positions[position]
+        return name if self._aliases is None else f"{name} {self._aliases[position]}"
+
+    def label(self, choice: int) -> str | None:
+        return None if self.labels is None or self.labels[choice] < 0 else self.label_texts[int(self.labels[choice])]
+
+    def on_choices(self, choices: Array) -> "Naming":
+        labels = None if self.labels is None else self.labels[choices]
+        numbers = None if self.action_numbers is None else self.action_numbers[choices]
+        return replace(self, labels=labels, action_numbers=numbers)
 
 
 def valuation_name(assignments: Mapping[str, Any]) -> str:

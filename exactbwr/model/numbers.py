@@ -1,5 +1,6 @@
 """Single exact numbers: reading them as written, and printing them however long they are."""
 
+import math
 import re
 from decimal import Decimal
 from fractions import Fraction
@@ -15,6 +16,7 @@ from exactbwr.model.errors import InputError, quoted
 Number: TypeAlias = int | float | str | Fraction | Decimal
 
 _NUMBER = re.compile(r"([-+]?)(?:(\d+)\s*/\s*(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d+))?)", re.ASCII)
+_INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
 _NATIVE_DIGITS = 600  # Python converts short integers fastest, and refuses long ones
 
 
@@ -31,6 +33,8 @@ def read(value: Any) -> tuple[int, int, bool]:
         return _read_text(value)
     if isinstance(value, bytes):
         return _read_text(value.decode(errors="replace"))
+    if isinstance(value, np.float32 | np.float16) and value.is_integer():  # its shortest decimal is another integer
+        return int(value), 1, True
     if isinstance(value, float | np.floating | Decimal):
         return *_read_text(str(value))[:2], True
     if isinstance(value, Rational | fmpq | fmpz) and not isinstance(value, bool):
@@ -61,9 +65,22 @@ def fraction(value: Any) -> Fraction:
     return Fraction(*read(value)[:2])
 
 
+def infinity_sign(value: Any) -> int:
+    """1 or -1 if `value` is an infinity, as a float or as any tool spells it; else 0."""
+    if not isinstance(value, str | float | np.floating | Decimal):
+        return 0
+    spelt = _INFINITY.fullmatch(str(value).strip())
+    return 0 if spelt is None else -1 if spelt[1] == "-" else 1
+
+
+def extended(value: Any) -> Fraction | float:
+    """As `fraction`, but an infinity is allowed."""
+    return math.inf * sign if (sign := infinity_sign(value)) else fraction(value)
+
+
 def exact_text(value: Fraction | float) -> str:
-    """`p/q` or `p`, and `inf` for the one float that results hold."""
-    return "inf" if isinstance(value, float) else str(fmpq(value.numerator, value.denominator))
+    """`p/q` or `p`; and `inf` or `-inf` for the only floats that results hold."""
+    return str(value) if isinstance(value, float) else str(fmpq(value.numerator, value.denominator))
 
 
 def decimal_text(value: Fraction | float, digits: int = 10) -> str:

@@ -152,13 +152,26 @@ class Rationals:
         den = self.den if shared else np.where(mask, self.dens, other.dens)
         return Rationals(np.where(mask, self.num, other.num), den)
 
+    def masked(self, mask: Array) -> Rationals:
+        """These entries where `mask` holds, and 0 elsewhere."""
+        return self if mask.all() else Rationals(np.where(mask, self.num, 0), self.den)
+
+    def signs(self) -> Array:
+        return np.asarray((self.num > 0).astype(np.int8) - (self.num < 0))
+
+    def equals(self, other: Rationals) -> bool:
+        if len(self) != len(other):
+            return False
+        if np.array_equal(self.den, other.den):
+            return np.array_equal(self.num, other.num)
+        return np.array_equal(ints.multiply(self.num, other.den), ints.multiply(other.num, self.den))
+
     def scattered(self, places: Array, count: int) -> Rationals:
         """`count` entries, with these at `places` and 0 elsewhere."""
         source = np.full(count, len(self))
         source[places] = np.arange(len(self))
-        return Rationals(np.append(self.num, 0), self.den if isinstance(self.den, int) else np.append(self.den, 1))[
-            source
-        ]
+        den = self.den if isinstance(self.den, int) else np.append(self.den, 1)
+        return Rationals(np.append(self.num, 0), den)[source]
 
     def argmax(self) -> int:
         """The first largest entry."""

@@ -7,7 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from exactbwr.model.game import RANDOM, Game
+from exactbwr.model.arena import RANDOM
+from exactbwr.model.enclosure import Enclosure, Extended
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text
 from exactbwr.model.rationals import Rationals
@@ -49,15 +51,23 @@ class ByPosition(Mapping[str, T]):
         return "{" + ", ".join(entries + ["..."] * (len(self) > 20)) + "}"
 
 
-class Values(ByPosition[Fraction]):
-    """An exact number for each position."""
+class Values(ByPosition[Extended]):
+    """An exact number for each position: a Fraction, or `math.inf` with the sign that `infinite` gives."""
 
-    def __init__(self, game: Game, vector: Rationals, present: Array | None = None) -> None:
-        super().__init__(game, vector.at, present)
-        self.vector = vector
+    def __init__(self, game: Game, vector: Rationals, present: Array | None = None, infinite: Array | None = None):
+        self.vector, self.numbers = vector, Enclosure.exactly(vector, infinite)
+        super().__init__(game, lambda position: self.numbers.ends(position)[0], present)
 
     def _plain(self, positions: Array) -> Iterable[Any]:
-        return self.vector[positions].texts()
+        return extended_texts(self.numbers[positions])
+
+
+def extended_texts(numbers: Enclosure) -> list[str]:
+    """Of exact numbers."""
+    texts = numbers.low.texts()
+    for index in numbers.infinite.nonzero()[0].tolist():
+        texts[index] = exact_text(numbers.ends(index)[0])
+    return texts
 
 
 def plain_data(document: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,5 +77,6 @@ def plain_data(document: Mapping[str, Any]) -> dict[str, Any]:
 
 def strategies(game: Game, policy: Array, present: Array | None = None) -> ByPosition[int]:
     """The choice of `policy` at each position of a player, as an answer gives it."""
-    numbers = policy - game.choice_starts[:-1] if game.action_numbers is None else game.action_numbers[policy]
+    own = game.naming.action_numbers
+    numbers = policy - game.first_choices if own is None else own[policy]
     return ByPosition(game, numbers.item, game.owners != RANDOM if present is None else present)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.model.arena import RANDOM
 from exactbwr.model.errors import LimitError
-from exactbwr.model.game import RANDOM, Game
+from exactbwr.model.game import Game
 from exactbwr.model.numbers import readable
 
 _LONGEST_POWER = 1_000_000  # bits of p^k

@@ -13,8 +13,10 @@ import numpy as np
 
 from exactbwr.model import integers as ints
 from exactbwr.model.answer import Answer, Entries
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, LimitError
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 from exactbwr.paper.schemes import integral, subgame
@@ -29,7 +31,7 @@ def solve_by_energy(game: Game) -> Answer:
         raise InputError("the energy algorithm needs integer rewards and no chance")
     if game.move_count * game.size**2 * game.largest_reward > _MOST_STEPS:
         raise LimitError(f"the energy algorithm is pseudo-polynomial, and could take over {_MOST_STEPS:.0e} steps here")
-    values, policy = [Fraction(0)] * game.size, game.choice_starts[:-1].copy()
+    values, policy = [Fraction(0)] * game.size, game.first_choices.copy()
     parts = [(integral(game), np.arange(game.choice_count), game.rewards.min() - 1, game.rewards.max() + 1)]
     while parts:  # the values of a part lie strictly between its two ends
         part, choices, low, high = parts.pop()
@@ -41,13 +43,13 @@ def solve_by_energy(game: Game) -> Answer:
             if rest.any():
                 smaller, kept = subgame(part, rest)
                 parts.append((smaller, choices[kept], *ends))
-    return Answer(game, policy, Entries(np.arange(game.size), Rationals.of(values)))
+    return Answer(game, policy, Entries(np.arange(game.size), Enclosure.exactly(Rationals.of(values))))
 
 
 def _secures(game: Game, player: int, mean: Fraction) -> tuple[Array, Array]:
     """Where `player` can do at least as well as `mean`, and by which moves."""
     gains = player * (game.rewards.floor() * mean.denominator - mean.numerator)
-    enough = int(np.maximum(-np.minimum.reduceat(gains, game.choice_starts[:-1]), 0).sum())
+    enough = int(np.maximum(-np.minimum.reduceat(gains, game.first_choices), 0).sum())
     sources = game.choice_sources[game.targets.argsort(kind="stable")]
     backwards = (ints.offsets(np.bincount(game.targets, minlength=game.size)), sources)
     raise_credits = _credits.run_compiled if enough * game.move_count > 100_000 else _credits

@@ -14,14 +14,16 @@ from typing import Any
 import numpy as np
 
 from exactbwr.model import integers as ints
-from exactbwr.model.building import build_game, coprime_weights
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.building import build_arena, coprime_weights
 from exactbwr.model.errors import InputError, located
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.numbers import Number, exact_text, fraction, readable
 from exactbwr.model.rationals import Rationals
 from exactbwr.paper.constants import Size
 from exactbwr.runtime.progress import report
-from exactbwr.solver.solving import Solution, solve
+from exactbwr.solver.solution import Solution
+from exactbwr.solver.solving import solve
 from exactbwr.verification.verifying import verify
 
 Corner = tuple[int, ...]  # per move: +1, 0 or -1 times ε
@@ -160,15 +162,15 @@ def _with_corners(game: Game, x: Fraction, offered: dict[int, list[Corner]], pla
     for choice, options in offered.items():
         signs[move_starts[firsts[choice]] : move_starts[firsts[choice + 1]]] = np.ravel(options)
     shape = (owners, firsts[game.choice_starts], move_starts, game.targets[moves])
-    return build_game(*shape, game.rewards[moves], game.probabilities[moves] + Rationals(signs) * x)
+    return Game.on(build_arena(*shape, game.rewards[moves], game.probabilities[moves] + Rationals(signs) * x).arena)
 
 
 def _better_corners(
     game: Game, solution: Solution, offered: dict[int, list[Corner]], player: int
 ) -> Iterator[tuple[int, list[Corner]]]:
     """The best corner by the certificate's gain and bias, wherever it is not on offer yet."""
-    gain, bias = solution.proof.lower.gain, solution.proof.lower.bias
-    bias = bias if player == BLACK else solution.proof.upper.bias  # the bound that all corners must obey
+    proof: Any = solution.steps[0].proof
+    gain, bias = solution.values.vector, proof.of(-player).bias  # the bound that all corners must obey
     for choice, options in offered.items():
         if len(moves := game.moves_of(choice)) > _ALL_CORNERS:
             ahead = [(gain.at(game.targets[m]), game.rewards.at(m) + bias.at(game.targets[m])) for m in moves]

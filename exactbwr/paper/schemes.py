@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 
 from exactbwr.model.answer import Answer
-from exactbwr.model.building import build_game, coprime_weights
+from exactbwr.model.building import build_arena, coprime_weights
 from exactbwr.model.errors import InputError, located, quoted
-from exactbwr.model.game import Game
+from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.integers import Array
-from exactbwr.model.names import Listed
+from exactbwr.model.names import Listed, Naming
 from exactbwr.model.numbers import Number, exact_text, fraction, readable
 from exactbwr.model.rationals import Rationals
 from exactbwr.model.views import ByPosition, strategies
 from exactbwr.paper import constants
 from exactbwr.paper.constants import Size, ceil_log2
 from exactbwr.runtime.progress import report
-from exactbwr.solver.solving import Solution, solve
+from exactbwr.solver.solution import Solution
+from exactbwr.solver.solving import solve
 
 SCHEMES = ("absolute", "relative", "uniform")
 Oracle = Callable[[Game], Any]  # the paper's 𝔸: a solution or an answer, with exact values and optimal strategies
@@ -60,7 +61,7 @@ class Approximation:
 
     @property
     def policy(self) -> Array:
-        policy = self.game.choice_starts[:-1].copy()
+        policy = self.game.first_choices.copy()
         for round in self.rounds:
             chosen = round.choices[round.policy[round.settled]]
             chosen = chosen[chosen < self.game.choice_count]  # the BWR form's own positions come last
@@ -101,6 +102,7 @@ def approximate(
             raise InputError("it must be positive")
     if scheme not in SCHEMES:
         raise InputError(f"the scheme is one of {', '.join(SCHEMES)}, not {quoted(scheme)}")
+    game = as_mean_payoff(game)
     bwr, position = game.to_bwr(), game.start_position if start is None else game.position(start)
     if scheme == "absolute":
         if game.largest_reward > 1:
@@ -212,7 +214,7 @@ def subgame(game: Game, alive: Array) -> tuple[Game, Array]:
     starts = kept.searchsorted(game.choice_starts[np.append(alive, True)])
     shape = (starts, np.arange(len(kept) + 1), (alive.cumsum() - 1)[game.targets[kept]])
     names = Listed([game.names[v] for v in alive.nonzero()[0].tolist()])
-    return build_game(game.owners[alive], *shape, game.rewards[kept], names=names), kept
+    return Game.on(build_arena(game.owners[alive], *shape, game.rewards[kept]).arena, Naming(names)), kept
 
 
 def _ask(oracle: Oracle, game: Game) -> tuple[Rationals, Array]:
@@ -225,4 +227,4 @@ def _ask(oracle: Oracle, game: Game) -> tuple[Rationals, Array]:
         choices = np.full(game.size, -1) if answer.choices is None else answer.choices
         if answer.values is None or len(answer.values.positions) < game.size or game.deciders[choices < 0].any():
             raise InputError("it must give every value and both strategies")
-    return answer.values.numbers, np.where(choices < 0, game.choice_starts[:-1], choices)
+    return answer.values.numbers.low, np.where(choices < 0, game.first_choices, choices)

@@ -9,7 +9,7 @@ import sympy
 from exactbwr.chains.arithmetic import Exact, expect
 from exactbwr.chains.chain import Chain
 from exactbwr.model.errors import InputError, LimitError, quoted
-from exactbwr.model.game import Game, Move
+from exactbwr.model.game import Game, Move, as_mean_payoff
 from exactbwr.model.rationals import Rationals
 from exactbwr.paper.constants import Size
 from exactbwr.verification.verifying import analyze
@@ -55,7 +55,7 @@ def payoff_function(game: Game, position: str, move: int = 0, answer: Any = None
     """
     if game.size > _MOST_POSITIONS:
         raise LimitError(f"a symbolic payoff takes at most {_MOST_POSITIONS:,} positions")
-    chain_game = analyze(game, answer).markov
+    chain_game = analyze(as_mean_payoff(game), answer).markov
     moves = chain_game.moves_of(game.position(position))
     if len(moves) < 2 or not 0 <= move < len(moves):
         raise InputError(f"position {quoted(position)} plays {len(moves)} move(s), so it has no random move {move}")

@@ -1,1 +1,1 @@
-"""How long work runs: kernels that compile when it pays, and progress reports."""
+"""How long work runs: kernels that compile when it pays, worker pools, and progress reports."""

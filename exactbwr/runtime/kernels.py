@@ -1,26 +1,45 @@
 """One source for each inner loop, run plain on lists and exact numbers, or compiled by Numba on machine numbers.
 
-Loading Numba takes a second, so kernels are interpreted until they have done about that much work. Both ways give
+Loading Numba takes most of a second, so a kernel is interpreted until it has cost a good part of that. Both ways give
 the same results. A kernel returns what it computes, since it may have been given copies.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
 from exactbwr.model.integers import integers
 
-Vector = Any  # a list, or an array
+F = TypeVar("F", bound=Callable[..., Any])
 
-_patience = 3_000_000  # array entries that may still be handed to interpreted kernels
-_LONG = 30_000  # an array of this length uses up all patience
+INTERPRETED_ENTRIES = 600_000  # what one kernel may be handed, in all, before it is compiled
+LONG = 30_000  # an array of this length is worth compiling for at once
+
+
+class Vector(Protocol):
+    """A list, an array or a view of one. Its entries are numbers of any one kind."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def __getitem__(self, index: Any, /) -> Any: ...
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+    def copy(self) -> Self: ...
 
 
 def filled(count: int, value: Any) -> Vector:
     """How a kernel allocates: a list here, an array when compiled."""
     return [value] * count
+
+
+_helpers: list[Callable[..., Any]] = []
+
+
+def helper(function: F) -> F:
+    """Marks a function that kernels in place call."""
+    _helpers.append(function)
+    return function
 
 
 @cache
@@ -31,18 +50,29 @@ def _numba() -> Any:
     return numba
 
 
+def is_compiling() -> bool:
+    """Whether Numba is loaded, so that compiled kernels cost little more."""
+    return bool(_numba.cache_info().currsize)
+
+
 class kernel:
     """Decorates a loop. If its first argument is a list then all vectors are, and it runs as it stands."""
 
+    options: ClassVar[dict[str, bool]] = {"nogil": True}
+
     def __init__(self, source: Callable[..., Any]) -> None:
         self.source = source
+        self.interpreted = 0  # entries that it was handed so far
 
     @cached_property
     def compiled(self) -> Any:
+        numba = _numba()
+        while _helpers:
+            numba.extending.register_jitable(forceinline=True, _nrt=False)(_helpers.pop())
         try:
-            return _numba().njit(self.source, cache=True, nogil=True)
+            return numba.njit(self.source, cache=True, **self.options)
         except RuntimeError:  # there is no folder that Numba may write to
-            return _numba().njit(self.source, nogil=True)
+            return numba.njit(self.source, **self.options)
 
     def run_compiled(self, *arguments: Any) -> Any:
         try:
@@ -54,17 +84,33 @@ class kernel:
             raise cause from None
 
     def __call__(self, *arguments: Any) -> Any:
-        global _patience
         if type(arguments[0]) is list:
             return self.source(*arguments)
         arrays = [argument for argument in arguments if type(argument) is np.ndarray]
         if not any(array.dtype == object for array in arrays):
             sizes = [array.size for array in arrays]
-            _patience = 0 if max(sizes) >= _LONG else _patience - sum(sizes)
-            if _patience <= 0:
+            self.interpreted += sum(sizes)
+            is_large = max(sizes) >= (LONG // 30 if is_compiling() else LONG)
+            if is_large or self.interpreted > INTERPRETED_ENTRIES:
                 return self.run_compiled(*arguments)
         results = self.source(*(a.tolist() if type(a) is np.ndarray else a for a in arguments))
         return tuple(map(_as_array, results)) if type(results) is tuple else _as_array(results)
+
+
+class kernel_in_place(kernel):
+    """A loop that writes into its arrays, which may come in named tuples, and allocates nothing."""
+
+    options: ClassVar[dict[str, bool]] = {"nogil": True, "_nrt": False}  # so no references are counted
+
+    def run(self, *arguments: Any, compiled: bool) -> Any:
+        return self.run_compiled(*arguments) if compiled else self.source(*map(_as_view, arguments))
+
+
+def _as_view(argument: Any) -> Any:
+    """A view gives Python's own integers, which are faster than NumPy's and never overflow."""
+    if isinstance(argument, tuple):
+        return type(argument)(*map(_as_view, argument))
+    return argument.data if type(argument) is np.ndarray else argument
 
 
 def _as_array(result: Any) -> Any:

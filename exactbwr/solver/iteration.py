@@ -4,10 +4,15 @@ from collections.abc import Callable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from exactbwr.chains.arithmetic import Exact, Floats
 from exactbwr.chains.chain import Chain
-from exactbwr.model.game import BLACK, WHITE
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.integers import Array
+from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
+from exactbwr.runtime.progress import report
 
 _BOTH = 0
 
@@ -54,17 +59,34 @@ def iterate(
         policy = shortcut(current, improved)
 
 
+def iterate_exactly(numbers: Exact, policy: Array) -> tuple[Array, Rationals, Rationals]:
+    """An optimal policy, with its gain and bias."""
+    for count, evaluation in enumerate(iterate(numbers, policy.tolist())):  # noqa: B007
+        report(f"exact strategy iteration, round {count + 1:,}")
+    return np.array(evaluation.chain.policy), Rationals.of(evaluation.gain), Rationals.of(evaluation.bias)
+
+
 def _improved(numbers: Floats | Exact, current: Evaluation, rule: Rule) -> Vector | None:
     (chain, gain, bias), empty = current, current.gain[:0].copy()
 
     def ahead(vector: Vector, rewards: Vector = empty) -> Vector:
         return _ahead(numbers.move_starts, numbers.probabilities, *numbers.at_targets(vector), rewards, numbers.zero)
 
-    terms = (empty if numbers.is_flat(gain) else ahead(gain), ahead(bias, numbers.rewards))
+    worth = ahead(bias, numbers.rewards)
+    if numbers.durations is not None:  # a choice that takes longer forgoes more gain
+        gain_here = numbers.take(gain, numbers.game.choice_sources)
+        worth = numbers.combine(worth, numbers.subtract(worth, worth), numbers.durations, gain_here)
+    terms = (empty if numbers.is_flat(gain) else ahead(gain), worth)
     tolerances = (numbers.tolerance(gain), numbers.tolerance(bias) + numbers.slack)
 
     def switched(player: int, third: Vector = empty) -> tuple[Vector | None, int]:
-        keys = (*terms, ahead(third) if len(third) else empty, *tolerances, numbers.tolerance(third))
+        keys = (
+            *terms,
+            ahead(third) if len(third) else empty,
+            *tolerances,
+            numbers.tolerance(third),
+            numbers.relative_noise,
+        )
         policy, switches, ties = _switch(numbers.deciders, numbers.choice_starts, chain.policy, player, *keys)
         return policy if switches else None, ties
 
@@ -109,6 +131,7 @@ def _switch(
     gain_tolerance: Any,
     bias_tolerance: Any,
     third_tolerance: Any,
+    relative_tolerance: Any,
 ) -> Any:
     """Move `player` (or both, for 0) to the choices that are best by (gain, bias, -third); a tie changes nothing.
 
@@ -121,6 +144,8 @@ def _switch(
         best = policy[v]
         for choice in range(choice_starts[v], choice_starts[v + 1]):
             lead, tolerance = biases[choice] - biases[best], bias_tolerance
+            if relative_tolerance:
+                tolerance += relative_tolerance * abs(biases[best])
             if len(gains) and abs(gains[choice] - gains[best]) > gain_tolerance:
                 lead, tolerance = gains[choice] - gains[best], gain_tolerance
             elif choice != best and (not lead or (tolerance and abs(lead) <= tolerance / 256)):

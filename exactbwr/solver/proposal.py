@@ -8,31 +8,27 @@ from fractions import Fraction
 
 import numpy as np
 
+from exactbwr.certificates.problems import Average
 from exactbwr.chains.arithmetic import Decimals, Floats
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
-from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
 from exactbwr.solver.iteration import Evaluation, Rule, evaluate, iterate
 from exactbwr.solver.sweeps import Sweeps
-
-_FIRST_SWEEPS, _ALL_SWEEPS, _LEAPS = 10, 100, 30
-_LOOKAHEADS = range(2, 41, 2)  # the rounds after which to sweep
-_WIDENINGS = 6
-_PATIENCE = 2000  # evaluations under one rule and tolerance
+from exactbwr.solver.tuning import TUNING
 
 
 def warm_up(sweeps: Sweeps, gap: float) -> None:
     """Sweep until the strategies settle; or, while that goes fast, until the earnings lie within `gap`."""
     game = sweeps.numbers.game
-    if game.move_count - game.choice_count <= game.size // 100:
+    if game.move_count - game.choice_count <= game.size // TUNING.positions_per_hub:
         return _leap_ahead(sweeps) if game.players else None
-    spans = [np.inf] * 20
+    spans = [np.inf] * TUNING.closing_sweeps
     while (span := sweeps.high - sweeps.low) > gap or not gap:
-        is_closing = gap and span < 0.7 * spans[-20]
-        if not is_closing and (sweeps.count >= _ALL_SWEEPS or sweeps.is_calm):
+        is_closing = gap and span < TUNING.closing_factor * spans[-TUNING.closing_sweeps]
+        if not is_closing and (sweeps.count >= TUNING.all_sweeps or sweeps.is_calm):
             break
         spans.append(span)
         sweeps.sweep()
@@ -41,13 +37,13 @@ def warm_up(sweeps: Sweeps, gap: float) -> None:
 
 def _leap_ahead(sweeps: Sweeps) -> None:
     """With little chance nothing mixes, and sweeps alone would crawl along the paths."""
-    for leap in range(-3, _LEAPS):
+    for leap in range(-3, TUNING.leaps):
         before = sweeps.policy
         if leap > 0:
             sweeps.leap(doublings=min(3 + leap // 2, len(before).bit_length() // 2 + 3))
         for _ in range(4):
             sweeps.sweep()
-        if leap > 0 and np.count_nonzero(sweeps.policy != before) <= len(before) // 300:
+        if leap > 0 and np.count_nonzero(sweeps.policy != before) <= len(before) // TUNING.positions_per_switch:
             return
 
 
@@ -58,7 +54,7 @@ def best_possible(sweeps: Sweeps) -> Evaluation | None:
         return None
     player = numbers.game.players[0]
     best = (numbers.rewards * player).max()
-    while sweeps.count < _FIRST_SWEEPS and not sweeps.is_calm:
+    while sweeps.count < TUNING.first_sweeps and not sweeps.is_calm:
         sweeps.sweep()
         if max(sweeps.high * player, sweeps.low * player) < best - 1e-9:
             return None
@@ -69,19 +65,22 @@ def best_possible(sweeps: Sweeps) -> Evaluation | None:
     return None
 
 
-def propose(numbers: Floats, policy: Array) -> tuple[Array, Evaluation | None]:
+def propose(numbers: Floats, policy: Array, *, in_turn: bool = False) -> tuple[Array, Evaluation | None]:
     """The best policy that floats find, and its evaluation unless floats broke down.
 
     Whenever iteration goes in circles it turns to a more careful rule, and then to wider tolerances.
+    With `in_turn`, White switches only against a best reply, and only for a strict gain, so a progressive strategy
+    stays so.
     """
-    hasty = [Rule.TOGETHER, Rule.IN_TURN] if len(numbers.game.players) == 2 else []
+    hasty = [Rule.TOGETHER, Rule.IN_TURN][in_turn:] if len(numbers.game.players) == 2 else []
     with np.errstate(all="ignore"):
-        for rule in hasty + [Rule.THREE_TERMS] * _WIDENINGS:
+        for rule in hasty + [Rule.THREE_TERMS] * TUNING.widenings:
             last, evaluation = _until_circling(numbers, policy, rule)
             if evaluation is not None:
                 return last, evaluation
             policy = policy if rule is Rule.TOGETHER else last  # a failed joint run only leads astray
-            numbers.noise *= 30 if rule is Rule.THREE_TERMS else 1
+            if rule is Rule.THREE_TERMS:
+                numbers.noise *= TUNING.widening
     return policy, None
 
 
@@ -94,11 +93,11 @@ def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> t
             report(f"strategy iteration in {type(numbers).__name__.lower()}, round {len(seen) + 1:,}")
             last, before = np.asarray(evaluation.chain.policy), last
             switches, key = int(np.count_nonzero(last != before)), zlib.crc32(last.data)
-            is_astray = rule is Rule.TOGETHER and (switches > 2 * fewest or len(seen) > 15)
+            is_astray = rule is Rule.TOGETHER and (switches > 2 * fewest or len(seen) > TUNING.joint_rounds)
             if (
                 is_astray
                 or key in seen
-                or len(seen) > _PATIENCE + len(last)
+                or len(seen) > TUNING.rounds + len(last)
                 or not abs(np.sum(evaluation.bias)) < math.inf
             ):
                 return last, None
@@ -111,9 +110,13 @@ def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> t
 def _look_ahead(evaluation: Evaluation, improved: Vector, rounds: int) -> Vector:
     """Where an evaluation is dear, sweeps carry a lone player's improvements much further for the same cost."""
     chain, gain, bias = evaluation
-    if not isinstance(chain.numbers, Floats) or len(chain.numbers.game.players) > 1 or rounds not in _LOOKAHEADS:
+    if type(chain.numbers) is not Floats or chain.numbers.durations is not None:
         return improved
-    if (largest := np.diff(chain.system.block_starts).max()) < 2000 or np.count_nonzero(improved != chain.policy) < 50:
+    if len(chain.numbers.game.players) > 1 or rounds not in TUNING.lookahead_rounds:
+        return improved
+    if (largest := np.diff(chain.system.block_starts).max()) < TUNING.lookahead_block or np.count_nonzero(
+        improved != chain.policy
+    ) < TUNING.lookahead_switches:
         return improved
     sweeps = Sweeps(chain.numbers, bias + (gain - gain[0]) * 1e6)
     while sweeps.count < largest**0.5 and not sweeps.is_calm:
@@ -121,8 +124,8 @@ def _look_ahead(evaluation: Evaluation, improved: Vector, rounds: int) -> Vector
     return sweeps.policy
 
 
-def propose_in_decimals(game: Game, policy: Array, precision: Fraction | None) -> tuple[Array, Evaluation | None]:
+def propose_in_decimals(problem: Average, policy: Array, precision: Fraction | None) -> tuple[Array, Evaluation | None]:
     """As `propose`, with as many digits as the context has. It gives up where sparse elimination fills in."""
-    numbers = Decimals(game)
-    numbers.slack = Decimal(precision.numerator) / precision.denominator / 32 if precision else 0
+    numbers = Decimals(problem.arena, problem.durations)
+    numbers.slack = Decimal(precision.numerator) / precision.denominator / TUNING.slack_share if precision else 0
     return _until_circling(numbers, policy.tolist(), Rule.THREE_TERMS)

@@ -12,24 +12,23 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.rules import Bound, Proof
-from exactbwr.chains import structure
-from exactbwr.chains.arithmetic import Floats, Packed, expect
+from exactbwr.certificates.problems import GainBias, Sides
+from exactbwr.chains.arithmetic import Floats, expect
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
+from exactbwr.graphs.search import components
 from exactbwr.model import integers as ints
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.arena import BLACK, WHITE, Arena
 from exactbwr.model.integers import Array
-from exactbwr.model.names import Indices
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.iteration import Evaluation
+from exactbwr.solver.lumping import lumped_gain
 from exactbwr.solver.sweeps import Sweeps
+from exactbwr.solver.tuning import TUNING
 
-_VISITS = 50_000_000  # of positions, before settling gives up; interpreted, a visit costs a hundred
 
-
-def rounded_values(numbers: Floats, guess: Evaluation, unbeatable: int | None = None) -> Proof | None:
+def rounded_values(numbers: Floats, guess: Evaluation, unbeatable: int | None = None) -> Sides[GainBias] | None:
     """A proof of the exact values, if the bias is a short fraction wherever it is recurrent.
 
     An `unbeatable` player earns the best reward of the game, so the opposite bound needs no bias.
@@ -47,16 +46,15 @@ def rounded_values(numbers: Floats, guess: Evaluation, unbeatable: int | None = 
         return None
 
     def in_units(vector: Array, den: int) -> Rationals:
-        return Rationals(_on_grid(vector, den), den * game.rewards.den)
+        return Rationals(on_grid(vector, den), den * game.rewards.den)
 
     is_flat = gain.max() - gain.min() <= gain_error
     den = gain_den if is_flat else _common_denominator(gain, gain_error, gain_den)
-    values = in_units(gain, den) if den else _lumped_gain(game, chain, gain, in_units(gain, gain_den))
+    values = in_units(gain, den) if den else lumped_gain(game, chain, gain, in_units(gain, gain_den))
     if values is None:
         return None
     if den and not unbeatable and (den := _common_denominator(bias, error, math.lcm(den, coarse))):
-        bound = Bound(chain.policy, values, in_units(bias, den))
-        return Proof(bound, bound)
+        return Sides(GainBias(chain.policy - game.first_choices, values, in_units(bias, den)))
     grid, is_level = coarse << max(0, min(20, int(-math.log2(8 * error * coarse)))), True
     if not is_flat:
         drift = expect(game.move_starts, numbers.probabilities, guess.gain[game.targets], 0.0)
@@ -65,50 +63,28 @@ def rounded_values(numbers: Floats, guess: Evaluation, unbeatable: int | None = 
     settler, bounds = _Settler(game, chain.policy), []
     for player in (WHITE, BLACK):
         if player == -(unbeatable or 0):
-            bounds.append(Bound(chain.policy, values, Rationals.full(game.size, 0)))
+            bounds.append(GainBias(chain.policy - game.first_choices, values, Rationals.full(game.size, 0)))
         elif settled := settler.bound(
-            player, values, _on_grid(bias - player * allowance, grid), grid * game.rewards.den, is_level
+            player, values, on_grid(bias - player * allowance, grid), grid * game.rewards.den, is_level
         ):
             bounds.append(settled)
         else:
             return None
-    return Proof(*bounds)
+    return Sides(*bounds)
 
 
-def _lumped_gain(game: Game, chain: Chain, gain: Array, recurrent_gain: Rationals) -> Rationals | None:
-    """The exact gain, from one equation for each distinct float: symmetric models have few."""
-    order = gain[chain.hubs].argsort()
-    ascending = gain[chain.hubs[order]]
-    is_new = np.diff(ascending, prepend=-np.inf) > 1e-13 * np.abs(ascending)
-    group = np.empty_like(order)
-    group[order] = is_new.cumsum() - 1
-    member, sources = np.full(group[order[-1]] + 1, -1), ints.segment_of(chain.starts)
-    leaving = sources[group[sources] != group[chain.columns]]
-    member[group[leaving]] = leaving
-    member[group[chain.anchors >= 0]] = (chain.anchors >= 0).nonzero()[0]
-    if member.min() < 0:
-        return None
-    moves, starts = ints.segment_entries(game.move_starts, chain.policy[chain.hubs[member]])
-    rows, count = ints.segment_of(starts), len(member)
-    targets = np.where(chain.anchors[member][rows] >= 0, rows, group[chain.hub_of[game.targets[moves]]])
-    rewards = recurrent_gain[chain.hubs[member]]
-    shape = (np.zeros(count, dtype=np.int8), np.arange(count + 1), starts, targets, game.weights[moves])
-    lumped = Chain(Packed(Game(*shape, rewards[rows], Indices(count))), np.arange(count))
-    return lumped.gain(rewards)[group[chain.hub_of]]  # type: ignore[no-any-return]
-
-
-def constant_bounds(numbers: Floats, sweeps: Sweeps, gap: float) -> Proof:
+def constant_bounds(numbers: Floats, sweeps: Sweeps, gap: float) -> Sides[GainBias]:
     """Bounds from value iteration whose earnings lie within `gap / 2`; `gap` is in the units of `numbers`."""
     grid = _power_of_two(64 / gap)
-    bias = Rationals(_on_grid(sweeps.bias - sweeps.bias[0], grid), grid) * numbers.scale
+    bias = Rationals(on_grid(sweeps.bias - sweeps.bias[0], grid), grid) * numbers.scale
     ends = (math.floor(sweeps.low * grid) - 2, math.ceil(sweeps.high * grid) + 2)
     gains = (Rationals.full(numbers.game.size, Fraction(end, grid) * numbers.scale) for end in ends)
-    return Proof(*(Bound(sweeps.policy, gain, bias) for gain in gains))
+    return Sides(*(GainBias(sweeps.policy - numbers.game.first_choices, gain, bias) for gain in gains))
 
 
-def rounded_bounds(guess: Evaluation, gap: Any, scale: Fraction) -> Proof | None:
+def rounded_bounds(guess: Evaluation, gap: Any, scale: Fraction, gain_scale: Fraction) -> Sides[GainBias] | None:
     """Bounds about `gap / 2` apart, also where the values differ by position. The guess and the gap are floats or
-    decimals, in units of `scale`.
+    decimals. The bias is in units of `scale`, and the gain and the gap in those of `gain_scale`.
 
     Rule (a) leaves no room for rounding. So the gain is made constant if it nearly is. Otherwise it goes through a
     strictly convex function (for the upper bound, a concave one), which by Jensen's inequality puts every choice
@@ -118,7 +94,9 @@ def rounded_bounds(guess: Evaluation, gap: Any, scale: Fraction) -> Proof | None
     game = chain.numbers.game
     policy, guessed, bias = map(np.asarray, (chain.policy, guess.gain, guess.bias))
     least, most, bias_grid = guessed.min(), guessed.max(), _power_of_two(2**12 / gap)
-    settler, bounds, is_flat = _Settler(game, policy), [], most - least <= 4 * margin
+    if (durations := chain.numbers.exact_durations) is not None:  # a margin on the gain is worth less in a short step
+        bias_grid *= _power_of_two(durations.max() / durations[durations.num > 0].min())
+    settler, bounds, is_flat = _Settler(game, policy, durations), [], most - least <= 4 * margin
     grid = bias_grid if is_flat else 2**48 if in_floats else bias_grid << 40
     if not is_flat:
         shift = 4 * margin * (guessed - least) * (most - guessed) / (most - least) ** 2
@@ -127,16 +105,16 @@ def rounded_bounds(guess: Evaluation, gap: Any, scale: Fraction) -> Proof | None
             shift += times * min(margin / max(times.max(), 1), 2 * chain.numbers.tolerance(guessed))
     for player in (WHITE, BLACK):
         if is_flat:
-            level = _on_grid(np.full(game.size, least - margin if player == WHITE else most + margin), grid)
-        elif (level := settler.settled(player, _on_grid(guessed - player * (shift + margin), grid))) is None:  # type: ignore[assignment]
+            level = on_grid(np.full(game.size, least - margin if player == WHITE else most + margin), grid)
+        elif (level := settler.settled(player, on_grid(guessed - player * (shift + margin), grid))) is None:  # type: ignore[assignment]
             return None
         drift = ints.segment_sums(ints.multiply(level[game.targets], game.weights), game.move_starts)
         is_level = drift == ints.multiply(level[game.choice_sources], game.totals)
-        gain = Rationals(level, grid) * scale
-        if (bound := settler.bound(player, gain, _on_grid(bias, bias_grid), bias_grid / scale, is_level)) is None:
+        gain = Rationals(level, grid) * gain_scale
+        if (bound := settler.bound(player, gain, on_grid(bias, bias_grid), bias_grid / scale, is_level)) is None:
             return None
         bounds.append(bound)
-    return Proof(*bounds)
+    return Sides(*bounds)
 
 
 def _times_to_recurrence(chain: Chain) -> Array:
@@ -151,7 +129,7 @@ def _power_of_two(least: Any) -> int:
     return 1 << int(least).bit_length()
 
 
-def _on_grid(values: Array, grid: int) -> Array:
+def on_grid(values: Array, grid: int) -> Array:
     """About values * grid, as integers."""
     points = values * grid if values.dtype == object else np.rint(values * float(grid))
     return points.astype(np.int64) if np.abs(points).max() < 2**62 else np.array(list(map(int, points)), dtype=object)
@@ -177,35 +155,46 @@ def _common_denominator(values: Array, error: float, den: int = 1) -> int | None
 class _Settler:
     """Moves integer vectors to a player's safe side until the rules hold for that player's bound."""
 
-    def __init__(self, game: Game, policy: Array) -> None:
-        self.game, self.policy = game, policy
+    def __init__(self, game: Arena, policy: Array, durations: Rationals | None = None) -> None:
+        self.game, self.policy, self.durations = game, policy, durations
 
     @cached_property
     def components(self) -> tuple[Array, Array]:
-        return structure.components(*self.game.graph)[:2]  # type: ignore[no-any-return]
+        return components(*self.game.graph)[:2]  # type: ignore[no-any-return]
 
     def bound(
         self, player: int, gain: Rationals, bias: Array, grid: Fraction | int, is_level: Array | bool
-    ) -> Bound | None:
+    ) -> GainBias | None:
         """Rule (b) on the choices that keep the gain level, for a bias in multiples of 1 / grid."""
-        rewards, costs = (self.game.rewards * (player * grid)).floor(), (gain * (-player * grid)).floor()
+        game = self.game
+        if self.durations is None:
+            rewards, costs = (game.rewards * (player * grid)).floor(), (gain * (-player * grid)).floor()
+        else:
+            forgone = (gain[game.choice_sources] * self.durations * (-player * grid)).floor()
+            rewards = ints.add((game.rewards * (player * grid)).floor(), forgone[game.move_choices])
+            costs = np.zeros(game.size, dtype=np.int64)
         settled = self.settled(player, bias, is_level, rewards, costs)
-        return None if settled is None else Bound(self.policy, gain, Rationals(settled) / grid)
+        return (
+            None
+            if settled is None
+            else GainBias(self.policy - self.game.first_choices, gain, Rationals(settled) / grid)
+        )
 
     def settled(
         self, player: int, x: Array, applies: Any = True, rewards: Any = None, costs: Any = None
     ) -> Array | None:
         """With the defaults, rule (a)."""
         game = self.game
-        active = np.zeros(game.choice_count, dtype=bool)
-        active[game.choices_left(self.policy, (player,))] = True
+        active = game.are_left(self.policy, (player,))
         if rewards is None:
             rewards, costs = np.zeros(game.move_count, dtype=np.int64), np.zeros(game.size, dtype=np.int64)
         x = x * player
         if 4 * ints.magnitude(game.totals) * max(map(ints.magnitude, (x, rewards, costs))) >= ints.INT64:
             x = ints.widen(x)
         shape = (game.choice_starts, game.move_starts, game.targets, game.weights)
-        visits = 5 * game.size + min(_VISITS, 3000 * game.size) // (100 if ints.is_wide(x) else 1)
+        visits = 5 * game.size + min(TUNING.visits, TUNING.visits_per_position * game.size) // (
+            TUNING.interpreted_visit if ints.is_wide(x) else 1
+        )
         rules = (*shape, active & applies, rewards, costs)
         x, is_settled = _lower(np.arange(game.size), np.array([0, game.size]), *rules, x, game.size)  # often enough
         if not is_settled:

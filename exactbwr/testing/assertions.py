@@ -6,11 +6,11 @@ from typing import Any
 from exactbwr.model.answer import Answer
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import Number
+from exactbwr.runtime.workers import workers
 from exactbwr.testing.campaign import Campaign
 from exactbwr.testing.findings import Finding, judged
 from exactbwr.testing.shapes import Shape
 from exactbwr.testing.solvers import Function, Run
-from exactbwr.testing.workers import workers
 
 
 class SolverError(AssertionError):

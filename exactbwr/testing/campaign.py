@@ -9,13 +9,13 @@ from exactbwr.model.game import Game
 from exactbwr.model.names import Listed
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.runtime.progress import report
+from exactbwr.runtime.workers import Workers, batches
 from exactbwr.testing.corpus import corpus_games
 from exactbwr.testing.findings import Finding, judged
 from exactbwr.testing.shapes import Seeded, Shape
 from exactbwr.testing.shrinking import shrink
 from exactbwr.testing.sketches import renumbered, to_game, to_sketch
 from exactbwr.testing.solvers import Function, Program
-from exactbwr.testing.workers import Workers, batches
 
 _BATCH = 10
 
@@ -31,7 +31,7 @@ def _swapped(game: Game) -> Game:
 
 def _renamed(game: Game) -> Game:
     backwards = to_game(renumbered(to_sketch(game), list(range(game.size))[::-1]), start=game.size - 1)
-    return replace(backwards, names=Listed([f"{chr(ord('z') - v % 26)} {v}" for v in range(game.size)]))
+    return backwards.renamed(Listed([f"{chr(ord('z') - v % 26)} {v}" for v in range(game.size)]))
 
 
 # Each changes the values in a known way, so a solver that was right must stay right.

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from exactbwr.formats.certificate_file import certificate_text
-from exactbwr.formats.loading import load
 from exactbwr.model.game import Game
+from exactbwr.questions.loading import load
 from exactbwr.solver.solving import solve
 from exactbwr.testing.shapes import OWNERS, Shape
 

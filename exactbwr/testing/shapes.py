@@ -13,8 +13,9 @@ from operator import and_, or_
 from random import Random
 from typing import Any, Protocol, TypeVar
 
+from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import BLACK, RANDOM, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.testing.sketches import Place, Sketch, Step, to_game, to_sketch
 
 T = TypeVar("T")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.model import integers as ints
+from exactbwr.model.arena import Arena
 from exactbwr.model.building import coprime_weights
 from exactbwr.model.game import Game
-from exactbwr.model.names import Indices
 from exactbwr.model.rationals import Rationals
 
 
@@ -37,16 +37,15 @@ def to_game(sketch: Sketch, start: int = 0) -> Game:
     choices = [choice for place in sketch for choice in place.choices]
     targets, rewards, weights = zip(*(step for choice in choices for step in choice), strict=True)
     move_starts = ints.offsets(list(map(len, choices)))
-    return Game(
+    arena = Arena(
         np.array([place.owner for place in sketch], dtype=np.int8),
         ints.offsets([len(place.choices) for place in sketch]),
         move_starts,
         ints.integers(targets),
         coprime_weights(ints.integers(weights), move_starts),
         Rationals.of(rewards),
-        Indices(len(sketch)),
-        start_position=start,
     )
+    return Game.on(arena, start=start)
 
 
 def renumbered(sketch: Sketch, kept: list[int], stand_in: int | None = None) -> Sketch:

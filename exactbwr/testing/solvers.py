@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -66,7 +66,7 @@ class Program:
 
     def presented(self, game: Game) -> Game:
         """Only JSON keeps names."""
-        return game if self.format == "json" else replace(game, names=Indices(game.size))
+        return game if self.format == "json" else game.renamed(Indices(game.size))
 
     def prepare(self, game: Game, folder: Path) -> list[str]:
         """Write the game into `folder`, and return the command that solves it."""

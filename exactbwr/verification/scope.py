@@ -5,11 +5,13 @@ from fractions import Fraction
 import numpy as np
 
 from exactbwr.certificates.claims import Claim, require_defined
-from exactbwr.chains.structure import reach
+from exactbwr.graphs.search import reach
 from exactbwr.model.answer import Answer
+from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import BLACK, OWNER_NAMES, WHITE, Game
-from exactbwr.model.integers import Array
+from exactbwr.model.game import Game
+from exactbwr.model.integers import Array, offsets
+from exactbwr.model.objectives import decided_positions
 
 
 def claim_of(answer: Answer, notion: str, epsilon: Fraction, start: int | None) -> Claim:
@@ -45,6 +47,7 @@ def strategies_of(answer: Answer, scope: Array, both: bool = False) -> tuple[Arr
 def _first_gap(answer: Answer, policy: Array, player: int, scope: Array) -> int | None:
     game = answer.game
     is_open = (game.deciders == player) & (answer.choices < 0)  # type: ignore[operator]
+    is_open &= ~decided_positions(game.objective, game.size)
     if answer.winners is not None:  # a winning strategy matters only from its own region
         scope = scope[answer.winners[scope] == player]
         if not game.has_chance:  # and has lost once play leaves that region
@@ -56,4 +59,6 @@ def _first_gap(answer: Answer, policy: Array, player: int, scope: Array) -> int 
 
 def reachable(game: Game, policy: Array, bound: tuple[int, ...], sources: Array) -> tuple[Array, Array]:
     """The positions that play can reach while `bound` follow `policy`, nearest first; and each one's distance."""
-    return reach(sources, *game.keep_choices(game.choices_left(policy, bound)).graph)  # type: ignore[no-any-return]
+    is_followed = game.are_left(policy, bound) & ~decided_positions(game.objective, game.size)[game.choice_sources]
+    moves = is_followed[game.move_choices]
+    return reach(sources, offsets(moves)[game.graph[0]], game.targets[moves])  # type: ignore[no-any-return]

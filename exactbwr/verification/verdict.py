@@ -7,8 +7,10 @@ from typing import Any
 from exactbwr.certificates.certificate import Certificate
 from exactbwr.certificates.claims import Claim, Epsilon, Judgement
 from exactbwr.model.answer import Answer
-from exactbwr.model.game import OWNER_NAMES
+from exactbwr.model.arena import OWNER_NAMES
+from exactbwr.model.describing import question_of
 from exactbwr.model.numbers import decimal_text, exact_text, readable
+from exactbwr.solver.solution import Solution
 from exactbwr.verification.witness import Witness, find_witness
 
 
@@ -17,7 +19,8 @@ class Verdict:
     """It is true if the claim holds. Least ε are Fractions, `math.inf` where no ε will do, or None where undefined."""
 
     answer: Answer
-    certificate: Certificate
+    claim: Claim
+    solutions: dict[str, Solution]  # by quantity
     judgement: Judgement
     method: str
 
@@ -29,14 +32,14 @@ class Verdict:
         return self.holds
 
     @property
-    def claim(self) -> Claim:
-        assert self.certificate.claim is not None
-        return self.certificate.claim
+    def certificate(self) -> Certificate:
+        proofs = {name: solution.certificate.proofs["value"] for name, solution in self.solutions.items()}
+        return Certificate(self.answer.game, "verdict", proofs, self.claim, self.holds)
 
     @property
     def is_exact(self) -> bool:
         """Whether exact values decided, rather than proven bounds."""
-        return self.certificate.is_exact
+        return all(solution.is_exact for solution in self.solutions.values())
 
     @property
     def least_epsilon_bounds(self) -> dict[str, tuple[Epsilon, Epsilon] | None]:
@@ -51,6 +54,7 @@ class Verdict:
     def checked(self) -> dict[str, Any]:
         claim, game = self.claim, self.answer.game
         return {
+            "question": question_of(game),
             "players": [OWNER_NAMES[player] for player in claim.players if player in game.owners],
             "values": claim.values is not None,
             "bounds": claim.lower is not None or claim.upper is not None,
@@ -66,7 +70,7 @@ class Verdict:
     @cached_property
     def witnesses(self) -> list[Witness]:
         """One for each part of the answer that fails, the strategies first."""
-        return [find_witness(self.certificate, self.claim, failure) for failure in self.judgement.failures]
+        return [find_witness(self.solutions, self.claim, failure) for failure in self.judgement.failures]
 
     @property
     def witness(self) -> Witness | None:
@@ -75,7 +79,7 @@ class Verdict:
     @property
     def notes(self) -> list[str]:
         notes = [*self.answer.game.notes, *self.answer.notes]
-        if not self.holds and self.answer.game.is_rounded:
+        if not self.holds and self.answer.game.origin.is_rounded:
             notes.append(
                 "the model has decimal probabilities: the verdict concerns the rounded file, exactly as written"
             )
@@ -122,7 +126,12 @@ class Verdict:
         return f"Judged {', '.join(parts) or 'a chain without decisions'} {scope}, by {checked['decided_by']}."
 
     def lines(self) -> list[str]:
-        return [self.headline, self.summary, *(line for witness in self.witnesses for line in ("", *witness.lines()))]
+        return [
+            self.headline,
+            self.summary,
+            f"The question: {question_of(self.answer.game)}",
+            *(line for witness in self.witnesses for line in ("", *witness.lines())),
+        ]
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())

@@ -1,29 +1,33 @@
 """`verify`: enclose the quantities of (1) to (4) ever more tightly, until the verdict is certain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.certificate import Certificate, proved_enclosure
-from exactbwr.certificates.claims import BOUND_PLAYERS, Claim, Enclosure, judge, stand_ins
-from exactbwr.certificates.rules import Proof
+from exactbwr.certificates.certificate import proved_values
+from exactbwr.certificates.claims import BOUND_PLAYERS, Claim, held, judge, stand_ins, white_wins
+from exactbwr.certificates.problems import Sides
 from exactbwr.chains.analysis import Analysis
-from exactbwr.enumeration import enumerate_values, require_enumerable
-from exactbwr.model.answer import Answer
-from exactbwr.model.errors import InputError, InternalError, located, quoted
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.enumeration import enumerate_values, require_agreement
+from exactbwr.model.answer import NUMBERED, Answer
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.errors import InputError, InternalError, UnsupportedError, located, quoted
+from exactbwr.model.game import Game
+from exactbwr.model.integers import Array
+from exactbwr.model.mean_payoff_form import mean_payoff_arena
 from exactbwr.model.numbers import Number, fraction
+from exactbwr.model.objectives import TimeAverage
 from exactbwr.runtime.progress import report
-from exactbwr.solver.solving import solve
+from exactbwr.solver.precision import Precision, narrowing
+from exactbwr.solver.solution import Solution, Step
+from exactbwr.solver.solving import solve, solve_to
 from exactbwr.verification.scope import claim_of, strategies_of
 from exactbwr.verification.verdict import Verdict
 
 METHODS = ("iteration", "enumerate")
-BIG = 5000  # moves that chance adds; beyond this, exact numbers can be long enough for bounds to go first
 
 
 def verify(
@@ -37,92 +41,118 @@ def verify(
     method: str = "iteration",
     exact: bool = False,
 ) -> Verdict:
-    """Judge everything that `answer` claims, at every position or from `start`; or one `value` at the start.
+    """Judge everything that an answer claims, or one value.
 
-    `answer` is a mapping like the JSON answer, a vector of floats, or what `load_answer` returns.
-    `exact` asks for the exact least ε even where bounds settle the verdict.
+    Args:
+        game: The game that is answered.
+        answer: A mapping like the JSON answer, a vector of floats, or what `load_answer` returns.
+        value: One number at the start, in the place of an answer. It may be infinite.
+        epsilon: The error allowed.
+        notion: "absolute", "relative", "absolute-equilibrium" or "relative-equilibrium".
+        start: Judge from this position only.
+        method: "enumerate" decides by trying every positional strategy.
+        exact: Find the exact least ε, even where bounds settle the verdict.
+
+    Raises:
+        InputError: The answer does not fit the game, or the notion is undefined for it.
+        LimitError: The exact numbers or the enumeration are past a limit.
+
+    >>> verify(Game.of(white={"a": [("a", 1), ("a", 2)]}), {"strategies": {"a": 0}}).holds
+    False
     """
     if (answer is None) == (value is None):
         raise InputError("give either an answer or one value")
     if method not in METHODS:
         raise InputError(f"the method is {' or '.join(METHODS)}, not {quoted(method)}")
     if value is not None:
-        start = game.start if start is None else start
+        start = game.start if start is None and not game.origin.lacks_start else start
         if start is None:
             raise InputError("the game has no start position, so say with --start where the value is claimed")
         answer = {"values": {start: value}}
     with located("epsilon"):
         tolerance = fraction(epsilon)
-    answer = Answer.of(game, answer)
+    answer = _as_meant(Answer.of(game, answer))
     claim = claim_of(answer, notion, tolerance, None if start is None else game.position(start))
     if method == "enumerate":
         return _by_enumeration(answer, claim)
-    for precision in _precisions(game, claim, exact):
-        proofs = _proofs(game, claim, precision)
-        judgement = judge(game, claim, {name: Enclosure(p.lower.gain, p.upper.gain) for name, p in proofs.items()})
+    scope = None if claim.start is None else claim.scope
+    for precision in [None] if exact else narrowing(game, claim.epsilon, notion.startswith("relative"), scope):
+        solutions = _solutions(game, claim, precision)
+        judgement = judge(game, claim, {name: solution.enclosure for name, solution in solutions.items()})
         if judgement.holds is not None:
-            return Verdict(answer, Certificate(game, "verdict", proofs, claim, judgement.holds), judgement, method)
+            return Verdict(answer, claim, solutions, judgement, method)
     raise InternalError("exact values left the verdict open; please report this game")
 
 
-def _precisions(game: Game, claim: Claim, exact: bool) -> Iterator[Fraction | None]:
-    if not exact and game.move_count - game.choice_count > BIG:
-        scale = game.largest_reward or Fraction(1)
-        first = min(scale / 10**7, claim.epsilon / 8 or scale)
-        yield from (first / 1000**step for step in range(3) if first / 1000**step >= scale / 10**12)
-    yield None
+def _as_meant(answer: Answer) -> Answer:
+    """In a parity game a strategy is claimed to win wherever its player can, and the values mean nothing."""
+    game = answer.game
+    if game.origin.is_assumed_parity and any(getattr(answer, key) for key in NUMBERED):
+        raise InputError(
+            "the answer has values, but the game was only assumed to be a parity game, which has none; "
+            "say what its numbers are with --format weighted or --format parity"
+        )
+    if not game.is_parity or answer.choices is None or answer.winners is not None:
+        return answer
+    winners = np.where(white_wins(game, solve(game).enclosure)[0], WHITE, BLACK)
+    note = "the strategies are judged by whether they win wherever their player can"
+    return replace(answer, winners=winners, notes=(*answer.notes, note))
 
 
-def _proofs(game: Game, claim: Claim, precision: Fraction | None) -> dict[str, Proof]:
-    """A checked proof for each quantity. A good strategy often fits a proof that is already there."""
-    proofs = {"value": solve(game, precision=precision).proof}
+def _solutions(game: Game, claim: Claim, precision: Precision | None) -> dict[str, Solution]:
+    """A checked solution for each quantity."""
+    solutions = {"value": solve_to(game, precision)}
     for name in [name for name in dict.fromkeys(stand_ins(game, claim).values()) if name != "value"]:
         report(f"finding {name}")
-        is_bound = np.isin(game.owners, BOUND_PLAYERS[name])
-        for known in list(proofs.values()):
+        smaller, is_held = held(game, claim, name), np.isin(game.owners, BOUND_PLAYERS[name])
+        solutions[name] = _reused(smaller, is_held, solutions.values()) or solve_to(smaller, precision)
+    return solutions
+
+
+def _reused(game: Game, is_held: Array, known: Iterable[Solution]) -> Solution | None:
+    """A good strategy often fits a proof that is already there."""
+    for (problem, proof), *others in (solution.steps for solution in known):
+        if isinstance(proof, Sides) and not others and problem.arena.size == game.size:
+            bounds: Any = [replace(bound, strategy=bound.strategy * ~is_held) for bound, _ in proof.by_players()]
             with suppress(InputError):
-                reused = _with_policy(known, np.where(is_bound, claim.policy, known.lower.policy))
-                proved_enclosure(game, name, reused, claim)
-                proofs[name] = reused
-                break
-        else:
-            kept = game.choices_left(claim.policy, BOUND_PLAYERS[name])
-            proof = solve(game.keep_choices(kept), precision=precision).proof
-            proofs[name] = _with_policy(proof, kept[proof.lower.policy])
-            try:
-                proved_enclosure(game, name, proofs[name], claim)
-            except InputError as error:
-                raise InternalError(f"a best reply did not pass the checker: {error}") from None
-    return proofs
-
-
-def _with_policy(proof: Proof, policy: Any) -> Proof:
-    lower = replace(proof.lower, policy=policy)
-    return Proof(lower, lower if proof.upper is proof.lower else replace(proof.upper, policy=policy))
+                return Solution(game, proved_values(game, [Sides(*bounds)]), (Step(problem, Sides(*bounds)),))
+    return None
 
 
 def _by_enumeration(answer: Answer, claim: Claim) -> Verdict:
     """Enumeration decides. Strategy iteration supplies the certificate and the witness, and has to agree."""
-    game, enclosures = answer.game, {}
-    require_enumerable(game)
-    proofs = _proofs(game, claim, None)
-    for name, proof in proofs.items():
-        values = enumerate_values(game.keep_choices(game.choices_left(claim.policy, BOUND_PLAYERS[name]))).values
-        if (values - proof.lower.gain).num.any():
-            raise InternalError(f"enumeration and strategy iteration disagree on {name}; please report this game")
-        enclosures[name] = Enclosure(values, values)
-    judgement = judge(game, claim, enclosures)
-    return Verdict(answer, Certificate(game, "verdict", proofs, claim, judgement.holds), judgement, "enumerate")
+    game = answer.game
+    enclosures = {
+        name: enumerate_values(held(game, claim, name)) for name in dict.fromkeys(stand_ins(game, claim).values())
+    }
+    solutions = _solutions(game, claim, None)
+    for name, solution in solutions.items():
+        require_agreement(enclosures[name], solution.enclosure)
+    return Verdict(answer, claim, solutions, judge(game, claim, enclosures), "enumerate")
 
 
 def analyze(game: Game, answer: Any = None) -> Analysis:
-    """The Markov chain of `game` under the answer's strategies, or without an answer under optimal ones."""
+    """The Markov chain that a pair of strategies leaves of a game.
+
+    Args:
+        game: A game in discrete time. Its form as a mean payoff is analysed, if it has one; else its own arena.
+        answer: The strategies. Without them, both players play optimally.
+
+    Raises:
+        InputError: The answer lacks a choice that is needed.
+        UnsupportedError: The game is in continuous time.
+    """
+    if isinstance(game.objective, TimeAverage):
+        raise UnsupportedError("a chain is analysed in discrete time only; ask S=? for a share of time")
+    plain = Game.on(
+        mean_payoff_arena(game, game.objective) or game, game.naming, start=game.start_position, origin=game.origin
+    )
     if answer is None:
         if not game.players:
-            return Analysis(game, game.choice_starts[:-1])
-        return Analysis(game, solve(game).policy, ("no strategies were given, so both players play optimally",))
+            return Analysis(plain, game.first_choices)
+        return Analysis(plain, solve(game).policy, ("no strategies were given, so both players play optimally",))
     answer = replace(Answer.of(game, answer), winners=None)
     policy, players = strategies_of(answer, np.arange(game.size), both=True)
     if game.players and players != (WHITE, BLACK):
         raise InputError("the answer has no strategies")
-    return Analysis(game, policy, answer.notes)
+    return Analysis(plain, policy, answer.notes)

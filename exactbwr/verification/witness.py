@@ -1,5 +1,6 @@
 """Why a claim is refuted: where, by which inequality, and what to change."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
@@ -7,13 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.certificate import Certificate
-from exactbwr.certificates.claims import Claim, Failure, stand_ins
-from exactbwr.certificates.rules import Bound, bias_drifts, gain_drifts
-from exactbwr.model.game import BLACK, OWNER_NAMES, WHITE, Game
+from exactbwr.certificates.claims import Claim, Failure, stand_ins, zero_wins
+from exactbwr.certificates.problems import Average, Stopping
+from exactbwr.certificates.rules import average_drifts
+from exactbwr.certificates.signs import drifts
+from exactbwr.model.answer import Entries
+from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
+from exactbwr.model.enclosure import Extended
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text, readable
+from exactbwr.model.objectives import decided_positions
 from exactbwr.model.views import ByPosition, strategies
+from exactbwr.solver.solution import Solution
 from exactbwr.verification.scope import reachable
 
 _MEANINGS = {
@@ -37,9 +44,9 @@ class Witness:
     game: Game
     position: str
     inequality: str
-    left: Fraction
-    right: Fraction
-    quantities: dict[str, Fraction]  # those in the inequality, by name
+    left: Extended
+    right: Extended
+    quantities: dict[str, Extended]  # those in the inequality, by name
     is_exact: bool
     player: str | None = None  # whose strategy is at fault
     best_reply: ByPosition[int] | None = None  # the opponent's, where play then goes
@@ -78,72 +85,114 @@ class Witness:
         return lines
 
 
-def find_witness(certificate: Certificate, claim: Claim, failure: Failure) -> Witness:
-    game, (position, left, right, _) = certificate.game, failure
-    proofs = {name: certificate.proofs[stand_in] for name, stand_in in stand_ins(game, claim).items()}
+def find_witness(solutions: Mapping[str, Solution], claim: Claim, failure: Failure) -> Witness:
+    game, (position, left, right, _) = solutions["value"].game, failure
+    solved = {name: solutions[stand_in] for name, stand_in in stand_ins(game, claim).items()}
 
-    def number(name: str, high: bool) -> Fraction:
-        if name in proofs:
-            return proofs[name][high].gain.at(position)
+    def number(name: str, high: bool) -> Extended:
+        if name in solved:
+            return solved[name].enclosure.ends(position)[high]
         if name == "0":
             return Fraction(0)
-        positions, numbers = getattr(claim, "values" if name == "claimed" else name)
-        return numbers.at(positions.searchsorted(position))  # type: ignore[no-any-return]
+        entries: Entries = getattr(claim, "values" if name == "claimed" else name)
+        return entries.on(np.array([position])).ends(0)[0]
 
     is_under = left == "claimed" and number("claimed", False) < number("value", False)
     known = {left: number(left, is_under), right: number(right, not is_under)}
-    inequality, sides = _inequality(failure, known, claim.epsilon)
+    inequality, sides = _inequality(failure, known, claim.epsilon, zero_wins(game))
     known.pop("0", None)
-    witness = Witness(game, game.names[position], inequality, *sides, known, certificate.is_exact)
+    is_exact = all(solution.is_exact for solution in solved.values())
+    witness = Witness(game, game.names[position], inequality, *sides, known, is_exact)
     if not known.keys() & {"hi", "lo"}:
         return witness
+    is_blacks = left == "hi"
     if "payoff" in known:  # an equilibrium can fail by either player's fault
         hi, value, payoff, lo = (number(name, False) for name in ("hi", "value", "payoff", "lo"))
-        is_blacks = hi - value >= value - payoff if left == "hi" else payoff - value > value - lo
-    else:
-        is_blacks = left == "hi"
-    player, reply = (BLACK, proofs["hi"].lower.policy) if is_blacks else (WHITE, proofs["lo"].lower.policy)
-    visited, distance = reachable(game, reply, (WHITE, BLACK), np.array([position]))
-    # Were all the player's choices on this play to obey the rules of the optimal proof, it would not refute anything.
-    optimal = proofs["value"].upper if is_blacks else proofs["value"].lower
-    own = reply[visited[(game.owners[visited] == player) & (reply[visited] != optimal.policy[visited])]]
-    wrong = sorted(_breaking(game, optimal, player, np.sort(own)), key=lambda c: distance[game.choice_sources[c]])
-    return replace(
-        witness,
-        player=OWNER_NAMES[player],
-        best_reply=strategies(game, reply, (game.deciders == -player) & (distance >= 0)),
-        choices=(wrong[0], int(optimal.policy[game.choice_sources[wrong[0]]])) if wrong else None,
+        if is_blacks:
+            is_blacks = _minus(hi, value) >= _minus(value, payoff)
+        else:
+            is_blacks = _minus(payoff, value) > _minus(value, lo)
+    player = BLACK if is_blacks else WHITE
+    return _blaming(
+        replace(witness, player=OWNER_NAMES[player]),
+        player,
+        claim,
+        solved["value"],
+        solved["hi" if is_blacks else "lo"],
     )
 
 
-def _breaking(game: Game, optimal: Bound, player: int, choices: Array) -> list[int]:
-    """Those of `choices` that give up gain or, if none does, bias."""
-    drift = gain_drifts(game, optimal.gain, choices) if len(choices) else choices
-    level = choices[drift == 0]
-    return choices[drift == -player].tolist() or level[bias_drifts(game, optimal, level) == -player].tolist()  # type: ignore[no-any-return]
+def _minus(a: Extended, b: Extended) -> Extended:
+    """Equal infinities differ by 0, and a long Fraction never meets a float."""
+    if a == b:
+        return Fraction(0)
+    return a if isinstance(a, float) else -b if isinstance(b, float) else a - b
+
+
+def _blaming(witness: Witness, player: int, claim: Claim, optimal: Solution, replied: Solution) -> Witness:
+    """With the opponent's best reply, and a choice to change, as far as those are positional."""
+    game = witness.game
+    if replied.needs_memory:
+        return witness
+    reply = np.where(
+        game.owners == player, claim.policy, game.first_choices + replied.policy - replied.game.first_choices
+    )
+    visited, distance = reachable(game, reply, (WHITE, BLACK), np.array([game.position(witness.position)]))
+    is_playing = ~decided_positions(game.objective, game.size)
+    witness = replace(
+        witness, best_reply=strategies(game, reply, (game.deciders == -player) & (distance >= 0) & is_playing)
+    )
+    if optimal.needs_memory:
+        return witness
+    # Were all the player's choices on this play to obey the rules of the optimal proof, it would not refute anything.
+    own = reply[visited[((game.owners == player) & (reply != optimal.policy) & is_playing)[visited]]]
+    if not len(wrong := _losing(optimal, own)):
+        return witness
+    return replace(witness, choices=(int(wrong[0]), int(optimal.policy[game.choice_sources[wrong[0]]])))
+
+
+def _losing(optimal: Solution, choices: Array) -> Array:
+    """Those of one player's `choices` that give up value; or else, for a sum, those that may idle in a tie."""
+    problem, proof = optimal.steps[0]
+    if not len(choices):
+        return choices
+    arena = problem.arena
+    player = int(arena.owners[arena.choice_sources[choices[0]]])  # a reduction may have swapped the players
+    asked = np.isin(np.arange(arena.choice_count), choices)
+    bound: Any = proof.of(player)  # type: ignore[union-attr]
+    if isinstance(problem, Average):
+        tests = [drift == -player for drift in average_drifts(problem, bound, asked)]
+    else:
+        assert isinstance(problem, Stopping)
+        is_infinite = bound.levels > 0
+        escapes = arena.any_move(is_infinite[arena.targets])
+        is_finite = ~is_infinite[arena.choice_sources]
+        loses = drifts(arena, asked & is_finite & ~escapes, bound.values, earns=True) == -player
+        idles = ~arena.any_move(bound.ranks[arena.targets] < bound.ranks[arena.move_sources])
+        tests = [loses | (is_finite & escapes), idles, asked]
+    return next((choices[test[choices]] for test in tests if test[choices].any()), choices[:0])
 
 
 def _inequality(
-    failure: Failure, known: dict[str, Fraction], epsilon: Fraction
-) -> tuple[str, tuple[Fraction, Fraction]]:
+    failure: Failure, known: dict[str, Extended], epsilon: Fraction, wins_at_zero: int
+) -> tuple[str, tuple[Extended, Extended]]:
     """As the docs write it, and its two sides."""
     _, left, right, unit = failure
+    white_needs, black_needs = (">=", "<") if wins_at_zero == WHITE else (">", "<=")
+    if left == "0":
+        return f"{right} {white_needs} 0 (White is said to win)", (known[right], known[left])
+    if right == "0":
+        return f"{left} {black_needs} 0 (Black is said to win)", (known[left], known[right])
     if unit is None:
-        if left == "0":
-            return f"{right} >= 0 (White is said to win)", (known[right], known[left])
-        return f"{left} < 0 (Black is said to win)" if right == "0" else f"{left} <= {right}", (
-            known[left],
-            known[right],
-        )
-    slack = epsilon if unit == "1" else epsilon * abs(known[unit])
+        return f"{left} <= {right}", (known[left], known[right])
+    slack = epsilon if unit == "1" or isinstance(known[unit], float) else epsilon * abs(known[unit])
     if left == "claimed":
-        return f"|claimed - value| <= epsilon{' |value|' * (unit != '1')}", (abs(known[left] - known[right]), slack)
-    if left == "hi":
-        return f"hi <= {right} + epsilon" if unit == "1" else f"hi <= (1 + epsilon) {right}", (
-            known[left],
-            known[right] + slack,
+        return f"|claimed - value| <= epsilon{' |value|' * (unit != '1')}", (
+            abs(_minus(known[left], known[right])),
+            slack,
         )
-    return f"lo >= {left} - epsilon" if unit == "1" else f"lo >= (1 - epsilon) {left}", (
-        known[right],
-        known[left] - slack,
-    )
+    if left == "hi":
+        text = f"hi <= {right} + epsilon" if unit == "1" else f"hi <= (1 + epsilon) {right}"
+        return text, (known[left], _minus(known[right], -slack))
+    text = f"lo >= {left} - epsilon" if unit == "1" else f"lo >= (1 - epsilon) {left}"
+    return text, (known[right], _minus(known[left], slack))

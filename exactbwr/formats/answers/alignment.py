@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from exactbwr.formats import files
-from exactbwr.formats.loading import load_labelled
+from exactbwr.formats.loading import read_exported
 from exactbwr.formats.models.explicit import read_states
-from exactbwr.formats.models.storm import labelled_model
+from exactbwr.formats.models.stormpy_models import labelled_model
 from exactbwr.model.answer import only_choice, require_indexed
 from exactbwr.model.errors import InputError, located, quoted
-from exactbwr.model.game import WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.names import Valuations, parse_tuple, valuation_name
+from exactbwr.model.objectives import decided_positions
 
 ASK_FOR_MODEL = "give the model as that tool exported it with --states (states= in Python)"
-_TOOLS = {"prism": "PRISM", "storm": "Storm"}
+_TOOLS = {"prism": "PRISM", "storm": "Storm", "exactbwr": "exactbwr"}
 _CLOSE = Fraction(1, 10**9)  # exports round probabilities to ten digits
 
 
@@ -31,15 +32,15 @@ class Alignment:
         self.game = game
         self.source: Game | None = None  # the tool's model, if it is given
         self.listed: Valuations | None = None
-        self.numbered_by = game.numbered_by
+        self.numbered_by = game.origin.numbered_by
         if states is None:
             return
         with located(states if isinstance(states, str | Path) else "states"):
             if isinstance(states, str | Path) and ".sta" in Path(str(states).lower()).suffixes:
                 self.listed = read_states(files.read_text(states))
             else:
-                model = load_labelled(states) if isinstance(states, str | Path) else labelled_model(states)
-                self.source = model.game(np.full(model.size, WHITE), model.per_move())
+                model = read_exported(states) if isinstance(states, str | Path) else labelled_model(states)
+                self.source = model.bare_game()
                 self.listed = self.source.valuations
             if self.listed is None:
                 if (
@@ -52,9 +53,8 @@ class Alignment:
 
     @cached_property
     def targets(self) -> Array:
-        """Which positions are targets of a reachability question. Each has only equal loops."""
-        game = self.game
-        return np.asarray((game.rewards.num[game.graph[0][:-1]] != 0) & ("[F " in (game.question or "")))
+        """The positions at which the payoff is settled. Storm explores nothing past them."""
+        return decided_positions(self.game.objective, self.game.size)
 
     def require_numbering(self, tool: str) -> None:
         """For an answer that gives `tool`'s indices of states."""
@@ -99,7 +99,7 @@ class Alignment:
 
     def by_label(self, position: int, label: str | None) -> int:
         game, choices = self.game, self.game.choices(position)
-        if game.labels is None and len(choices) == 1:
+        if self.targets[position] or (game.naming.labels is None and len(choices) == 1):
             return choices[0]
         description = f"named {quoted(label)}" if label else "without a name"
         return only_choice(game, position, (c for c in choices if game.label(c) == (label or None)), description)
@@ -112,7 +112,7 @@ class Alignment:
         found = [distribution(game, choice) for choice in choices]
         gaps = [max(abs(d[t] - wanted[t]) / d[t] for t in d) if d.keys() == wanted.keys() else 1 for d in found]
         close = [choice for choice, gap in zip(choices, gaps, strict=True) if gap <= _CLOSE]
-        if game.labels is not None and label:
+        if game.naming.labels is not None and label:
             close = [choice for choice in close if game.label(choice) == label]
         return only_choice(game, position, close, "with the answer's distribution")
 
@@ -131,9 +131,9 @@ class Alignment:
         if self.source is None or self.listed is None or self.game.valuations is None:
             return self.game, position
         known = self.listed.assignments(0)
-        shared = {
-            variable: x for variable, x in self.game.valuations.assignments(position).items() if variable in known
-        }
+        own = self.game.valuations.assignments(position)
+        shared = {variable: x for variable, x in own.items() if variable in known}
+        shared |= {variable: x for variable, x in known.items() if variable not in own and variable.startswith("_")}
         if (state := self.listed.find(valuation_name(shared))) is None:
             raise InputError(f"the model given with --states has no state {self.game.valuations[position]}")
         return self.source, state

@@ -10,7 +10,6 @@ from exactbwr.formats.models.explicit_tables import transitions, uncommented
 from exactbwr.model import integers as ints
 from exactbwr.model.answer import Answer
 from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
-from exactbwr.model.game import WHITE
 from exactbwr.model.rationals import Rationals
 
 _ENTRY = re.compile(r"(?:(\d{1,18})|(\([^()]*\)))\s*[=:]\s*(?:(\d{1,18})|([^\W\d]\w*|-|)|(\?))")
@@ -22,13 +21,13 @@ def read(text: bytes, alignment: Alignment) -> Answer:
         return _strategy(_listed(lines, alignment), alignment)
     if lines and re.fullmatch(r"[\d:]+(\s+\d+){1,2}", lines[0][1]):
         return _strategy(_induced(text, alignment), alignment)
-    if lines and not re.match(r"(?i)[-+.\d]|nan|inf", lines[0][1]):
+    if lines and not re.match(r"(?i)[-+.\d]|nan|inf|∞", lines[0][1]):
         raise InputError(f"line {lines[0][0]}: {quoted(lines[0][1])} begins no JSON, PRISM export or Oink solution")
     if len(lines) != alignment.size:
         raise InputError(
             f"as a vector of values it has {len(lines):,} line(s), but there are {alignment.size:,} states"
         )
-    positions = ints.integers([alignment.at_index(index) for index in range(alignment.size)])
+    positions = ints.integers([_at_index(index, alignment) for index in range(alignment.size)])
     notes = ("the values were matched to the states by their order",) * (alignment.listed is None)
     return Answer.of_parts(alignment.game, {"values": (positions, [line for _, line in lines])}, notes)
 
@@ -39,8 +38,9 @@ def _strategy(choices: list[int], alignment: Alignment) -> Answer:
 
 
 def _at_index(index: int, alignment: Alignment) -> int:
+    position = alignment.at_index(index)
     alignment.require_numbering("prism")
-    return alignment.at_index(index)
+    return position
 
 
 def _listed(lines: list[tuple[int, str]], alignment: Alignment) -> list[int]:
@@ -72,7 +72,7 @@ def _induced(text: bytes, alignment: Alignment) -> list[int]:
     sums = model.probabilities.sums(model.move_starts)
     is_undecided = sums > Fraction(3, 2)
     model.probabilities /= sums.where(is_undecided, Rationals.full(len(sums), 1))[ints.segment_of(model.move_starts)]
-    chain = model.game(np.full(model.size, WHITE), model.per_move())
+    chain = model.finished().bare_game()
     if chain.players:
         raise InputError("this is a model with choices, not the chain that a strategy induces")
     positions, choices = [_at_index(index, alignment) for index in range(chain.size)], []

@@ -14,16 +14,25 @@ from exactbwr.formats.answers.alignment import Alignment
 from exactbwr.formats.tokens import Tokens
 from exactbwr.model import integers as ints
 from exactbwr.model.answer import NUMBERED, Answer
-from exactbwr.model.errors import InputError, located
-from exactbwr.model.game import RANDOM, Game
-from exactbwr.model.names import Indices
+from exactbwr.model.arena import BLACK, WHITE, loop_arena
+from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.model.game import Game
+from exactbwr.model.objectives import Discounted
+from exactbwr.model.rationals import Rationals
+from exactbwr.model.views import extended_texts
 
 
 def load_answer(source: Any, game: Game, *, states: Any = None) -> Answer:
-    """Read another solver's answer to `game` from a file, or take one that is a mapping or a vector.
+    """Read another solver's answer.
 
-    Where the answer goes by indices that are not the game's, `states` gives the tool's own numbering: its .sta file,
-    its exported model, or the model that stormpy built.
+    Args:
+        source: A file, whose format is recognised by its content; or a mapping or a vector.
+        game: The game that it answers.
+        states: The tool's own numbering, where the answer goes by indices that are not the game's: its .sta file, its
+            exported model, or the model that stormpy built.
+
+    Raises:
+        InputError: It cannot be read, or its states or choices could be misaligned.
     """
     alignment = Alignment(game, states)
     if not isinstance(source, str | os.PathLike):
@@ -42,6 +51,8 @@ def parse_answer(text: bytes, alignment: Alignment) -> Answer:
         return _from_mapping(document, alignment)
     if header := re.match(rb"(?i)\s*paritysol\s+(\d{1,18})\s*;", text):
         return _from_oink(text, header, alignment.game)
+    if re.search(rb"(?im)^\s*winning regions\s*:", text):
+        return _from_game_graph_gym(text.decode(), alignment.game)
     return prism.read(text, alignment)
 
 
@@ -49,7 +60,10 @@ def _from_mapping(answer: Any, alignment: Alignment) -> Answer:
     game = alignment.game
     if alignment.listed is None:
         return Answer.of(game, answer)
-    numbered = replace(alignment.source or _placeholder(game, alignment.size), valuations=None)
+    numbered = alignment.source or Game.on(
+        loop_arena(np.zeros(alignment.size, np.int8), Rationals.full(alignment.size, 0))
+    )
+    numbered = replace(numbered, naming=replace(numbered.naming, valuations=None))
     if isinstance(answer, Mapping) and alignment.source is None and answer.keys() & {"strategies", "successors"}:
         raise InputError("a .sta file cannot say which choice is which; give the exported model with --states")
     read = Answer.of(numbered, answer)
@@ -57,7 +71,7 @@ def _from_mapping(answer: Any, alignment: Alignment) -> Answer:
     parts: dict[str, tuple[Any, Any]] = {}
     for key in NUMBERED:
         if entries := getattr(read, key):
-            parts[key] = positions[entries.positions], list(entries.numbers)
+            parts[key] = positions[entries.positions], extended_texts(entries.numbers)
     if read.winners is not None:
         parts["winners"] = positions[read.winners != 0], (read.winners[read.winners != 0] < 0).astype(int).tolist()
     if read.choices is not None:
@@ -69,10 +83,32 @@ def _from_mapping(answer: Any, alignment: Alignment) -> Answer:
     return replace(Answer.of_parts(game, parts), is_rounded=read.is_rounded)
 
 
-def _placeholder(game: Game, size: int) -> Game:
-    """Positions named by index, each with a loop."""
-    starts, ones = np.arange(size + 1), np.ones(size, dtype=np.int64)
-    return Game(RANDOM * ones, starts, starts, starts[:-1], ones, game.rewards[0 * ones], Indices(size))
+def _from_game_graph_gym(text: str, game: Game) -> Answer:
+    """`Winning regions: {0:1,..}` and `Strategy: {0:3,..}`, whose indices follow the sorted names."""
+    names = sorted(game.names)
+
+    def name(index: str) -> str:
+        if len(index) > 18 or int(index) >= len(names):
+            raise InputError(f"there is no vertex {quoted(index)} among the {len(names):,}")
+        return names[int(index)]
+
+    def entries(title: str) -> dict[str, str]:
+        found = re.search(rf"(?i){title}\s*:\s*\{{([^}}]*)(\}}?)", text)
+        if found and not found[2]:
+            raise InputError(f"the list of {title} does not end; is the file cut short?")
+        return {name(index): entry for index, entry in re.findall(r"(\d+)\s*:\s*([^\s,]+)", found[1] if found else "")}
+
+    winners = entries("winning regions")
+    moves = {vertex: name(target) for vertex, target in entries("strategy").items() if target.isdecimal()}
+    own = {
+        v: target
+        for v, target in moves.items()
+        if winners.get(v) == {WHITE: "0", BLACK: "1"}.get(game.owners.item(game.position(v)))
+    }
+    if isinstance(game.objective, Discounted):
+        return Answer.of(game, {"winners": winners, "successors": own, "values": entries("values")})
+    notes = ("the answer's values are not judged, since some of this tool's solvers print energies there",)
+    return replace(Answer.of(game, {"winners": winners, "successors": own}), notes=notes * bool(entries("values")))
 
 
 def _from_oink(text: bytes, header: re.Match[bytes], game: Game) -> Answer:

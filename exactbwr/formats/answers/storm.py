@@ -62,7 +62,7 @@ def _choices(chosen: list[_Chosen], listed: list[int], alignment: Alignment, is_
         if _fit(alignment.source, states, rows, chosen):
             numbers = (row - alignment.source.choice_starts.item(v) for v, row in zip(states, rows, strict=True))
             return [alignment.by_number(position, n, None) for (position, *_), n in zip(chosen, numbers, strict=True)]
-    elif is_indexed or alignment.numbered_by != "prism":
+    elif is_indexed or alignment.numbered_by in (None, "storm"):
         readings = [rows] if is_indexed or not alignment.targets.any() else _readings(chosen, listed, alignment)
         positions = [position for position, *_ in chosen]
         fitting = [reading for reading in readings if _fit(game, positions, reading, chosen)]
@@ -76,7 +76,7 @@ def _choices(chosen: list[_Chosen], listed: list[int], alignment: Alignment, is_
 
 def _fit(model: Game, states: list[int], rows: list[int], chosen: list[_Chosen]) -> bool:
     return all(
-        row in model.choices(state) and (not label or model.labels is None or model.label(row) == label)
+        row in model.choices(state) and (not label or model.naming.labels is None or model.label(row) == label)
         for state, row, (*_, label) in zip(states, rows, chosen, strict=True)
     )
 

@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 
 from exactbwr.model import integers as ints
-from exactbwr.model.building import build_game
+from exactbwr.model.arena import BLACK, RANDOM, WHITE
+from exactbwr.model.building import build_arena
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import BLACK, RANDOM, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
+from exactbwr.model.mean_payoff_form import mean_payoff_arena
+from exactbwr.model.names import Indices, Naming
 from exactbwr.model.rationals import read_column
 
 LAYOUTS = ("pymdptoolbox", "quantecon", "chain")
@@ -51,14 +54,8 @@ def from_arrays(
     probabilities, rounded = read_column(chances[moves], place)
     owners = np.full(size, RANDOM if layout == "chain" else WHITE if objective == "max" else BLACK)
     shape = (states[choices].searchsorted(np.arange(size + 1)), move_starts, targets[moves])
-    return build_game(
-        owners,
-        *shape,
-        read_column(rewards[moves], place)[0],
-        probabilities,
-        rounded=rounded,
-        action_numbers=actions[choices],
-    )
+    arena, origin = build_arena(owners, *shape, read_column(rewards[moves], place)[0], probabilities, rounded=rounded)
+    return Game.on(arena, Naming(Indices(size), action_numbers=actions[choices]), origin=origin)
 
 
 def _ndim(array: Any) -> int:
@@ -68,6 +65,8 @@ def _ndim(array: Any) -> int:
 
 def _dense(array: Any) -> Array:
     """Python's integers stay whole, however long."""
+    if isinstance(array, list | tuple) and len(array) and all(isinstance(row, np.ndarray) for row in array):
+        return np.stack(array)  # as objects, short floats would become long ones
     return array.toarray() if hasattr(array, "tocoo") else np.asarray(array, dtype=getattr(array, "dtype", object))
 
 
@@ -85,6 +84,8 @@ def _cells(matrix: Any, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
 def _per_action(P: Any, R: Any) -> tuple[Any, ...]:
     count, size = len(P), np.shape(P[0])[0]
     table = None if _ndim(R) == 3 else _dense(R)
+    if table is not None and table.ndim == 2 and isinstance(R, tuple) and isinstance(R[0], np.ndarray):
+        table = table.T  # a built pymdptoolbox object keeps a tuple with a vector for each action
     if len(R) != count if table is None else table.shape not in ((size,), (size, count)):
         raise ValueError(f"R must have the shape ({size},), ({size}, {count}) or ({count}, {size}, {size})")
     parts = []
@@ -124,6 +125,7 @@ def to_arrays(game: Game) -> tuple[Array, Array]:
     """Dense floats P[a, s, t] and R[s, a] for a one-player solver. Spare actions repeat a state's last choice."""
     if len(game.players) > 1:
         raise InputError("arrays cannot hold a two-player game")
+    game = Game.on(mean_payoff_arena(game, game.objective) or game)
     counts = ints.lengths(game.choice_starts)
     by_choice, chances = np.zeros((game.choice_count, game.size)), game.probabilities.floats()
     np.add.at(by_choice, (ints.segment_of(game.move_starts), game.targets), chances)

@@ -1,11 +1,14 @@
 """exactbwr's own JSON game."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from exactbwr.formats import files
-from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import OWNER_CODES, Game
+from exactbwr.formats.objective_json import objective_from_json
+from exactbwr.model.arena import OWNER_CODES
+from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
 
 _REQUIRED, _OPTIONAL = ("from", "to"), ("reward", "probability", "choice")
@@ -17,8 +20,15 @@ def read(path: Path, format: str | None) -> Game:
 
 
 def from_json(document: Any) -> Game:
-    """A game from the parsed form of its JSON file."""
-    files.require_keys(document, ("positions", "moves"), ("start",))
+    """A game from the parsed form of its JSON file.
+
+    Args:
+        document: A dict with `positions` and `moves`, and optionally `start` and `objective`.
+
+    Raises:
+        InputError: It is no valid game. The message names the move or the position.
+    """
+    files.require_keys(document, ("positions", "moves"), ("start", "objective"))
     if not isinstance(document["positions"], dict) or not isinstance(document["moves"], list):
         raise InputError('"positions" must map names to owners, and "moves" must be a list')
     listing = Listing({name: owner_code(name, owner) for name, owner in document["positions"].items()})
@@ -31,7 +41,9 @@ def from_json(document: Any) -> Game:
             listing.add(move["from"], move["to"], move.get("reward", 0), move.get("probability"), choice)
         except InputError as error:
             raise InputError(f"move {index}: {error}") from None
-    return listing.game(document.get("start"))
+    game = Game.listed(listing, document.get("start"))
+    with located("objective"):
+        return replace(game, objective=objective_from_json(document.get("objective", "mean-payoff"), game))
 
 
 def owner_code(name: str, owner: Any) -> int:

@@ -1,21 +1,25 @@
 """Storm's DRN: a header of `@` fields, then `state`, `action` and `target : probability` rows."""
 
 import re
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from exactbwr.formats import files
-from exactbwr.formats.labelled import LabelledModel, choice_labels, model_kind, unsupported
+from exactbwr.formats.models.draft import Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
 from exactbwr.model import integers as ints
 from exactbwr.model.errors import InputError, UnsupportedError, quoted
 from exactbwr.model.integers import Array
+from exactbwr.model.labelled import Kind, LabelledModel, Rewards, RewardStructure, unsupported
 from exactbwr.model.names import Written
+from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import Rationals
 
 _FIELDS = ("type", "value_type", "parameters", "placeholders", "reward_models", "nr_states", "nr_choices")
+_RATE_ERROR = Fraction(1, 10**5)  # between a state's exit rate and the sum of its rates, both rounded
 
 
 def read(path: Path, format: str | None) -> LabelledModel:
@@ -25,7 +29,7 @@ def read(path: Path, format: str | None) -> LabelledModel:
     head, body = text[: marker.start()].decode(), text[marker.end() :]
     header = _header(head)
     body, valuations, quotations = _plain(body, header.get("placeholders", ""))
-    tokens = Tokens(body, b":,", first_line=head.count("\n") + 1)
+    tokens = Tokens(body, b":,!", first_line=head.count("\n") + 1)
     is_state, is_action = tokens.equal(tokens.firsts, b"state"), tokens.equal(tokens.firsts, b"action")
     is_move = ~is_state & ~is_action
     states, actions, moves = is_state.nonzero()[0], is_action.nonzero()[0], tokens.firsts[is_move]
@@ -38,34 +42,61 @@ def read(path: Path, format: str | None) -> LabelledModel:
     ids = tokens.firsts[states] + 1
     tokens.refuse(tokens.indices(ids) != np.arange(len(states)), ids, "state {} is out of order")
 
-    model = LabelledModel(
-        header["type"],
+    draft = Draft(
+        Kind.named(header["type"].strip()),
         ints.offsets(is_action)[np.append(states, len(is_state))],
         ints.offsets(is_move)[np.append(actions, len(is_state))],
         tokens.indices(moves),
         *tokens.numbers(moves + 1),
-        details=choice_labels(*tokens.named(tokens.firsts[actions] + 1)),
+        choice_names=tokens.named(tokens.firsts[actions] + 1),
     )
+    state_words = 2 + draft.kind.is_timed  # before its rewards: `state`, its index, and perhaps its exit rate
+    if draft.kind.is_timed:
+        tokens.refuse((tokens.counts[states] < 3) | ~_follows_mark(tokens, ids + 1), ids, "state {} needs `!rate`")
+        _add_rates(draft, tokens, ids + 1)
+    if draft.kind is not Kind.CTMC and len(actions):
+        require_uncut(text, tokens.words(moves[draft.move_starts[-2] :] + 1))
+
     names = _reward_names(header.get("reward_models", ""), tokens)
-    state_has, action_has = (_has_rewards(tokens, rows, len(names)) for rows in (states, actions))
+    state_has, action_has = (
+        _has_rewards(tokens, states, state_words, len(names)),
+        _has_rewards(tokens, actions, 2, len(names)),
+    )
     is_long = tokens.counts[actions] != 2 + action_has * (len(names) + 2)
     tokens.refuse(is_long, tokens.firsts[actions], "expected `action NAME [rewards]`")
 
-    def rewards(column: int) -> Rationals:
-        at_states, at_actions = (
-            _column(tokens, *rows, column) for rows in ((states, state_has), (actions, action_has))
-        )
-        return model.per_move(states=at_states, choices=at_actions)
+    def rewards(column: int) -> Rewards:
+        on_states = _column(tokens, states, state_has, state_words + 1 + column)
+        return Rewards(on_states, _column(tokens, actions, action_has, 3 + column))
 
-    model.rewards = {name: partial(rewards, column) for column, name in enumerate(names)}
-    words, starts = tokens.rest(states, 2 + state_has * (len(names) + 2))
+    draft.rewards = [RewardStructure(name, partial(rewards, column)) for column, name in enumerate(names)]
+    words, starts = tokens.rest(states, state_words + state_has * (len(names) + 2))
     (labels, chosen), labelled = tokens.named(words), ints.segment_of(starts)
-    model.labels = {quotations.get(label, label): labelled[chosen == slot] for slot, label in enumerate(labels)}
-    if len(valuations) == len(states) and valuations[0].strip(b"[] \t"):
-        model.details["valuations"] = Written(valuations)
-    if exporter := re.search(r"(?i)//\s*Exported by (storm|prism)", head):
-        model.details["numbered_by"] = exporter[1].lower()
-    return model
+    draft.labels = {quotations.get(label, label): labelled[chosen == slot] for slot, label in enumerate(labels)}
+    if len(valuations) == len(states) and valuations and valuations[0].strip(b"[] \t"):
+        draft.valuations = Written(valuations)
+    if re.search(r"(?i)//\s*Exported by prism", head):  # which lists its reward structures last to first
+        draft.origin, draft.rewards, draft.rewards_are_numbered = Origin(numbered_by="prism"), draft.rewards[::-1], True
+    elif re.search(r"(?i)//\s*Exported by storm", head):
+        draft.origin = Origin(numbered_by="storm")
+    return draft.finished()
+
+
+def _follows_mark(tokens: Tokens, words: Array) -> Array:
+    return np.asarray(tokens.bytes[tokens.starts.take(words, mode="clip") - 1] == ord("!"))
+
+
+def _add_rates(draft: Draft, tokens: Tokens, words: Array) -> None:
+    """A CTMC lists rates. A Markov automaton lists probabilities, and a state's exit rate is its first choice's."""
+    stated, choice_count = tokens.numbers(words)[0], len(draft.move_starts) - 1
+    tokens.refuse(ints.lengths(draft.choice_starts) == 0, words - 1, "state {} has no action")
+    if draft.kind is Kind.MA:
+        draft.exit_rates = stated.scattered(draft.choice_starts[:-1], choice_count)
+        return
+    draft.take_as_rates(np.ones(choice_count, dtype=bool))
+    assert draft.exit_rates is not None
+    is_off = abs(draft.exit_rates[draft.choice_starts[:-1]] - stated) > stated * _RATE_ERROR
+    tokens.refuse(is_off, words, "the rates of this state do not sum to {}; is the file cut short?")
 
 
 def _header(head: str) -> dict[str, str]:
@@ -75,8 +106,8 @@ def _header(head: str) -> dict[str, str]:
         raise InputError(f"the header must consist of these fields, each at most once: @{', @'.join(_FIELDS)}")
     if "type" not in header or "nr_states" not in header:
         raise InputError("the header needs @type and @nr_states")
-    header["type"], value_type = model_kind(header["type"].strip()), header.get("value_type", "").lower()
-    if header["type"] == "SMG":
+    value_type = header.get("value_type", "").lower()
+    if Kind.named(header["type"].strip()) is Kind.SMG:
         raise UnsupportedError("DRN does not say who owns the states of a game; export it as .tra or .umb instead")
     if header.get("parameters", "").strip() or "parametric" in value_type:
         raise unsupported("a model with parameters")
@@ -111,26 +142,31 @@ def _require_count(header: dict[str, str], field: str, found: int) -> None:
 
 
 def _reward_names(listed: str, tokens: Tokens) -> list[str]:
-    """Storm writes each name and a space, so a structure without a name shows only as a space too many."""
+    """Each name is followed by a space, so a structure without a name shows only as a space too many."""
     names = listed.split()
-    first = re.search(rb"\[([^\]\n]*)\]", tokens.text)
-    if first and len(first[1].replace(b",", b" ").split()) == len(names) + 1:
-        spaced = listed.strip("\n").split(" ")
-        names.insert(spaced.index("") if "" in spaced else len(names), "")
     if len(set(names)) < len(names):
         raise InputError("@reward_models repeats a name")
-    return names
+    first = re.search(rb"\[([^\]\n]*)\]", tokens.text)
+    count = len(first[1].replace(b",", b" ").split()) if first else 0
+    if count <= len(names):
+        return names
+    spaced = listed.strip("\n").split(" ")[:count]
+    if not names or (len(spaced) == count and [name for name in spaced if name] == names):
+        return spaced if names else [""] * count
+    if len(spaced) < count and not any(name == "" for name in spaced):  # an editor took the spaces at the line's end
+        return names + [""] * (count - len(names))
+    raise InputError(f"@reward_models does not show which of the {count} reward structures have no name")
 
 
-def _has_rewards(tokens: Tokens, rows: Array, count: int) -> Array:
+def _has_rewards(tokens: Tokens, rows: Array, skipped: int, count: int) -> Array:
     firsts, last = tokens.firsts[rows], tokens.firsts[rows] + tokens.counts[rows] - 1
-    has = tokens.equal(np.minimum(firsts + 2, last), b"[")
-    closing = firsts[has] + 3 + count
+    has = tokens.equal(np.minimum(firsts + skipped, last), b"[")
+    closing = firsts[has] + skipped + 1 + count
     is_wrong = (closing > last[has]) | ~tokens.equal(np.minimum(closing, last[has]), b"]")
     tokens.refuse(is_wrong, firsts[has], f"expected {count} reward(s) in the brackets, as @reward_models says")
     return has
 
 
-def _column(tokens: Tokens, rows: Array, has: Array, column: int) -> Rationals:
-    given = tokens.numbers(tokens.firsts[rows[has]] + 3 + column)[0]
+def _column(tokens: Tokens, rows: Array, has: Array, word: int) -> Rationals:
+    given = tokens.numbers(tokens.firsts[rows[has]] + word)[0]
     return given if has.all() else given.scattered(has.nonzero()[0], len(rows))

@@ -3,21 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 
 from exactbwr.formats import files
-from exactbwr.formats.labelled import LabelledModel
 from exactbwr.formats.models import explicit_tables as tables
+from exactbwr.formats.models.draft import Draft
 from exactbwr.formats.tokens import Tokens
 from exactbwr.model import integers as ints
 from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.integers import Array
+from exactbwr.model.labelled import LabelledModel, Rewards, RewardStructure
 from exactbwr.model.names import Written
-from exactbwr.model.rationals import Rationals
 
 T = TypeVar("T")
 _SECTIONS = {
@@ -45,7 +46,7 @@ class _Part(NamedTuple):
 def read(path: Path, format: str | None) -> LabelledModel:
     text, *others = _sections(files.read_text(path))
     is_storm = tables.is_storm(text)
-    parts = [_section_part(section) for section in others] if others else _beside(path, is_storm)
+    parts = _section_parts(others) if others else _beside(path, is_storm)
     model = tables.transitions(text)
     added_loops = model.labels.pop("deadlock", ints.integers([]))
     structures: dict[str, list[_Part]] = defaultdict(list)
@@ -53,22 +54,21 @@ def read(path: Path, format: str | None) -> LabelledModel:
         if part.role == "lab":
             model.labels = part.parsed(_labels, model.size)
         elif part.role == "sta":
-            model.details["valuations"] = part.parsed(read_states, model.size)
+            model.valuations = part.parsed(read_states, model.size)
         else:
             structures[part.structure].append(part)
     if "init" not in model.labels:
-        model.labels["init"], model.notes = (
-            ints.integers([0]),
-            ("no label says where play starts, so state 0 is the start",),
-        )
+        model.labels["init"] = ints.integers([0])
+        origin = replace(model.origin, lacks_start=True)
+        model.origin = origin.noting("no label says where play starts, so state 0 is the start")
     declared = model.labels.get("deadlock", added_loops[:0])
     if is_storm and model.size - 1 in np.setdiff1d(added_loops, declared):
         raise InputError(f"state {model.size - 1}, the last, has no move and no label deadlock; is the file cut short?")
     model.labels["deadlock"] = np.union1d(added_loops, declared)
-    for key, members in structures.items():
-        model.rewards[_structure_name(key, members, model)] = partial(_rewards, model, members, is_storm)
-    model.rewards_are_numbered = not is_storm
-    return model
+    is_mixed = not is_storm and "" in structures and len(structures) > 1  # the files of two exports
+    model.rewards = _structures(model, structures, is_storm, is_mixed)
+    model.rewards_are_numbered = not is_storm and not is_mixed
+    return model.finished()
 
 
 def _sections(text: bytes) -> list[bytes]:
@@ -88,12 +88,20 @@ def _title(text: bytes) -> str | None:
     return title[1].decode() if title else None
 
 
-def _section_part(text: bytes) -> _Part:
-    return _Part(str(_role(text)), _title(text) or "", f"section {quoted(text.strip().splitlines()[0])}", text)
+def _section_parts(sections: list[bytes]) -> list[_Part]:
+    """A reward structure is its state rewards, its transition rewards, or the first and then the second."""
+    parts, count, before = [], 0, None
+    for text in sections:
+        role, title = str(_role(text)), _title(text)
+        if role in ("srew", "trew") and (role, before) != ("trew", ("srew", title)):
+            count += 1
+        parts.append(_Part(role, str(count), f"section {quoted(text.strip().splitlines()[0])}", text))
+        before = role, title
+    return parts
 
 
 def _beside(path: Path, is_storm: bool) -> list[_Part]:
-    """NAME.lab, .sta, .srew and .trew; else NAME1.srew, NAME2.srew and so on; for Storm, NAME[.REWARD].state.rew."""
+    """NAME.lab, .sta, .srew and .trew; NAME1.srew, NAME2.srew and so on; for Storm, NAME[.REWARD].state.rew."""
     stem = Path(path.stem).stem if path.suffix.lower() in files.COMPRESSED else path.stem
     pattern = rf"{re.escape(stem)}(\d*|\..+?)\.((?i:lab|sta|srew|trew|tra|state\.rew|trans\.rew))(?:\.gz|\.xz)?"
     matches = [match for other in sorted(path.parent.iterdir()) if (match := re.fullmatch(pattern, other.name))]
@@ -101,7 +109,7 @@ def _beside(path: Path, is_storm: bool) -> list[_Part]:
     other_models = {key for key, role, _ in found if role == "tra" and key}
     rewarded = {key for key, role, _ in found if role in ("srew", "trew")} - other_models
     keys = [""] + (sorted(key for key in rewarded if key.startswith(".")) if is_storm else [])
-    while "" not in rewarded and not is_storm and str(len(keys)) in rewarded:
+    while not is_storm and str(len(keys)) in rewarded:
         keys.append(str(len(keys)))
     parts = []
     for key, role, name in sorted(
@@ -113,16 +121,35 @@ def _beside(path: Path, is_storm: bool) -> list[_Part]:
     return parts
 
 
-def _structure_name(key: str, members: list[_Part], model: LabelledModel) -> str:
-    names = {title for part in members if (title := _title(part.text))} or {key}
-    if len(names) > 1 or names & model.rewards.keys() or len({part.role for part in members}) < len(members):
+def _structures(
+    model: Draft, structures: dict[str, list[_Part]], is_storm: bool, is_mixed: bool
+) -> list[RewardStructure]:
+    """Where the files of two exports lie side by side, only a name that one of them has says which is meant."""
+    names = [_structure_name(key if is_storm else "", members) for key, members in structures.items()]
+    places = ", ".join(part.place for members in structures.values() for part in members)
+
+    def refuse() -> NoReturn:
+        raise InputError(f"cannot tell which rewards are meant among {places}; is one left from an earlier export?")
+
+    return [
+        RewardStructure(
+            name,
+            refuse if (names.count(name) > 1 if name else is_mixed) else partial(_rewards, model, members, is_storm),
+        )
+        for name, members in zip(names, structures.values(), strict=True)
+    ]
+
+
+def _structure_name(default: str, members: list[_Part]) -> str:
+    names = {title for part in members if (title := _title(part.text))} or {default}
+    if len(names) > 1 or len({part.role for part in members}) < len(members):
         raise InputError(f"cannot tell which rewards belong together among {', '.join(part.place for part in members)}")
     return names.pop()
 
 
-def _rewards(model: LabelledModel, members: list[_Part], is_storm: bool) -> Rationals:
+def _rewards(model: Draft, members: list[_Part], is_storm: bool) -> Rewards:
     by_role = {"srew": ("states", tables.state_rewards), "trew": ("moves", tables.move_rewards)}
-    return model.per_move(**{by_role[p.role][0]: p.parsed(by_role[p.role][1], model, not is_storm) for p in members})
+    return Rewards(**{by_role[p.role][0]: p.parsed(by_role[p.role][1], model, not is_storm) for p in members})
 
 
 def _labels(text: bytes, size: int) -> dict[str, Array]:
@@ -135,6 +162,8 @@ def _labels(text: bytes, size: int) -> dict[str, Array]:
     tokens = Tokens(tables.uncommented(text[head.end() :]), b":", first_line=1 + head[0].count(b"\n"))
     states = tokens.indices(tokens.firsts)
     tokens.refuse(states >= size, tokens.firsts, "there is no state {}")
+    if head[0].lstrip()[:2].upper() != b"#D":
+        tokens.refuse(tokens.counts < 2, tokens.firsts, "state {} has no label; is the file cut short?")
     words, starts = tokens.rest(np.arange(len(states)), 1)
     (used, chosen), labelled = tokens.named(words), states[ints.segment_of(starts)]
     tokens.refuse(

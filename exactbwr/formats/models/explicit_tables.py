@@ -4,14 +4,17 @@ import re
 
 import numpy as np
 
-from exactbwr.formats.labelled import LabelledModel, choice_labels, model_kind, unsupported
+from exactbwr.formats.models.draft import Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
 from exactbwr.model import integers as ints
 from exactbwr.model import limits
 from exactbwr.model.errors import InputError
 from exactbwr.model.integers import Array
+from exactbwr.model.labelled import Kind, Players, unsupported
+from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import Rationals
 
+_RATED = "!"  # in the place of an action
 _KIND_BY_COUNTS = {2: "DTMC", 3: "MDP", 4: "POMDP"}
 
 
@@ -24,7 +27,7 @@ def is_storm(text: bytes) -> bool:
     return re.match(rb"\s*[A-Za-z]", text) is not None
 
 
-def transitions(text: bytes) -> LabelledModel:
+def transitions(text: bytes) -> Draft:
     """A .tra file. A state without a move gets a loop and the label "deadlock", as in both tools."""
     title, plain = re.search(rb"(?i)#\s*Transitions\s*\((\w+)\)", text[:1000]), uncommented(text)
     first_line = re.match(rb"\s*(.*)", plain)[1]  # type: ignore[index]
@@ -34,20 +37,22 @@ def transitions(text: bytes) -> LabelledModel:
         written = "SMG" if b":" in first_line else _KIND_BY_COUNTS.get(len(first_line.split()), "")
     if not written or not first_line.strip(b":; \t"):
         raise InputError("the first line must give PRISM's counts or Storm's type of model")
-    kind = model_kind(written)
+    kind = Kind.named(written)
     if b"[" in plain:
         raise unsupported("a model with intervals")
-    tokens = Tokens(plain if kind == "SMG" else _one_move_a_row(plain, kind), b":", b"\n;")
+    if kind is Kind.MA:
+        plain = _automaton_as_rows(plain)
+    tokens = Tokens(plain if kind is Kind.SMG else _one_move_a_row(plain, kind), b":", b"\n;")
     rows, counts = tokens.firsts[1:], tokens.counts[1:]
-    target_at = {"DTMC": 1, "MDP": 2, "SMG": 3}[kind]
+    target_at = 1 if kind.is_chain else 3 if kind is Kind.SMG else 2
     width = target_at + (1 if written == "LTS" else 2)
     tokens.refuse((counts < width) | (counts > width + 1), rows, f"expected {width} numbers and perhaps an action")
     sources, targets = tokens.indices(rows), tokens.indices(rows + target_at)
-    numbers = 0 * sources if kind == "DTMC" else tokens.indices(rows + target_at - 1)
+    numbers = 0 * sources if kind.is_chain else tokens.indices(rows + target_at - 1)
     size = int(max(sources.max(initial=0), targets.max(initial=0))) + 1
     if not is_storm(text):
         if tokens.counts[0] != target_at + 1:
-            raise InputError(f"the first line of a {kind} has {target_at + 1} counts")
+            raise InputError(f"the first line of a {kind.value} has {target_at + 1} counts")
         size, *stated = tokens.indices(np.arange(tokens.counts[0])).tolist()
         _require_count(stated[-1], len(rows), "transitions")
         tokens.refuse(np.maximum(sources, targets) >= size, rows, f"the model has only {size} states")
@@ -66,7 +71,7 @@ def transitions(text: bytes) -> LabelledModel:
     choice_starts = sources[leaders].searchsorted(np.arange(size + 1))
     is_gap = numbers[leaders] != np.arange(len(leaders)) - choice_starts[sources[leaders]]
     tokens.refuse(is_gap, words[leaders], "the choices of state {} must be numbered from 0 without a gap")
-    if kind != "DTMC" and not is_storm(text):
+    if not kind.is_chain and not is_storm(text):
         _require_count(stated[-2], len(leaders) - len(loops), "choices")
 
     given, rounded = (Rationals.full(len(rows), 1), rows < 0) if written == "LTS" else tokens.numbers(rows + width - 1)
@@ -74,10 +79,10 @@ def transitions(text: bytes) -> LabelledModel:
     is_named = np.append(counts > width, added > 0)[order][leaders]
     texts, chosen = tokens.named(words[leaders][is_named] + width)
     if any(re.match(r"[-+.\d]", name) and not name.isdigit() for name in texts):
-        raise InputError(f"a row has a number where an action belongs; is this really a {kind}?")
+        raise InputError(f"a row has a number where an action belongs; is this really a {kind.value}?")
     labels = np.full(len(leaders), -1)
     labels[is_named] = chosen
-    model = LabelledModel(
+    model = Draft(
         kind,
         choice_starts,
         move_starts,
@@ -85,24 +90,44 @@ def transitions(text: bytes) -> LabelledModel:
         probabilities[order],
         np.append(rounded, added > 0)[order],
         labels={"deadlock": loops},
-        details=choice_labels(texts, labels) | {"numbered_by": "storm" if is_storm(text) else "prism"},
+        choice_names=(tuple("" if name == _RATED else name for name in texts), labels),
+        origin=Origin(numbered_by="storm" if is_storm(text) else "prism"),
     )
-    if kind == "SMG":
+    if kind.is_timed:
+        is_rated = np.array([name == _RATED for name in texts] + [True])[labels]  # an added loop takes time too
+        model.take_as_rates(is_rated | kind.is_chain)
+    elif len(rows) and written != "LTS":
+        last = int(move_starts.searchsorted(words.argmax(), "right"))  # the choice of the file's last row ends here
+        require_uncut(text, tokens.words(words[move_starts[last - 1] : move_starts[last]] + width - 1))
+    if kind is Kind.SMG:
         _add_players(model, tokens, stated[0])
     return model
 
 
-def _add_players(model: LabelledModel, tokens: Tokens, count: int) -> None:
+def _add_players(model: Draft, tokens: Tokens, count: int) -> None:
     rows = tokens.firsts[1:]
     sources, players = tokens.indices(rows), tokens.indices(rows + 1)
     tokens.refuse(players >= min(count, 1000), rows + 1, "there is no player {}")
-    model.players = np.full(model.size, -1)
-    model.players[sources] = players
-    tokens.refuse(model.players[sources] != players, rows, "state {} belongs to two players")
-    model.player_names = tuple(str(number + 1) for number in range(min(count, 1000)))
+    owners = np.full(model.size, -1)
+    owners[sources] = players
+    tokens.refuse(owners[sources] != players, rows, "state {} belongs to two players")
+    model.players = Players(tuple(str(number + 1) for number in range(min(count, 1000))), owners)
 
 
-def _one_move_a_row(text: bytes, kind: str) -> bytes:
+def _automaton_as_rows(text: bytes) -> bytes:
+    """Storm writes a choice of a Markov automaton as `state action`, and each of its moves as `* target number`."""
+    lines, seen, choice, action = text.split(b"\n"), dict[bytes, int](), b"", b""
+    for index, words in enumerate(line.replace(b"*", b"* ").split() for line in lines):
+        if words[:1] == [b"*"]:
+            lines[index] = b" ".join([choice, *words[1:], action])
+        elif len(words) == 2:
+            seen[words[0]] = number = seen.get(words[0], -1) + 1
+            choice, lines[index] = b"%s %d" % (words[0], number), b""
+            action = words[1] if words[1] == _RATED.encode() or words[1][:1].isalpha() else b"_" + words[1]
+    return b"\n".join(lines)
+
+
+def _one_move_a_row(text: bytes, kind: Kind) -> bytes:
     """Spell out the row form `i p:j p:j [action]`, keeping the line numbers."""
     if b":" not in text:
         return text
@@ -111,7 +136,7 @@ def _one_move_a_row(text: bytes, kind: str) -> bytes:
         if b":" in line:
             source, *parts = re.sub(rb"\s*:\s*", b":", line).split()
             seen[source] = number = seen.get(source, -1) + 1
-            head = source if kind == "DTMC" else b"%s %d" % (source, number)
+            head = source if kind.is_chain else b"%s %d" % (source, number)
             action = parts.pop() if parts and b":" not in parts[-1] else b""
             lines[index] = b";".join(b" ".join([head, *part.split(b":")[::-1], action]) for part in parts) or line
     return b"\n".join(lines)
@@ -122,7 +147,7 @@ def _require_count(stated: int, found: int, what: str) -> None:
         raise InputError(f"the first line counts {stated:,} {what} but the file has {found:,}; is it cut short?")
 
 
-def _reward_rows(text: bytes, model: LabelledModel, has_counts: bool, width: int) -> tuple[Tokens, Array, Array]:
+def _reward_rows(text: bytes, model: Draft, has_counts: bool, width: int) -> tuple[Tokens, Array, Array]:
     """The words, the first of each row, and each row's state."""
     tokens = Tokens(uncommented(text))
     rows = tokens.firsts[int(has_counts) :]
@@ -139,27 +164,32 @@ def _reward_rows(text: bytes, model: LabelledModel, has_counts: bool, width: int
     return tokens, rows, states
 
 
-def _refuse_repeats(tokens: Tokens, rows: Array, keys: Array) -> Array:
-    order = keys.argsort(kind="stable")
-    tokens.refuse(np.diff(keys[order]) == 0, rows[order][1:], "this reward is given twice")
-    return order
-
-
-def state_rewards(text: bytes, model: LabelledModel, has_counts: bool) -> Rationals:
+def state_rewards(text: bytes, model: Draft, has_counts: bool) -> Rationals:
     tokens, rows, states = _reward_rows(text, model, has_counts, 2)
-    _refuse_repeats(tokens, rows, states)
+    order = states.argsort(kind="stable")
+    tokens.refuse(np.diff(states[order]) == 0, rows[order][1:], "this reward is given twice")
     return tokens.numbers(rows + 1)[0].scattered(states, model.size)
 
 
-def move_rewards(text: bytes, model: LabelledModel, has_counts: bool) -> Rationals:
-    width = 3 if model.kind == "DTMC" else 4
+def move_rewards(text: bytes, model: Draft, has_counts: bool) -> Rationals:
+    width = 3 if model.kind.is_chain else 4
     tokens, rows, states = _reward_rows(text, model, has_counts, width)
     choices = model.choice_starts[states] + (tokens.indices(rows + 1) if width == 4 else 0)
     targets = tokens.indices(rows + width - 2)
     keys, move_keys = choices * model.size + targets, ints.segment_of(model.move_starts) * model.size + model.targets
     is_unknown = (choices >= model.choice_starts[states + 1]) | (targets >= model.size) | ~np.isin(keys, move_keys)
     tokens.refuse(is_unknown, rows, "state {} has no such transition")
-    order = _refuse_repeats(tokens, rows, keys)
     rewarded = np.isin(move_keys, keys).nonzero()[0]
-    rewards = tokens.numbers(rows + width - 1)[0]
-    return rewards[order[keys[order].searchsorted(move_keys[rewarded])]].scattered(rewarded, len(move_keys))
+    rewarded, order = rewarded[move_keys[rewarded].argsort(kind="stable")], keys.argsort(kind="stable")
+    _, firsts, given = np.unique(keys[order], return_index=True, return_counts=True)
+    parallel = np.unique(move_keys[rewarded], return_counts=True)[1]
+    tokens.refuse(given > parallel, rows[order[firsts]], "this reward is given twice")
+    # A chain's parallel transitions each have a reward of their own, in the same order. PRISM leaves out the zeros.
+    is_shared = (given == 1) & (not (model.kind.is_chain and has_counts))
+    cause = "state {} has parallel transitions and rewards for only some of them, so the file does not say for which"
+    if (is_open := (given < parallel) & ~is_shared).any():
+        first = order[firsts[is_open.argmax()]]
+        raise InputError(f"{tokens.place(rows[first])}: {cause.format(states[first])}")
+    within = np.arange(len(rewarded)) - ints.offsets(parallel)[:-1].repeat(parallel)
+    row_of_move = order[firsts.repeat(parallel) + within * ~is_shared.repeat(parallel)]
+    return tokens.numbers(rows + width - 1)[0][row_of_move].scattered(rewarded, len(move_keys))

@@ -3,16 +3,23 @@
 from typing import Any
 
 from exactbwr.formats.models.bwr_json import owner_code
-from exactbwr.model.errors import InputError
-from exactbwr.model.game import Game
+from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.listing import Listing
 
 
-def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = None) -> Game:
+def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = None, default_reward: Any = None) -> Game:
     """A game from a directed graph. A position's name is `str(node)`.
 
-    Nodes have an `owner` ("white", "black" or "random"), which defaults to the argument. Edges have the attribute
-    that `reward` names, and may have a `probability`, a `choice` that groups a player's edges, and an `order`.
+    Args:
+        graph: Nodes have an `owner`: "white", "black" or "random". Edges have a reward, and may have a `probability`,
+            a `choice` that groups a player's edges, and an `order`.
+        reward: The attribute that holds the rewards.
+        owner: For nodes without one.
+        default_reward: For edges without one.
+
+    Raises:
+        InputError: An edge lacks its reward and there is no default, or the graph is no valid game.
     """
     if not graph.is_directed():
         raise InputError("the graph must be directed")
@@ -20,19 +27,29 @@ def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = Non
     if len(owners) < len(graph):
         raise InputError("two nodes have the same name as strings")
     edges = sorted(graph.edges(data=True), key=lambda edge: edge[2].get("order", 0))
-    if edges and not any(reward in data for *_, data in edges):
-        raise InputError(f"no edge has the attribute {reward!r}; name the one that holds the rewards with reward=")
+    if default_reward is None and (bare := [edge[:2] for edge in edges if reward not in edge[2]]):
+        raise InputError(
+            f"the edge {quoted(bare[0])} lacks the attribute {reward!r}; "
+            "name the one that holds the rewards with reward=, or give default_reward="
+        )
     listing = Listing(owners)
     for source, target, data in edges:
-        listing.add(str(source), str(target), data.get(reward, 0), data.get("probability"), data.get("choice"))
+        listing.add(
+            str(source), str(target), data.get(reward, default_reward), data.get("probability"), data.get("choice")
+        )
     start = graph.graph.get("start")
-    return listing.game(None if start is None else str(start))
+    return Game.listed(listing, None if start is None else str(start))
 
 
 def to_networkx(game: Game) -> Any:
-    """A MultiDiGraph with exact Fractions, which `from_networkx` turns back into the same game."""
+    """A MultiDiGraph with exact Fractions, which `from_networkx` turns back into the same game.
+
+    Raises:
+        UnsupportedError: The objective has no form as a mean payoff, which is all that a graph can hold.
+    """
     import networkx
 
+    game = as_mean_payoff(game)
     graph = networkx.MultiDiGraph(start=game.start)
     graph.add_nodes_from((name, {"owner": owner}) for name, owner in game.positions.items())
     for order, move in enumerate(game.moves()):

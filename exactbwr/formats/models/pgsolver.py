@@ -1,6 +1,7 @@
 """PGSolver's parity games, and the two mean-payoff forms of the Oink fork: weights on vertices, or `energy`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,13 @@ import numpy as np
 from exactbwr.formats import files
 from exactbwr.formats.models.vertex_games import vertex_game
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model.building import build_game
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.building import build_arena
 from exactbwr.model.errors import InputError
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
-from exactbwr.model.names import Indices, Listed
+from exactbwr.model.names import Indices, Listed, Naming
+from exactbwr.model.origin import Origin
 
 _GUESSED = "read as a parity game, as its header says; if the numbers are weights, use --format weighted"
 
@@ -53,14 +56,15 @@ def read(path: Path, format: str | None) -> Game:
     if start is not None and start not in ids:
         raise InputError(f"the start {start} is not a vertex")
     owners, (words, starts) = np.where(players, BLACK, WHITE), tokens.rest(rows, 2 if is_energy else 3)
-    details = {"names": Indices(len(ids)) if is_dense else Listed(ids)}
-    details |= {} if start is None else {"start_position": int(ids.searchsorted(start))}  # type: ignore[dict-item]
+    names = Indices(len(ids)) if is_dense else Listed(ids)
+    start_position = None if start is None else int(ids.searchsorted(start))
     if is_energy:
         targets, weights = positions(words[::2]), tokens.numbers(words[1::2])[0]
-        return build_game(owners, starts // 2, np.arange(len(targets) + 1), targets, weights, **details)  # type: ignore[arg-type]
+        arena, _ = build_arena(owners, starts // 2, np.arange(len(targets) + 1), targets, weights, names=names)
+        return Game.on(arena, Naming(names), start=start_position)
     if not (numbers := tokens.numbers(firsts + 1)[0]).is_integral and format != "weighted":
         raise InputError("a priority is not an integer; if the numbers are weights, use --format weighted")
     is_guess = format not in ("parity", "weighted") and not (numbers.num < 0).any()
-    targets = positions(words)
-    is_parity = format == "parity" or is_guess
-    return vertex_game(owners, starts, targets, numbers, is_parity, notes=(_GUESSED,) * is_guess, **details)
+    game = vertex_game(owners, starts, positions(words), numbers, format == "parity" or is_guess, names)
+    origin = Origin(notes=(_GUESSED,), is_assumed_parity=True) if is_guess else Origin()
+    return replace(game, start_position=start_position, origin=origin)

@@ -9,11 +9,13 @@ from umbi.umb import ExplicitUmb
 from umbi.umb.umb_to_tar import UmbDecoder
 
 from exactbwr.formats import files
-from exactbwr.formats.labelled import CONTINUOUS, LabelledModel, choice_labels, unsupported
+from exactbwr.formats.models.draft import Draft
 from exactbwr.model import integers as ints
 from exactbwr.model.errors import ExactBWRError, InputError, quoted
 from exactbwr.model.integers import Array
+from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure, unsupported
 from exactbwr.model.names import Columns
+from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import Rationals, read_column
 
 
@@ -46,8 +48,6 @@ class _Archive:
         system = self.system
         if self.index.format_version != 1:
             raise InputError(f"it has format version {self.index.format_version}; exactbwr reads version 1")
-        if system.time != "discrete":
-            raise unsupported(f"{CONTINUOUS} (CTMC or Markov automaton)")
         if system.num_observations:
             raise unsupported("POMDP")
         targets = self.array("branch-to-target.bin", "<i8", system.num_branches)
@@ -57,8 +57,8 @@ class _Archive:
             probabilities = Rationals.full(len(targets), 1), np.zeros(len(targets), dtype=bool)
         else:
             probabilities = self.numbers("branch-to-probability.bin", system.branch_probability_type, len(targets))
-        model = LabelledModel(
-            {0: "DTMC", 1: "MDP"}.get(system.num_players, "SMG"),
+        model = Draft(
+            self.kind(),
             self.offsets("state-to-choices.bin", system.num_states, system.num_choices),
             self.offsets("choice-to-branches.bin", system.num_choices, system.num_branches),
             targets,
@@ -75,17 +75,36 @@ class _Archive:
                 )[0]
                 for part in reward.applies_to
             }
-            model.rewards[reward.alias or key] = partial(model.per_move, **parts)
-        if model.kind == "SMG":
+            model.rewards.append(RewardStructure(reward.alias or key, partial(Rewards, **parts)))
+        if model.kind is Kind.SMG:
             owners = self.array("state-to-player.bin", "<i4", model.size, default=0)
-            model.player_names = tuple(system.player_to_name or map(str, range(1, min(system.num_players, 1000) + 1)))
-            model.players = np.where(owners < len(model.player_names), owners, -1)
-        tool = (self.index.file_data and self.index.file_data.tool) or ""
-        model.details = self.actions() | self.valuations(tool.lower().startswith("prism"))
-        model.details["numbered_by"] = next(
-            (name for name in ("storm", "prism") if tool.lower().startswith(name)), None
+            names = tuple(system.player_to_name or map(str, range(1, min(system.num_players, 1000) + 1)))
+            model.players = Players(names, np.where(owners < len(names), owners, -1))
+        if model.kind.is_timed:
+            model.exit_rates = self.exit_rates(model)
+        tool = ((self.index.file_data and self.index.file_data.tool) or "").lower()
+        model.choice_names, model.valuations = self.actions(), self.valuations(tool.startswith("prism"))
+        model.origin = Origin(
+            numbered_by="storm" if tool.startswith("storm") else "prism" if tool.startswith("prism") else None
         )
-        return model
+        return model.finished()
+
+    def kind(self) -> Kind:
+        if self.system.time == "discrete":
+            return {0: Kind.DTMC, 1: Kind.MDP}.get(self.system.num_players, Kind.SMG)
+        if self.system.num_players > (self.system.time != "stochastic"):
+            raise unsupported("a continuous-time model with players")
+        return Kind.CTMC if self.system.time == "stochastic" else Kind.MA
+
+    def exit_rates(self, model: Draft) -> Rationals:
+        """A Markovian state's exit rate is that of its first choice."""
+        markovian = np.arange(model.size)
+        if model.kind is Kind.MA and "state-is-markovian.bin" in self.members:
+            markovian = self.states("state-is-markovian.bin")
+        rates = self.numbers("state-to-exit-rate.bin", self.system.exit_rate_type, model.size)[0][markovian]
+        if not (rates.num > 0).all():
+            raise InputError("a Markovian state has no positive exit rate")
+        return rates.scattered(model.choice_starts[markovian], self.system.num_choices)
 
     def array(self, name: str, kind: str, count: int, default: int | None = None) -> Array:
         if name not in self.members and default is not None:
@@ -113,18 +132,18 @@ class _Archive:
             raise InputError(f"{name} does not have the {count:,} entries that the index promises")
         return read_column(values, lambda index: f"{name}, entry {index}")
 
-    def actions(self) -> dict[str, Any]:
+    def actions(self) -> tuple[tuple[str, ...], Array] | None:
         texts = self.decoder.read_strings("actions/choices/strings.bin", True, "actions/choices/string-mapping.bin")
         if not texts:
-            return {}
+            return None
         chosen = self.array("actions/choices/values.bin", "<u4", self.system.num_choices, default=0).astype(np.int64)
-        return choice_labels(tuple(texts), chosen)
+        return tuple(texts), chosen
 
-    def valuations(self, is_by_prism: bool) -> dict[str, Any]:
+    def valuations(self, is_by_prism: bool) -> Columns | None:
         """Bit-packed integers and booleans. Valuations of any other make are left out."""
         described = (self.index.valuations or {}).get("states")
         if described is None or len(described.classes) != 1:
-            return {}
+            return None
         layout, count = described.classes[0], self.system.num_states
         packed = self.array("valuations/states/valuations.bin", "u1", count * layout.size_bytes)
         bits, place, columns = np.unpackbits(packed, bitorder="little").reshape(count, -1), 0, {}
@@ -133,9 +152,9 @@ class _Archive:
             if hasattr(field, "name"):
                 kind = str(field.sized_type.type).lower().rpartition(".")[2]
                 if kind not in ("bool", "int", "uint") or field.is_optional or width > 62:
-                    return {}
+                    return None
                 values = bits[:, place : place + width] @ (1 << np.arange(width))
                 values -= (kind == "int") * (values >> (width - 1) << width)
                 columns[field.name] = values != 0 if kind == "bool" else values + (field.offset or 0)
             place += width
-        return {"valuations": Columns(count, columns, is_by_prism)}
+        return Columns(count, columns, is_by_prism)

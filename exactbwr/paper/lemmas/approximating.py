@@ -7,7 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.game import Game
 from exactbwr.paper import constants, schemes
 from exactbwr.paper.constants import Size, ceil_log2
 from exactbwr.paper.energy import solve_by_energy

@@ -12,9 +12,9 @@ from exactbwr.model.game import Game
 from exactbwr.model.numbers import exact_text
 from exactbwr.paper.lemmas.statement import Comparison, Draw, Statement
 from exactbwr.runtime.progress import report
+from exactbwr.runtime.workers import batches, workers
 from exactbwr.testing.shapes import Seeded
 from exactbwr.testing.shrinking import shrink
-from exactbwr.testing.workers import batches, workers
 
 EXAMPLES, EXAMPLES_ON_ONE_GAME = 1000, 20
 _BATCH = 50

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.chains.analysis import Analysis
-from exactbwr.model.game import BLACK, WHITE, Game
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.paper.constants import Size
 from exactbwr.paper.lemmas.statement import Draw
@@ -65,7 +66,7 @@ def pairs(game: Game, policy: Array) -> list[Pair]:
 
 def any_policy(game: Game, draw: Draw) -> Array:
     strategy = draw("strategies", [tuple(draw.source.pick(range(len(game.choices(v)))) for v in range(game.size))])
-    return np.asarray(game.choice_starts[:-1] + np.resize(strategy, game.size) % np.diff(game.choice_starts))
+    return np.asarray(game.first_choices + np.resize(strategy, game.size) % np.diff(game.choice_starts))
 
 
 def any_chain(game: Game, draw: Draw) -> Game:

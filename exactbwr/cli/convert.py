@@ -1,0 +1,42 @@
+"""convert."""
+
+import shlex
+
+import click
+
+import exactbwr
+from exactbwr.cli import options
+from exactbwr.cli.terminal import say, say_notes
+from exactbwr.formats.loading import WRITABLE
+from exactbwr.formats.writing import json_text
+from exactbwr.model.game import Game
+
+writes_game = options.stacked(
+    click.argument("out", required=False),
+    click.option("-o", "--out", "--output", "option_out", metavar="OUT", help="The same as the argument OUT."),
+    click.option("--to", type=options.choice(*WRITABLE), help="The format, if the ending of OUT does not say."),
+)
+
+
+def write_game(game: Game, out: str | None, option_out: str | None, to: str | None) -> None:
+    if out and option_out:
+        raise click.UsageError("OUT is given twice")
+    if (out := out or option_out) is None:
+        if to not in (None, "json"):
+            raise click.UsageError(f"the format {to} needs a file OUT")
+        return print(json_text(game), end="")
+    prop = exactbwr.save(game, out, format=to)
+    say(f"Wrote {out}: {repr(game)[7:-1]}." + (f" Read it with --prop {shlex.quote(prop)}" if prop else ""))
+    return say_notes(game.notes)
+
+
+@click.command()
+@options.reads_game()
+@writes_game
+@click.option("--bwr", is_flag=True, help="Write the paper's form, in which each choice of a player is one move.")
+def convert(game: Game, out: str | None, option_out: str | None, to: str | None, bwr: bool) -> None:
+    """Write a game exactly as JSON, DRN or PRISM's explicit files.
+
+    OUT ends in .json, .drn or .tra. Without it, JSON is printed.
+    """
+    write_game(game.to_bwr() if bwr else game, out, option_out, to)

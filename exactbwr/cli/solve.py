@@ -1,0 +1,116 @@
+"""solve."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exactbwr.cli import options
+from exactbwr.cli.positions import column, say_positions
+from exactbwr.cli.terminal import say, say_json, say_notes, working
+from exactbwr.formats.files import make_folder, require_writable
+from exactbwr.language.syntax.printing import text_of
+from exactbwr.model.errors import ExactBWRError, InputError
+from exactbwr.model.views import plain_data
+from exactbwr.questions.model import Model, Prop
+from exactbwr.questions.results import Result
+from exactbwr.solver.solution import Solution
+
+
+@click.command()
+@options.reads_model(several=True)
+@click.option("--precision", metavar="E", help="Give proven bounds at most E apart, instead of exact values.")
+@click.option("--relative", is_flag=True, help="The precision is a share of the value.")
+@click.option("--brief", is_flag=True, help="Give only the result, and skip what cannot matter from the start.")
+@click.option("--schedule", is_flag=True, help="Add to the JSON the strategies of each step of a finite horizon.")
+@click.option(
+    "--certificate", metavar="OUT", help="Write a proof for `exactbwr check`; for several questions, a folder."
+)
+@options.as_json
+def solve(
+    model: Model, prop: tuple[str, ...], certificate: str | None, schedule: bool, as_json: bool, **how: Any
+) -> int:
+    """Exact values and optimal strategies, or the result of each property."""
+    asked: list[Prop] = list(prop or model.properties)
+    if len(asked) > 1:
+        return _solve_several(model, asked, certificate, schedule, as_json, how)
+    if certificate:
+        require_writable(certificate)
+    with working():
+        result = model.ask(asked[0] if asked else None, **how)
+        document = _document(result, how["brief"], schedule)
+    if certificate:
+        _save(result, Path(certificate))
+    if as_json:
+        say_json(document)
+    else:
+        _say_result(result, how["brief"])
+        say_notes(document["notes"])
+    return 0
+
+
+def _solve_several(
+    model: Model, asked: list[Prop], folder: str | None, schedule: bool, as_json: bool, how: dict[str, Any]
+) -> int:
+    """A question that is refused does not lose the others."""
+    with working():
+        model.prepare(asked if how["brief"] and not folder else ())
+    documents, status = list[dict[str, Any]](), 0
+    for number, prop in enumerate(asked, 1):
+        try:
+            with working():
+                result = model.ask(prop, **how)
+        except ExactBWRError as error:
+            status = status or (2 if isinstance(error, InputError) else 3)
+            name, text = (None, prop) if prop is None or isinstance(prop, str) else (prop.name, text_of(prop.tree))
+            documents.append({"name": name, "prop": text, "result": None, "reason": str(error)})
+            say(*() if as_json else [f"{name or text}: no result: {error}"])
+            continue
+        if folder:
+            name = re.sub(r"[^\w-]", "_", result.name or "")
+            _save(result, make_folder(Path(folder)) / f"{number}{name and '-'}{name}.json")
+        document = _document(result, how["brief"] or not as_json, schedule)
+        documents.append({"name": result.name, "prop": result.prop} | plain_data(document))
+        say(*() if as_json else [f"{result.name + ': ' if result.name else ''}{result.prop} = {result.text}"])
+    if as_json:
+        say_json({"results": documents})
+    else:
+        say_notes(dict.fromkeys(note for document in documents for note in document.get("notes", ())))
+    return status
+
+
+def _save(result: Result, path: Path) -> None:
+    from exactbwr.formats.certificate_file import save_certificate
+
+    save_certificate(result.certificate, path)
+
+
+def _document(result: Result, brief: bool, schedule: bool) -> dict[str, Any]:
+    if brief and result.solution is not None and result.solution.game.is_parity:
+        raise InputError("a parity game has winners, and no brief result")
+    document = result.document(brief)
+    if schedule and result.solution is not None:
+        document["schedule"] = [strategies.to_json() for strategies in result.solution.schedule]
+    return document
+
+
+def _say_result(result: Result, brief: bool) -> None:
+    solution = result.solution
+    if brief:
+        say(result.text)
+        return
+    if solution is None or solution.game.question:
+        say(result.prop, f"Result: {result.text}")
+    if solution is not None:
+        _say_solution(solution)
+
+
+def _say_solution(solution: Solution) -> None:
+    if solution.game.is_parity:
+        columns = {"winner": solution.winners.entry}
+    elif solution.wants_bounds:
+        columns = {"lower": column(solution.lower), "upper": column(solution.upper)}
+    else:
+        columns = {"value": column(solution.values)}
+    say_positions(solution.game, columns, None if solution.needs_memory else solution.policy)

@@ -1,0 +1,1 @@
+"""Searches on the shape of an arena, apart from its numbers."""

@@ -1,0 +1,167 @@
+"""From an explored program to a labelled model: its players, labels and rewards."""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache, partial
+
+import numpy as np
+
+from exactbwr.language.exploration.columns import Evaluator
+from exactbwr.language.exploration.expansion import CHOICE, COMBINATION, DEADLOCK, FIRED, RATE
+from exactbwr.language.exploration.explorer import explore
+from exactbwr.language.expressions import Expression, Type
+from exactbwr.language.program import Command, Earning, Program, RewardItem, Synchronisation
+from exactbwr.language.syntax.trees import Definition
+from exactbwr.model import integers as ints
+from exactbwr.model.errors import InputError, LimitError, quoted
+from exactbwr.model.integers import Array
+from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure
+from exactbwr.model.names import Naming
+from exactbwr.model.origin import Origin
+from exactbwr.model.rationals import Rationals
+
+
+class Build:
+    """A program's states. Labels and rewards are evaluated only when they are asked for."""
+
+    def __init__(self, program: Program, stop: Expression | None = None) -> None:
+        self.program, self.explored = program, explore(program, stop)
+        self.states, self.arena = self.explored.states, self.explored.arena
+        self.evaluator = Evaluator(self.states.column, self.states.__getitem__)
+        self.fired, self.fired_choices = self.explored.firings[:, FIRED], self.explored.firings[:, CHOICE]
+        self.model = LabelledModel(
+            program.kind,
+            self.arena,
+            Naming(self.states, self.states, *self._choice_labels()),
+            Origin(notes=self.explored.notes, numbered_by="storm" if self._is_as_storms(stop) else "exactbwr"),
+            initial=np.arange(self.explored.initial_count),
+            deadlocks=self._sources(self.fired == DEADLOCK),
+            labels={name: cache(partial(self._label, label)) for name, label in program.scope.labels.items()},
+            rewards=tuple(
+                RewardStructure(name, cache(partial(self._read, earning))) for name, earning in program.rewards
+            ),
+            rewards_are_numbered=program.declared is not None,
+            players=self._players() if program.kind is Kind.SMG else None,
+            durations=self._durations() if program.kind.is_timed else None,
+        )
+
+    def _is_as_storms(self, stop: Expression | None) -> bool:
+        """Storm orders several initial states as a solver finds them, and may keep an automaton's preempted choices."""
+        return self.explored.initial_count == 1 and self.program.kind is not Kind.MA and stop is None
+
+    def _sources(self, firings: Array) -> Array:
+        return np.asarray(self.arena.choice_starts.searchsorted(self.fired_choices[firings], "right") - 1)
+
+    def _per_firing(self, entries: list[int], for_loops: int) -> Array:
+        """From an entry for each synchronisation."""
+        return np.array([*entries, for_loops, for_loops], dtype=np.int32)[self.fired]
+
+    def _per_choice(self, per_firing: Array) -> Array:
+        """Of a choice's firings, the greatest entry."""
+        if len(per_firing) == self.arena.choice_count:
+            return per_firing
+        return np.maximum.reduceat(per_firing, self._firing_starts[:-1])
+
+    @property
+    def _firing_starts(self) -> Array:
+        return ints.offsets(np.bincount(self.fired_choices, minlength=self.arena.choice_count))
+
+    def _choice_labels(self) -> tuple[tuple[str, ...], Array | None]:
+        """A choice that merges several actions bears the last in the alphabet."""
+        actions = [synchronisation.action for synchronisation in self.explored.synchronisations]
+        texts = tuple(sorted(set(actions) - {""}))
+        slots = {text: slot for slot, text in enumerate(texts)}
+        return texts, self._per_choice(self._per_firing([slots.get(a, -1) for a in actions], -1)) if texts else None
+
+    def _players(self) -> Players:
+        synchronisations, arena = self.explored.synchronisations, self.arena
+        owners = self._per_firing([-2 if s.player is None else s.player for s in synchronisations], -1)
+        of_states = np.maximum.reduceat(owners, arena.first_choices)
+        is_decision = (ints.lengths(arena.choice_starts) > 1)[arena.choice_sources]
+        is_shared = (owners >= 0) & (owners != of_states[arena.choice_sources])
+        if (wrong := is_shared | (is_decision & (of_states < 0)[arena.choice_sources])).any():
+            choice = int(wrong.argmax())
+            fired, state = synchronisations[self.fired[choice]], self.states[arena.choice_sources[choice]]
+            what = f"the action {quoted(fired.action)}" if fired.action else "this command"
+            cause = "another player has a choice too" if is_shared[choice] else f"no player owns {what}"
+            raise InputError(f"{fired.parts[0][0].place}, in the state {state}: {cause}")
+        return Players(self.program.player_names, np.maximum(of_states, -1))
+
+    def _durations(self) -> Rationals:
+        takes_time = self._per_choice(self._per_firing([s.takes_time for s in self.explored.synchronisations], 1))
+        return (Rationals(takes_time.astype(np.int64)) / self.explored.totals).reduced().compact()
+
+    def _label(self, label: Definition) -> Array:
+        return self.evaluator.holds(self.program.scope.defined(label), np.arange(self.arena.size), label.place)
+
+    def _read(self, earning: Callable[[], Earning]) -> Rewards:
+        return self.rewards(earning())
+
+    def rewards(self, earning: Earning) -> Rewards:
+        states, arena = np.arange(self.arena.size), self.arena
+        on_choices = None if earning.on_firing is None else self._on_firings(earning)
+        if earning.on_exit:
+            leaving = self._sum(earning.on_exit, states)[arena.choice_sources]
+            on_choices = leaving if on_choices is None else on_choices + leaving
+        return Rewards(self._sum(earning.in_states, states) if earning.in_states else None, on_choices)
+
+    def _on_firings(self, earning: Earning) -> Rationals:
+        """Per choice, the mean over its firings, each weighted by its rate."""
+        assert earning.on_firing is not None
+        firings, synchronisations = self.explored.firings, self.explored.synchronisations
+        keys = self.fired.astype(np.int64) + 2
+        if earning.needs_commands:
+            distinct, keys = np.unique(keys << 31 | firings[:, COMBINATION], return_inverse=True)
+        else:
+            distinct = np.arange(len(synchronisations) + 2) << 31
+        alike: dict[tuple[RewardItem, ...], list[int]] = {}
+        for slot, key in enumerate(distinct.tolist()):
+            if (number := (key >> 31) - 2) >= 0:
+                commands = _commands(synchronisations[number], key % 2**31) if earning.needs_commands else []
+                alike.setdefault(tuple(earning.on_firing(synchronisations[number], commands)), []).append(slot)
+        alike.pop((), None)
+        which = np.full(len(distinct), len(alike))
+        for group, slots in enumerate(alike.values()):
+            which[slots] = group
+        which = which[keys]
+        order = which.astype(np.min_scalar_type(len(alike))).argsort(kind="stable")
+        ends = ints.offsets(np.bincount(which, minlength=len(alike)))
+        sources = self.arena.choice_sources[self.fired_choices[order[: ends[len(alike)]]]]
+        parts = [self._sum(items, sources[ends[group] : ends[group + 1]]) for group, items in enumerate(alike)]
+        earned = Rationals.joined([Rationals.full(0, 0), *parts]).scattered(order[: len(sources)], len(firings))
+        if len(firings) == self.arena.choice_count:
+            return earned
+        weighted = (earned * self.explored.numbers[firings[:, RATE]]).sums(self._firing_starts)
+        return (weighted / self.explored.totals).reduced().compact()
+
+    def _sum(self, items: Sequence[RewardItem], states: Array) -> Rationals:
+        """The constant rewards are added up in integers, in one pass."""
+        factory, total = self.program.scope.factory, Rationals.full(len(states), 0)
+        constant = [item for item in items if item.value.is_literal and item.guard.is_pure]
+        if constant:
+            den, zero = math.lcm(*(item.value.value.denominator for item in constant)), factory.literal(0)
+            terms = [
+                factory.apply("?", item.guard, factory.literal(int(item.value.value * den)), zero) for item in constant
+            ]
+            total = self._values(factory.apply("+", *terms), states, constant[0].place) / den
+        for guard, value, place in (item for item in items if not (item.value.is_literal and item.guard.is_pure)):
+            earning = self.evaluator.holds(guard, states, place).nonzero()[0]
+            total += self._values(value, states[earning], place).scattered(earning, len(states))
+        return total.compact()
+
+    def _values(self, expression: Expression, states: Array, place: str) -> Rationals:
+        if expression.op == "real" and expression.args[0].type is Type.INT:
+            expression = expression.args[0]
+        results, table = self.evaluator.evaluate(expression, states, place)
+        return Rationals(results) if table is None else Rationals.of(map(Fraction, table))[results]
+
+
+def _commands(synchronisation: Synchronisation, combination: int) -> list[Command]:
+    if math.prod(map(len, synchronisation.parts)) > 2**31:
+        raise LimitError(f"the action {quoted(synchronisation.action)} combines more than 2^31 edges")
+    commands = []
+    for part in reversed(synchronisation.parts):
+        combination, place = divmod(combination, len(part))
+        commands.append(part[place])
+    return commands

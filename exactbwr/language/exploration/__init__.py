@@ -1,0 +1,1 @@
+"""From a `Program` to its reachable states, with one kernel for every model."""

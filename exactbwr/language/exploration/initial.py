@@ -1,0 +1,66 @@
+"""The initial states: all valuations that satisfy a formula, without trying all."""
+
+import numpy as np
+
+from exactbwr.language.expressions import Expression, Type, evaluate
+from exactbwr.language.program import Program
+from exactbwr.model import limits
+from exactbwr.model.errors import InputError, LimitError, located
+from exactbwr.model.integers import Array
+
+_MOST_TRIED = 1_000_000  # values, each put into a formula
+
+
+def initial_valuations(program: Program) -> Array:
+    """A row for each. As in Storm, the first integer varies fastest, and the last Boolean slowest."""
+    factory, variables = program.scope.factory, program.variables
+
+    def literal(number: int, value: int) -> Expression:
+        return factory.literal(bool(value) if variables[number].type is Type.BOOL else value)
+
+    fixed = {number: literal(number, v.initial) for number, v in enumerate(variables) if v.initial is not None}
+    row = np.array([[variable.initial or 0 for variable in variables]], dtype=np.int64)
+    # Variable by variable: each formula that is left, with the valuations so far that leave it.
+    left, tried = {factory.substituted(program.initial, fixed): row}, 0
+    for number in (number for number in range(len(variables)) if number not in fixed):
+        extended: dict[Expression, list[Array]] = {}
+        count = 0
+        for formula, rows in left.items():
+            values = _possible(formula, number, variables[number].low, variables[number].high)
+            is_read = bool(formula.reads >> number & 1)
+            tried, count = tried + len(values) * is_read, count + len(values) * len(rows)
+            if tried > _MOST_TRIED or count * len(variables) > limits.POSITIONS * 4:
+                raise LimitError(f"there are too many initial states to find, from {variables[number].name} on")
+            for part in [values[i : i + 1] for i in range(len(values))] if is_read else [values]:
+                rest = factory.substituted(formula, {number: literal(number, part[0])}) if is_read else formula
+                if rest is not factory.false:
+                    extended.setdefault(rest, []).append(_extended(rows, number, part))
+        left = {formula: np.concatenate(parts) for formula, parts in extended.items()}
+    with located("the initial states"):
+        found = [rows for formula, rows in left.items() if evaluate(formula, ())]
+    if not sum(map(len, found)):
+        raise InputError("the model has no initial state")
+    rows = np.concatenate(found)
+    slowest_last = sorted(range(len(variables)), key=lambda number: variables[number].type is Type.BOOL)
+    return rows[np.lexsort(rows.T[slowest_last])] if len(rows) > 1 else rows
+
+
+def _extended(rows: Array, number: int, values: range) -> Array:
+    extended = rows.repeat(len(values), axis=0)
+    extended[:, number] = np.tile(np.arange(values.start, values.stop), len(rows))
+    return extended
+
+
+def _possible(formula: Expression, number: int, low: int, high: int) -> range:
+    """The variable's values, narrowed by the formula's plain comparisons with constants."""
+    if formula.op == "|":
+        ranges = [values for arg in formula.args if (values := _possible(arg, number, low, high))]
+        return range(min(r.start for r in ranges), max(r.stop for r in ranges)) if ranges else range(0)
+    for part in formula.conjuncts:
+        if len(part.args) == 2 and part.args[0].op == "variable" and part.args[0].value == number:
+            bound = part.args[1]
+            if bound.type is Type.INT and bound.is_pure and part.op in ("=", ">=", ">"):
+                low = max(low, bound.low + (part.op == ">"))
+            if bound.type is Type.INT and bound.is_pure and part.op in ("=", "<=", "<"):
+                high = min(high, bound.high - (part.op == "<"))
+    return range(low, high + 1)

@@ -1,0 +1,235 @@
+"""Making expressions: their types are checked, their constant parts folded, and their ranges bounded."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from exactbwr.language.expressions import UNKNOWN_INTEGER, Expression, Type, differs_in_doubles, evaluate
+from exactbwr.language.operators import COMPARISONS, MEANINGS, ROUNDINGS, Undefined, Value
+from exactbwr.model import limits
+from exactbwr.model.errors import InputError, quoted
+
+BOOL, INT, REAL = Type.BOOL, Type.INT, Type.REAL
+
+_LOGICAL = ("&", "|", "!")
+_ARITY = dict.fromkeys(("!", "neg", "abs", "sgn", "floor", "ceil", "round", "trunc", "real"), 1)
+_ARITY |= dict.fromkeys((*COMPARISONS, "/", "mod", "pow", "whole_pow", "log", "floor_log", "=>", "<=>"), 2)
+_NATIVE = (*_LOGICAL, *COMPARISONS, "?", "neg", "+", "*", "min", "max")
+_SYNONYMS = {"^": "pow", "%": "mod"}
+
+
+class Factory:
+    def __init__(self) -> None:
+        self.made: dict[tuple[Any, ...], Expression] = {}
+        self.doubts: list[str] = []  # constant comparisons that doubles decide otherwise
+        self.true, self.false = self.literal(True), self.literal(False)
+
+    def literal(self, value: Value, *, is_decimal: bool = False, double: Any = None) -> Expression:
+        kind = BOOL if isinstance(value, bool) else INT if isinstance(value, int) else REAL
+        if double is None or kind is not REAL:
+            double = _double(value) if kind is REAL else value
+        key = (kind, value, is_decimal and kind is REAL, double)
+        if key not in self.made:
+            made = Expression("literal", (), kind, value=value, double=double, is_decimal=key[2])
+            if kind is not REAL:
+                made.low = made.high = int(value)
+            made.is_native = made.is_pure = made.fits
+            self.made[key] = made
+        return self.made[key]
+
+    def variable(self, number: int, kind: Type, low: int = 0, high: int = 1) -> Expression:
+        """A variable of the type REAL holds an index into a table."""
+        return Expression("variable", (), kind, low, high, value=number, reads=1 << number)
+
+    def as_real(self, expression: Expression) -> Expression:
+        return expression if expression.type is REAL else self.apply("real", expression)
+
+    def apply(self, op: str, *args: Expression) -> Expression:
+        """Raises InputError if the types do not fit, or a limit is passed."""
+        key = (op, *args)
+        if (made := self.made.get(key)) is None:
+            op = _SYNONYMS.get(op, op)
+            made = self.made[key] = self._simplified(op, args, _result_type(op, args))
+        return made
+
+    def substituted(self, expression: Expression, values: Mapping[int, Expression]) -> Expression:
+        """With expressions in the place of some variables."""
+        replaced, done = sum(1 << variable for variable in values), dict[Expression, Expression]()
+
+        def visit(part: Expression) -> Expression:
+            if not part.reads & replaced:
+                return part
+            if part not in done:
+                done[part] = (
+                    values[part.value] if part.op == "variable" else self.apply(part.op, *map(visit, part.args))
+                )
+            return done[part]
+
+        return visit(expression)
+
+    def _simplified(self, op: str, args: Sequence[Expression], kind: Type) -> Expression:
+        if op == "=>":
+            return self.apply("|", self.apply("!", args[0]), args[1])
+        if op == "<=>":
+            return self.apply("=", *args)
+        if op == "pow" and kind is INT:
+            return self.apply("whole_pow", *args)
+        if op in ("floor", "ceil") and args[0].op == "log":
+            number, base = args[0].args
+            if op == "floor":
+                return self.apply("floor_log", number, base)
+            return self.apply("neg", self.apply("floor_log", self.apply("/", self.literal(1), number), base))
+        if op in ("&", "|"):
+            return self._junction(op, args)
+        if op == "?":
+            return self._cases(args, kind)
+        if op in ("floor", "ceil", "round", "trunc") and args[0].type is INT:
+            return args[0]
+        return self._folded(_node(op, tuple(args), kind))
+
+    def _junction(self, op: str, args: Sequence[Expression]) -> Expression:
+        neutral, decisive = (self.true, self.false) if op == "&" else (self.false, self.true)
+        flat = chain.from_iterable(arg.args if arg.op == op else (arg,) for arg in args)
+        kept = tuple(dict.fromkeys(arg for arg in flat if arg is not neutral))
+        if decisive in kept:
+            return decisive
+        if len(kept) < 2:
+            return kept[0] if kept else neutral
+        return self.made.setdefault((op, *kept), _node(op, kept, BOOL))
+
+    def _cases(self, args: Sequence[Expression], kind: Type) -> Expression:
+        kept, default = list[Expression](), args[-1]
+        for condition, value in zip(args[:-1:2], args[1::2], strict=True):
+            if condition is self.true:
+                default = value
+                break
+            if condition is not self.false:
+                kept += [condition, value]
+        if kept:
+            return _node("?", (*kept, default), kind)
+        return self.as_real(default) if kind is REAL else default
+
+    def _folded(self, node: Expression) -> Expression:
+        if node.op in COMPARISONS and node.is_pure and (outcome := _decided_by_ranges(node)) is not None:
+            return self.literal(outcome)
+        if not all(arg.is_literal for arg in node.args):
+            return node
+        try:
+            value = evaluate(node, ())
+        except Undefined:  # an error only if a reachable state needs it
+            return node
+        if node.decides and differs_in_doubles(node, (), value):
+            self.doubts.append(f"a constant {'comparison' if node.op in COMPARISONS else node.op}")
+        if node.type is not REAL:
+            return self.literal(value)
+        double = None
+        with suppress(Undefined, ArithmeticError, ValueError):
+            double = evaluate(node, (), in_doubles=True)
+        return self.literal(
+            value if isinstance(value, float) else Fraction(value), is_decimal=node.is_decimal, double=double
+        )
+
+
+def _double(value: Value) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def _result_type(op: str, args: Sequence[Expression]) -> Type:
+    if op not in MEANINGS and op not in ("&", "|", "?", "=>", "<=>"):
+        raise InputError(f"there is no function {quoted(op)}")
+    if len(args) != _ARITY.get(op, len(args)):
+        raise InputError(f"{op} takes {_ARITY[op]} argument(s), not {len(args)}")
+    kinds = {arg.type for arg in args}
+    if op in (*_LOGICAL, "=>", "<=>"):
+        return _require(kinds <= {BOOL}, f"{op} needs Booleans", BOOL)
+    if op == "?":
+        _require(all(arg.type is BOOL for arg in args[:-1:2]), "a condition must be Boolean", BOOL)
+        kinds = {arg.type for arg in (*args[1::2], args[-1])}
+    if op in ("?", "=", "!="):
+        _require(BOOL not in kinds or len(kinds) == 1, f"{op} cannot mix Booleans and numbers", BOOL)
+        return BOOL if op != "?" or BOOL in kinds else REAL if REAL in kinds else INT
+    _require(BOOL not in kinds, f"{'-' if op == 'neg' else op} needs numbers, not Booleans", BOOL)
+    if op in COMPARISONS:
+        return BOOL
+    if op in ("/", "log", "real", "irrational"):
+        return REAL
+    return INT if op in ROUNDINGS or REAL not in kinds else REAL
+
+
+def _require(holds: bool, cause: str, kind: Type) -> Type:
+    if not holds:
+        raise InputError(f"a type is wrong: {cause}")
+    return kind
+
+
+def _node(op: str, args: tuple[Expression, ...], kind: Type) -> Expression:
+    node = Expression(op, args, kind)
+    takes_fractions = False
+    for arg in args:
+        node.reads |= arg.reads
+        node.size += arg.size
+        node.depth = max(node.depth, arg.depth + 1)
+        node.is_pure &= arg.is_pure and arg.fits
+        node.is_decimal |= arg.is_decimal
+        node.decides |= arg.decides
+        takes_fractions |= arg.type is REAL
+    if node.depth > limits.NESTING or node.size > limits.EXPRESSION_NODES:
+        raise InputError(
+            f"with its formulas spelt out, an expression is nested more than {limits.NESTING} deep, "
+            f"or has more than {limits.EXPRESSION_NODES:,} parts"
+        )
+    node.is_decimal &= kind is REAL
+    node.decides |= takes_fractions and kind is not REAL
+    if kind is INT:
+        node.low, node.high = _range(node)
+    is_division = op == "mod" and args[1].low > 0
+    node.is_native = node.fits and all(arg.fits for arg in args) and (op in _NATIVE or is_division)
+    if op in ("+", "*") and node.is_native:  # every partial result must fit too
+        sizes = [max(-arg.low, arg.high, 1) for arg in args]
+        node.is_native = (sum(sizes) if op == "+" else math.prod(sizes)) < 2**63
+    node.is_pure &= node.is_native
+    return node
+
+
+def _range(node: Expression) -> tuple[int, int]:
+    op, args = node.op, node.args
+    if op == "?":
+        args = (*args[1::2], args[-1])
+    lows, highs = [arg.low for arg in args], [arg.high for arg in args]
+    if op == "outside":
+        return 0, 0
+    if op in ROUNDINGS or any(arg.type is REAL for arg in args):
+        return -UNKNOWN_INTEGER, UNKNOWN_INTEGER
+    if op == "neg":
+        return -highs[0], -lows[0]
+    if op in ("+", "min", "max"):
+        return MEANINGS[op](*lows), MEANINGS[op](*highs)
+    if op == "?":
+        return min(lows), max(highs)
+    if op == "mod":
+        return 0, max(highs[1] - 1, 0)
+    if op == "*":
+        low = high = 1
+        for arg in args:
+            corners = [a * b for a in (low, high) for b in (arg.low, arg.high)]
+            low, high = min(corners), max(corners)
+        return low, high
+    if op == "whole_pow":
+        size = max(-lows[0], highs[0], 1)
+        size = size ** max(min(highs[1], 64), 0) if size.bit_length() < 64 else size  # beyond that it fits no machine
+        return (-size if lows[0] < 0 else 0), size
+    return 0, max(-lows[0], highs[0])  # abs
+
+
+def _decided_by_ranges(node: Expression) -> bool | None:
+    left, right = node.args
+    if node.op in ("=", "!="):
+        return node.op == "!=" if left.high < right.low or right.high < left.low else None
+    outcomes = {MEANINGS[node.op](left.low, right.high), MEANINGS[node.op](left.high, right.low)}
+    return outcomes.pop() if len(outcomes) == 1 else None

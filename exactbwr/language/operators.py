@@ -1,0 +1,138 @@
+"""What each operator means on exact numbers. Nothing else knows."""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from typing import Any, TypeAlias
+
+from flint import fmpz
+
+from exactbwr.model import limits
+from exactbwr.model.errors import InputError
+from exactbwr.model.numbers import readable
+
+Value: TypeAlias = bool | int | Fraction | float  # a float is an infinite result, or else what another tool would get
+
+
+class Undefined(InputError):
+    """An operation has no exact value."""
+
+
+def _divide(a: Any, b: Any) -> Value:
+    if not b:
+        raise Undefined("a division by zero")
+    return Fraction(a, b) if type(a) is type(b) is int else a / b
+
+
+def _modulo(a: Any, b: Any) -> Value:
+    if b <= 0:
+        raise Undefined(f"a remainder modulo {readable(b)}")
+    return a % b  # type: ignore[no-any-return]
+
+
+def _whole_power(base: int, exponent: int) -> int:
+    if exponent < 0:
+        raise Undefined(f"a power of integers with the negative exponent {exponent}")
+    return int(_power(base, exponent))
+
+
+def _power(base: Any, exponent: Any) -> Value:
+    if isinstance(base, float) or isinstance(exponent, float):
+        return math.pow(base, exponent)
+    if not base and exponent < 0:
+        raise Undefined("a division by zero")
+    root = _root(Fraction(base), exponent.denominator)
+    if root is None:
+        raise Undefined(f"pow({readable(base)}, {readable(exponent)}), which is not a rational number")
+    if (max(abs(root.numerator), root.denominator).bit_length() - 1) * abs(exponent.numerator) > 3 * limits.DIGITS:
+        raise Undefined(f"a power of more than {limits.DIGITS:,} digits")
+    return root**exponent.numerator  # type: ignore[no-any-return]
+
+
+def _root(number: Fraction, degree: int) -> Fraction | None:
+    if degree == 1 or number in (0, 1):
+        return number
+    if number < 0 or degree > max(number.numerator, number.denominator).bit_length():
+        return None
+    root = Fraction(int(fmpz(number.numerator).root(degree)), int(fmpz(number.denominator).root(degree)))
+    return root if root**degree == number else None
+
+
+def _logarithm(number: Any, base: Any) -> Value:
+    if number <= 0 or base <= 0 or base == 1:
+        raise Undefined(f"log({readable(number)}, {readable(base)})")
+    if isinstance(number, float) or isinstance(base, float):
+        return math.log(number) / math.log(base)
+    guess = Fraction(_ln(number) / _ln(base)).limit_denominator(1000)
+    if (root := _root(Fraction(base), guess.denominator)) is None or _power(root, guess.numerator) != number:
+        raise Undefined(f"log({readable(number)}, {readable(base)}), which is not a rational number")
+    return guess
+
+
+def _floor_of_logarithm(number: Any, base: Any) -> int:
+    """Exact, even where the logarithm itself is irrational."""
+    if isinstance(number, float) or isinstance(base, float) or number <= 0 or base <= 0 or base == 1:
+        return math.floor(_logarithm(number, base))
+    if base < 1:
+        number, base = 1 / Fraction(number), 1 / Fraction(base)
+    whole = math.floor(_ln(number) / _ln(base)) - 1
+    while _power(base, whole) > number:
+        whole -= 1
+    while _power(base, whole + 1) <= number:
+        whole += 1
+    return whole
+
+
+def _ln(number: Any) -> float:
+    near_one = Fraction(1, 2) < number < 2
+    return math.log1p(number - 1) if near_one else math.log(number.numerator) - math.log(number.denominator)
+
+
+def _whole(number: Any) -> int:
+    if number != math.floor(number):
+        raise Undefined(f"{readable(number)} where an integer is needed")
+    return math.floor(number)  # type: ignore[no-any-return]
+
+
+def _fail(cause: str) -> Callable[[], Value]:
+    def fail() -> Value:
+        raise Undefined(cause)
+
+    return fail
+
+
+# `&`, `|`, `=>` and `?` evaluate only the operands that they need, so the evaluator has them itself.
+MEANINGS: dict[str, Callable[..., Any]] = {
+    "!": operator.not_,
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "neg": operator.neg,
+    "+": lambda *terms: reduce(operator.add, terms),
+    "*": lambda *factors: reduce(operator.mul, factors),
+    "/": _divide,
+    "mod": _modulo,
+    "min": lambda *numbers: min(numbers),
+    "max": lambda *numbers: max(numbers),
+    "abs": abs,
+    "sgn": lambda x: (x > 0) - (x < 0),
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "round": lambda x: math.floor(x + Fraction(1, 2)),  # halves go up, as in PRISM
+    "trunc": math.trunc,
+    "pow": _power,
+    "whole_pow": _whole_power,
+    "log": _logarithm,
+    "floor_log": _floor_of_logarithm,
+    "whole": _whole,
+    "real": lambda x: x,
+    "outside": _fail("an index outside its array"),
+    "irrational": _fail("a number that is not rational"),
+}
+COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+ROUNDINGS = ("floor", "ceil", "round", "trunc", "sgn", "floor_log", "whole")

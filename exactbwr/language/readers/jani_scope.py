@@ -1,0 +1,117 @@
+"""Names in JANI, which also has arrays and functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+from exactbwr.language.expressions import Expression, Type
+from exactbwr.language.readers.jani_trees import tree_of
+from exactbwr.language.scope import Scope
+from exactbwr.language.syntax.trees import Apply, Name, Quoted, Tree
+from exactbwr.model.errors import InputError, quoted
+
+Structured: TypeAlias = Expression | tuple["Structured", ...]  # an array is a tuple
+
+_LONGEST_ARRAY = 10_000
+
+
+class JaniScope(Scope):
+    """`values` hides the same names further out."""
+
+    def __init__(self, outer: Scope, values: Mapping[str, Structured], functions: list[Any] | None = None) -> None:
+        super().__init__(outer.factory, given=outer.given, parent=outer)
+        self.values: dict[str, Structured] = dict(values)
+        self.functions: dict[str, Any] = {function["name"]: function for function in functions or ()}
+        if isinstance(outer, JaniScope):
+            self.values, self.functions = outer.values | self.values, outer.functions | self.functions
+        self.enclosing: JaniScope = self  # where a function's body is read
+
+    def inner(self, unknown: Callable[[Tree], Expression] | None) -> Scope:
+        inner = JaniScope(self, {})
+        inner.unknown = unknown or inner.unknown
+        return inner
+
+    def knows(self, name: str) -> bool:
+        return name in self.values or super().knows(name)
+
+    def find(self, reference: Name | Quoted) -> Expression | None:
+        if isinstance(reference, Name) and reference.name in self.values:
+            return _scalar(self.values[reference.name])
+        return super().find(reference)
+
+    def resolve(self, tree: Tree) -> Expression:
+        """JANI's powers are real, even of integers."""
+        if isinstance(tree, Apply) and tree.op in ("element", "array", "tabulate", "call"):
+            return _scalar(self.structured(tree))
+        if isinstance(tree, Apply) and tree.op == "pow":
+            return self.factory.apply("pow", *(self.factory.as_real(self.resolve(arg)) for arg in tree.args))
+        return super().resolve(tree)
+
+    def typed(self, tree: Tree, kind: Type, what: str) -> Expression:
+        return self.converted(self.resolve(tree), kind, what)
+
+    def converted(self, expression: Expression, kind: Type, what: str) -> Expression:
+        """A real may stand for an integer, as long as its value is one."""
+        if (expression.type is Type.BOOL) != (kind is Type.BOOL):
+            raise InputError(f"{what} must be of the type {kind.value}, not {expression.type.value}")
+        if expression.type is kind:
+            return expression
+        return self.factory.apply("real" if kind is Type.REAL else "whole", expression)
+
+    def structured(self, tree: Tree) -> Structured:
+        match tree:
+            case Name(name) if name in self.values:
+                return self.values[name]
+            case Apply("array", elements):
+                return tuple(map(self.structured, elements))
+            case Apply("tabulate", (Name(index), length, element)):
+                count = self.constant(length, Type.INT, "the length of an array")
+                if count > _LONGEST_ARRAY:
+                    raise InputError(f"an array has more than {_LONGEST_ARRAY:,} elements")
+                return tuple(
+                    JaniScope(self, {index: self.factory.literal(i)}).structured(element) for i in range(count)
+                )
+            case Apply("element", (array, index)):
+                return self.element(self.structured(array), self.typed(index, Type.INT, "an index"))
+            case Apply("call", (Name(name), *args)):
+                return self._called(name, [self.structured(arg) for arg in args])
+            case Apply("?", args):
+                values = [self.structured(arg) for arg in (*args[1::2], args[-1])]
+                return self._chosen([self.resolve(condition) for condition in args[:-1:2]], values)
+            case _:
+                return self.resolve(tree)
+
+    def element(self, array: Structured, index: Expression) -> Structured:
+        if not isinstance(array, tuple) or not array:
+            raise InputError("only an array with elements has an index")
+        conditions = [self.factory.apply("=", index, self.factory.literal(place)) for place in range(len(array))]
+        return self._chosen(conditions, [*array, self._failing(array[0])])
+
+    def _failing(self, like: Structured) -> Structured:
+        if isinstance(like, tuple):
+            return tuple(map(self._failing, like))
+        outside = self.factory.apply("outside")
+        return self.factory.apply("=", outside, self.factory.literal(0)) if like.type is Type.BOOL else outside
+
+    def _chosen(self, conditions: list[Expression], values: list[Structured]) -> Structured:
+        """The value of the first condition that holds, or else the last value."""
+        if all(isinstance(value, tuple) for value in values):
+            return tuple(self._chosen(conditions, list(column)) for column in zip(*values, strict=True))
+        pairs = [part for pair in zip(conditions, map(_scalar, values), strict=False) for part in pair]
+        return self.factory.apply("?", *pairs, _scalar(values[-1]))
+
+    def _called(self, name: str, arguments: list[Structured]) -> Structured:
+        function = self.functions.get(name)
+        if function is None or len(function["parameters"]) != len(arguments):
+            raise InputError(f"there is no function {quoted(name)} with {len(arguments)} parameter(s)")
+        bound = dict(zip((parameter["name"] for parameter in function["parameters"]), arguments, strict=True))
+        body = JaniScope(self.enclosing, bound)
+        body.enclosing = self.enclosing
+        return body.structured(tree_of(function["body"]))
+
+
+def _scalar(value: Structured) -> Expression:
+    if isinstance(value, tuple):
+        raise InputError("an array stands where one value is needed")
+    return value

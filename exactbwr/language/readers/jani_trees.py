@@ -1,0 +1,145 @@
+"""JANI's expressions and properties, as the same trees that PRISM's syntax gives."""
+
+from decimal import Decimal
+from typing import Any
+
+from exactbwr.language.syntax.parsing import cases, joined, number
+from exactbwr.language.syntax.properties import Property, not_asked
+from exactbwr.language.syntax.trees import (
+    ASSOCIATIVE,
+    FALSE,
+    TRUE,
+    Accumulated,
+    Apply,
+    Filter,
+    Literal,
+    Name,
+    Path,
+    Query,
+    Quoted,
+    Refused,
+    Steps,
+    Tree,
+)
+from exactbwr.model.errors import InputError, UnsupportedError, quoted
+
+_BINARY = {"∨": "|", "∧": "&", "⇒": "=>", "≠": "!=", "≤": "<=", "≥": ">=", "%": "mod"}
+_BINARY |= {op: op for op in ("=", "<", ">", "+", "-", "*", "/", "pow", "log", "min", "max")}
+_UNARY = {"¬": "!", "trc": "trunc"} | {op: op for op in ("floor", "ceil", "abs", "sgn")}
+_FILTERS = {"∀": "forall", "∃": "exists"}
+_STATES = {"initial": "init", "deadlock": "deadlock"}
+
+
+def tree_of(written: Any) -> Tree:
+    if isinstance(written, bool):
+        return TRUE if written else FALSE
+    if isinstance(written, int):
+        return Literal(written, quoted(written))
+    if isinstance(written, Decimal):
+        return number(str(written))
+    if isinstance(written, str):
+        return Name(written)
+    if "constant" in written:
+        return Apply("irrational", ())
+    op = written["op"]
+    if op in _BINARY:
+        return _binary(written)
+    if op in _UNARY:
+        return Apply(_UNARY[op], (tree_of(written["exp"]),))
+    if op == "ite":
+        return _conditional(written)
+    return _structured(written) if op in ("aa", "av", "ac", "call") else _temporal(written)
+
+
+def _binary(written: dict[str, Any]) -> Tree:
+    """A long sum or conjunction is a deep tree in JANI, and becomes flat."""
+    op = _BINARY[written["op"]]
+    if op not in ASSOCIATIVE:
+        return joined(op, tree_of(written["left"]), tree_of(written["right"]))
+    operands, unread = [], [written]
+    while unread:
+        part = unread.pop()
+        if isinstance(part, dict) and part.get("op") == written["op"]:
+            unread += [part["right"], part["left"]]
+        else:
+            operands.append(tree_of(part))
+    return Apply(op, tuple(operands))
+
+
+def _conditional(written: Any) -> Tree:
+    parts = []
+    while isinstance(written, dict) and written.get("op") == "ite":
+        parts += [tree_of(written["if"]), tree_of(written["then"])]
+        written = written["else"]
+    return cases([*parts, tree_of(written)])
+
+
+def _structured(written: dict[str, Any]) -> Tree:
+    match written["op"]:
+        case "aa":
+            return Apply("element", (tree_of(written["exp"]), tree_of(written["index"])))
+        case "av":
+            return Apply("array", tuple(map(tree_of, written["elements"])))
+        case "ac":
+            return Apply("tabulate", (Name(written["var"]), tree_of(written["length"]), tree_of(written["exp"])))
+        case _:
+            return Apply("call", (Name(written["function"]), *map(tree_of, written["args"])))
+
+
+def _temporal(written: dict[str, Any]) -> Tree:
+    op = written["op"]
+    if op in _STATES:
+        return Quoted(_STATES[op])
+    if op == "filter":
+        values = tree_of(written["values"])
+        return Filter(_FILTERS.get(written["fun"], written["fun"]), values, tree_of(written["states"]))
+    if op in ("U", "W", "R", "F", "G"):
+        if written.get("reward-bounds"):
+            raise not_asked("a bound on a reward")
+        operands = [written["exp"]] if op in "FG" else [written["left"], written["right"]]
+        return Path(op, tuple(map(tree_of, operands)), _steps(written))
+    if op in ("Pmin", "Pmax"):
+        return Query("P", tree_of(written["exp"]), op[1:])
+    if op in ("Emin", "Emax"):
+        return Query("R", _expected(written), op[1:], reward=_accumulated(written))
+    if op in ("Smin", "Smax"):
+        return Query("R", Path("LRA"), op[1:], reward=_accumulated(written))
+    raise UnsupportedError(f"exactbwr does not read JANI's operator {quoted(op)}")
+
+
+def _steps(written: dict[str, Any]) -> Steps | None:
+    if "time-bounds" in written:
+        raise not_asked("a bound on the time")
+    if (bounds := written.get("step-bounds")) is None:
+        return None
+    first, last = (tree_of(bounds[end]) if end in bounds else None for end in ("lower", "upper"))
+    return Steps(first, last, bool(bounds.get("lower-exclusive")), bool(bounds.get("upper-exclusive")))
+
+
+def _expected(written: dict[str, Any]) -> Path:
+    if "time-instant" in written:
+        raise not_asked("a bound on the time")
+    if written.get("reward-instants") or ("reach" in written and "step-instant" in written):
+        raise not_asked("a bound on a reward")
+    if "step-instant" in written:
+        count = tree_of(written["step-instant"])
+        return Path("C", (), Steps(last=count)) if written.get("accumulate") else Path("I", (), Steps(count, count))
+    if not written.get("accumulate"):
+        raise not_asked("a reward that is neither accumulated nor taken at a step")
+    return Path("F", (tree_of(written["reach"]),)) if "reach" in written else Path("C")
+
+
+def _accumulated(written: dict[str, Any]) -> Accumulated:
+    """With nothing to accumulate, the expression is a value of the state."""
+    when = written.get("accumulate") or []
+    if unknown := set(when) - {"steps", "exit", "time"}:
+        raise InputError(f"nothing is accumulated on {quoted(min(unknown))}")
+    return Accumulated(tree_of(written["exp"]), "steps" in when, "exit" in when, "time" in when)
+
+
+def property_of(written: dict[str, Any]) -> Property:
+    """One that exactbwr cannot answer is refused only when it is asked."""
+    try:
+        return Property(written["name"], tree_of(written["expression"]))
+    except UnsupportedError as error:
+        return Property(written["name"], Refused(f'"{written["name"]}"', error))

@@ -1,0 +1,1 @@
+"""From text to trees. Nothing here knows a type or a value."""

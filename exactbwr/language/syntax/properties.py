@@ -1,0 +1,168 @@
+"""Properties in PRISM's syntax, one at a time or as a file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from exactbwr.language.syntax.parsing import Expressions, parse, parser
+from exactbwr.language.syntax.trees import (
+    TRUE,
+    Coalition,
+    Definition,
+    Filter,
+    Path,
+    Query,
+    Quoted,
+    Refused,
+    Steps,
+    Tree,
+)
+from exactbwr.model.errors import InputError, UnsupportedError, quoted, within_nesting
+
+if TYPE_CHECKING:
+    from lark import Lark, Token
+
+_NAMED = re.compile(r'\s*"([^"\n]*)"\s*:')
+_PIECE = re.compile(r'"[^"\n]*"|//[^\n]*|/\*[\s\S]*?\*/|[^"/;\n()\[\]{}]+|.|\n')
+_UNFINISHED = re.compile(r"([&|=<>+*/?:,!^-]|\b(const|int|double|bool|label|formula))\s*\Z")
+_CONTINUING = re.compile(r"(\s|//[^\n]*)*+([&|=>+*/?:^]|<(?!<)|\[(?!\[))")
+_FILTER_SIGNS = {"+": "sum", "&": "forall", "|": "exists"}
+
+# What other tools can ask, and the grammar does not have.
+_NOT_ASKED = {
+    r"\bmulti\s*\(|>>\s*\(|(min|max)\s*=\s*\?\s*\(|<<[^<>]*:": "a multi-objective query",
+    r'\^\s*\{|[FUC]\s*\{\s*"|\bquantile\s*\(': "a bound on a reward",
+    r"\b[AE]\s*\[|\bHOA\s*:": "LTL or CTL",
+    r"\|\|": "a conditional probability",
+    r"\}\s*/\s*\{": "a ratio of rewards",
+}
+
+
+class Property(NamedTuple):
+    name: str | None
+    tree: Tree
+
+
+def not_asked(what: str) -> UnsupportedError:
+    return UnsupportedError(f"this question has {what}, which exactbwr does not answer")
+
+
+def parse_property(text: str) -> Property:
+    """Raises InputError if it is not one property."""
+    entries = list(parse_properties(text))
+    if len(entries) != 1 or not isinstance(entries[0], Property):
+        raise InputError(f"expected one property, not {quoted(text)}")
+    if isinstance(entries[0].tree, Refused):
+        raise entries[0].tree.error
+    return entries[0]
+
+
+def parse_properties(text: str) -> Iterator[Property | Definition]:
+    """The entries of a file. A property that cannot be read is `Refused`, so that the others can still be asked."""
+    for line, entry in _entries(text):
+        named = _NAMED.match(entry)
+        body = entry[named.end() :] if named else entry
+        try:
+            with within_nesting():
+                found = parse(_parser(), "\n" * (line - 1) + body)
+        except InputError as error:
+            if re.match(r"\s*(const|formula|label)\b", body):
+                raise
+            found = Refused(" ".join(body.split()), _explained(body, error))
+        yield found if isinstance(found, Definition) else Property(named and named[1], found)
+
+
+def _explained(text: str, error: InputError) -> InputError:
+    for pattern, what in _NOT_ASKED.items():
+        if re.search(pattern, text):
+            return not_asked(what)
+    return InputError(f"cannot read the property {quoted(text.strip(), 200)}: {error}")
+
+
+def _entries(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its first line. It ends at a semicolon, or at the end of a line where nothing is left open."""
+    entry, depth, line, first_line = "", 0, 1, 1
+    for match in _PIECE.finditer(text + "\n;"):
+        piece = match[0]
+        line += piece.count("\n")
+        depth += (piece in "([{") - (piece in ")]}")
+        is_line_end = piece == "\n" and depth <= 0 and not _UNFINISHED.search(entry[-200:])
+        if piece == ";" or (is_line_end and not _CONTINUING.match(text, match.end())):
+            if entry.strip():
+                yield first_line, entry
+            entry, depth, first_line = "", 0, line
+        else:
+            entry += "\n" * piece.count("\n") if piece.startswith(("//", "/*")) else piece
+
+
+@cache
+def _parser() -> Lark:
+    return parser("property", _Properties())
+
+
+class _Properties(Expressions):
+    """One method for each rule of property.lark."""
+
+    def quoted_name(self, tokens: list[Token]) -> Quoted:
+        return Quoted(tokens[0].value[1:-1])
+
+    def filter(self, parts: list[Any]) -> Filter:
+        op, values, states = parts
+        return Filter(_FILTER_SIGNS.get(op.value, op.value), values, states or TRUE)
+
+    def query(self, parts: list[Any]) -> Tree:
+        return self.reward_query([*parts[:2], None, *parts[2:]])
+
+    def reward_query(self, parts: list[Any]) -> Tree:
+        coalition, letters, reward, direction, *comparison, path, old_filter = parts
+        operator = letters.upper().removesuffix("[EXP]").replace("S", "LRA")
+        query = Query(operator, path, direction and direction.lower(), coalition and _coalition(coalition), reward)
+        if len(comparison) == 2:
+            query = query._replace(relation=comparison[0].value, threshold=comparison[1])
+        if old_filter is None:
+            return query
+        states, ends = old_filter
+        op = "range" if len(ends) > 1 else ends[0] if ends else "state" if query.relation is None else "forall"
+        return Filter(op, query, states)
+
+    def structure(self, parts: list[Tree]) -> Tree:
+        return parts[0]
+
+    def old_filter(self, parts: list[Any]) -> tuple[Tree, list[str]]:
+        return parts[0], sorted({token.lower() for token in parts[1:]})
+
+    def prefix_path(self, parts: list[Any]) -> Path:
+        return Path(parts[0].value, (parts[2],), parts[1])
+
+    def infix_path(self, parts: list[Any]) -> Path:
+        return Path(parts[1].value, (parts[0], parts[3]), parts[2])
+
+    def long_run(self, parts: list[Any]) -> Path:
+        return Path("LRA")
+
+    def cumulative(self, parts: list[Any]) -> Path:
+        return Path("C", (), parts[1])
+
+    def instant(self, parts: list[Any]) -> Path:
+        return Path("I", (), parts[1])
+
+    def discounted(self, parts: list[Any]) -> Path:
+        return Path("Cdiscount", (parts[1],))
+
+    def steps(self, parts: list[Any]) -> Steps:
+        relation, bound = parts
+        if not isinstance(relation, str):
+            return Steps(*parts)
+        if relation == "=":
+            return Steps(bound, bound)
+        if relation.startswith("<"):
+            return Steps(last=bound, excludes_last=relation == "<")
+        return Steps(first=bound, excludes_first=relation == ">")
+
+
+def _coalition(text: str) -> Coalition:
+    players = tuple(text[2:-2].replace(",", " ").split())
+    return Coalition(None if players == ("*",) else players, is_universal=text.startswith("["))

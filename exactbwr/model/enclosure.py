@@ -1,0 +1,80 @@
+"""Vectors that are known exactly or between bounds, and whose entries may be infinite."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+
+from exactbwr.model.integers import Array
+from exactbwr.model.rationals import Rationals
+
+Extended: TypeAlias = Fraction | float  # the only floats are the two infinities
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """low <= x <= high. Which entries are infinite is always known, and both bounds hold 0 there."""
+
+    low: Rationals
+    high: Rationals
+    infinite: Array  # per entry: 1 for infinity, -1 for its negative, else 0
+    is_exact: bool
+
+    @staticmethod
+    def exactly(values: Rationals, infinite: Array | None = None) -> Enclosure:
+        return Enclosure(values, values, np.zeros(len(values), dtype=np.int8) if infinite is None else infinite, True)
+
+    @staticmethod
+    def between(low: Rationals, high: Rationals, infinite: Array | None = None) -> Enclosure:
+        return Enclosure(low, high, Enclosure.exactly(low, infinite).infinite, low.equals(high))
+
+    def __len__(self) -> int:
+        return len(self.low)
+
+    def __getitem__(self, index: Array | slice) -> Enclosure:
+        if self.is_exact:
+            return Enclosure.exactly(self.low[index], self.infinite[index])
+        return Enclosure.between(self.low[index], self.high[index], self.infinite[index])
+
+    def ends(self, index: int) -> tuple[Extended, Extended]:
+        if self.infinite[index]:
+            infinity = math.inf * int(self.infinite[index])
+            return infinity, infinity
+        return self.low.at(index), self.high.at(index)
+
+    def __neg__(self) -> Enclosure:
+        if self.is_exact:
+            return Enclosure.exactly(-self.low, -self.infinite)
+        return Enclosure(-self.high, -self.low, -self.infinite, False)
+
+    def plus(self, integers: Array) -> Enclosure:
+        """The integers must be 0 at the infinite entries."""
+        if self.is_exact:
+            return Enclosure.exactly(self.low + integers, self.infinite)
+        return Enclosure(self.low + integers, self.high + integers, self.infinite, False)
+
+    def minus(self, other: Enclosure) -> Enclosure:
+        """Equal infinities differ by 0."""
+        infinite = np.sign(self.infinite - other.infinite)
+
+        def difference(left: Rationals, right: Rationals) -> Rationals:
+            return (left - right).masked(infinite == 0)
+
+        if self.is_exact and other.is_exact:
+            return Enclosure.exactly(difference(self.low, other.low), infinite)
+        return Enclosure.between(difference(self.low, other.high), difference(self.high, other.low), infinite)
+
+    def absolute(self) -> Enclosure:
+        if self.is_exact:
+            return Enclosure.exactly(abs(self.low), abs(self.infinite))
+        near = self.low.where(self.low > 0, (-self.high).masked(self.high < 0))
+        far = self.high.where(self.high > -self.low, -self.low)
+        return Enclosure.between(near, far, abs(self.infinite))
+
+    def signs(self) -> tuple[Array, Array]:
+        """The least and the greatest sign that each entry may have."""
+        return self.low.signs() + self.infinite, self.high.signs() + self.infinite

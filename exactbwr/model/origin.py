@@ -1,0 +1,19 @@
+"""Where a game came from. None of this changes a value."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+Tool: TypeAlias = Literal["prism", "storm", "exactbwr"]
+
+
+@dataclass(frozen=True)
+class Origin:
+    question: str | None = None  # for people; no logic reads it
+    notes: tuple[str, ...] = ()  # what reading changed or assumed
+    numbered_by: Tool | None = None  # the tool that numbered the states, where the file says so
+    is_rounded: bool = False  # some probabilities were written as decimals, as in a float export
+    is_assumed_parity: bool = False  # the file's numbers could as well be weights
+    lacks_start: bool = False  # the file marks no start, and position 0 stands in
+
+    def noting(self, *notes: str) -> "Origin":
+        return replace(self, notes=(*self.notes, *notes))

@@ -1,0 +1,120 @@
+"""The states that a question is asked about, and the names that it may use."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactbwr.language.building import Build
+from exactbwr.language.expressions import Expression, Type
+from exactbwr.language.operators import Value
+from exactbwr.language.scope import Scope
+from exactbwr.language.syntax.trees import Accumulated, Definition, Name, Quoted, Tree
+from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.integers import Array
+from exactbwr.model.labelled import LabelledModel, Rewards
+
+
+class Column(NamedTuple):
+    """A value for each of some states."""
+
+    type: Type
+    entries: Array  # integers: the values, or indices into `table`
+    table: Sequence[Value] | None = None
+
+    def distinct(self) -> tuple[list[Value], list[int]]:
+        """The values, and how often each occurs."""
+        entries, counts = np.unique(self.entries, return_counts=True)
+        return [self.value(entry) for entry in entries.tolist()], counts.tolist()
+
+    def value(self, entry: int) -> Value:
+        return bool(entry) if self.type is Type.BOOL else entry if self.table is None else self.table[entry]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a model and its property file define."""
+
+    scope: Scope  # the model's own
+    definitions: Sequence[Definition] = ()
+    properties: Mapping[str, Tree] = field(default_factory=dict)
+
+    def scope_with(self, unknown: Callable[[Tree], Expression] | None) -> Scope:
+        scope = self.scope.inner(unknown)
+        for definition in self.definitions:
+            scope.define(definition)
+        return scope
+
+    @cached_property
+    def constants(self) -> Scope:
+        """For what must not depend on a state or a result."""
+        return self.scope_with(None)
+
+    def expanded(self, tree: Tree) -> Tree:
+        """A property's name stands for that property."""
+        for _ in range(len(self.properties) + 1):
+            if not isinstance(tree, Name | Quoted) or tree.name not in self.properties:
+                return tree
+            if isinstance(tree, Quoted) and tree.name in self.constants.labels | self.scope.labels:
+                return tree
+            tree = self.properties[tree.name]
+        raise InputError("a property is defined by itself")
+
+
+@dataclass(frozen=True)
+class Space:
+    model: LabelledModel
+    vocabulary: Vocabulary
+    build: Build | None = None  # of a program
+    deadlock_rewards: bool | None = None  # whether a program's deadlocks earn their state rewards, if the user said
+    has_named_states: bool = False  # a state's name then serves as a label
+
+    @property
+    def label_names(self) -> list[str]:
+        return [*self.model.labels, *self.vocabulary.constants.labels, "init", "deadlock"]
+
+    def column(self, reference: Name | Quoted) -> Column:
+        """What the scope does not know: a label of the explicit model, or a variable of its valuations."""
+        model, name = self.model, reference.name
+        if isinstance(reference, Name) and name in self._variables:
+            return _variable_column(
+                [state[name] for state in map(model.naming.valuations.assignments, range(model.size))]
+            )  # type: ignore[union-attr]
+        if name in ("init", "deadlock"):
+            return Column(Type.BOOL, model.marking(model.initial if name == "init" else model.deadlocks))
+        if name in model.labels:  # a shell may have eaten the quotes
+            return Column(Type.BOOL, model.labels[name]())
+        if self.has_named_states and (state := model.naming.find(name)) is not None:
+            return Column(Type.BOOL, model.marking(np.array([state])))
+        known = ", ".join(map(quoted, self.label_names[:20])) + ", and each state's name" * self.has_named_states
+        what = "label" if isinstance(reference, Quoted) else "variable, constant or label"
+        raise InputError(f"the model has no {what} {quoted(name)}; its labels are {known}")
+
+    @cached_property
+    def _variables(self) -> dict[str, str]:
+        valuations = self.model.naming.valuations
+        return {} if valuations is None or self.build else valuations.assignments(0)
+
+    def accumulated(self, counted: Accumulated) -> Rewards:
+        assert self.build is not None
+        assert self.build.program.accumulate is not None
+        return self.build.rewards(self.build.program.accumulate(counted))
+
+    def first(self, states: Array) -> int:
+        """Which of `states` PRISM would list first."""
+        if self.build is None or not self.build.program.declared:
+            return 0
+        return int(np.lexsort([self.build.states.column(v, states) for v in self.build.program.declared[::-1]])[0])
+
+
+def _variable_column(texts: list[Any]) -> Column:
+    if set(texts) <= {"true", "false"}:
+        return Column(Type.BOOL, np.array(texts) == "true")
+    try:
+        return Column(Type.INT, np.array(texts).astype(np.int32).astype(np.int64))
+    except (ValueError, OverflowError):
+        raise InputError(
+            "a property can use only those variables of an export that are Booleans or short integers"
+        ) from None

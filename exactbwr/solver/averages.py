@@ -1,0 +1,98 @@
+"""Proofs for a long-run average, from the cheapest guess to exact strategy iteration."""
+
+from collections.abc import Generator, Iterator
+from decimal import MAX_EMAX, MIN_EMIN, Context, localcontext
+from fractions import Fraction
+
+import numpy as np
+
+from exactbwr.certificates.problems import Average, GainBias, Sides
+from exactbwr.chains.arithmetic import Exact, Floats, Packed
+from exactbwr.chains.chain import Chain
+from exactbwr.model.integers import Array, magnitude
+from exactbwr.runtime.progress import report
+from exactbwr.solver import proposal, rounding
+from exactbwr.solver.iteration import evaluate, iterate_exactly
+from exactbwr.solver.sweeps import Sweeps
+from exactbwr.solver.tuning import TUNING
+
+Candidate = Sides[GainBias] | None
+
+
+def candidates(problem: Average, gap: Fraction | None) -> Iterator[Candidate]:
+    """Exact values, or bounds `gap` apart. The last candidate is always right."""
+    arena = problem.arena
+    policy = arena.first_choices.copy()
+    if arena.move_count > TUNING.small_moves:
+        gap = gap if arena.has_chance else None  # without chance, exact values cost no more
+        policy, is_settled = yield from _float_stage(problem, gap)
+        if is_settled and not gap:
+            yield _evaluation_stage(problem, policy)
+        if arena.move_count - arena.choice_count > TUNING.small_moves and (arena.players or gap):
+            policy = yield from _decimal_stage(problem, policy, gap)
+        if gap or not is_settled:
+            yield _evaluation_stage(problem, policy)
+    policy, gain, bias = iterate_exactly(Exact(arena, problem.durations), policy)
+    yield Sides(GainBias(policy - arena.first_choices, gain, bias))
+
+
+def _float_stage(problem: Average, exact_gap: Fraction | None) -> Generator[Candidate, None, tuple[Array, bool]]:
+    """Ends with the policy that floats propose, and whether they could tell that nothing improves it."""
+    arena = problem.arena
+    floats = Floats(arena, problem.durations)
+    gap = float(min(exact_gap / floats.gain_scale, Fraction(1))) if exact_gap else 0.0
+    if gap <= TUNING.resolution:
+        gap = 0.0
+    floats.slack = gap / TUNING.slack_share * floats.shortest_duration
+    policy = arena.first_choices.copy()
+    if problem.durations is None:
+        policy = yield from _sweep_stage(floats, gap)
+    policy, guess = proposal.propose(floats, policy)
+    if guess is None:
+        return policy, False
+    error = TUNING.resolution * np.abs(guess.bias).max()
+    if error > TUNING.worst_bias_error:
+        return policy, False
+    if len(guess.chain.hubs) <= arena.size // TUNING.positions_per_hub:
+        if exact_gap:
+            yield _evaluation_stage(problem, policy)
+        return policy, True
+    if gap > error:
+        yield rounding.rounded_bounds(guess, gap, floats.scale, floats.gain_scale)
+    if problem.durations is None:
+        yield rounding.rounded_values(floats, guess)
+    return policy, True
+
+
+def _sweep_stage(floats: Floats, gap: float) -> Generator[Candidate, None, Array]:
+    """Value iteration, which is all that an easy game needs. Ends with its greedy policy."""
+    sweeps = Sweeps(floats)
+    if guess := proposal.best_possible(sweeps):
+        yield rounding.rounded_values(floats, guess, unbeatable=floats.game.players[0])
+    proposal.warm_up(sweeps, gap / 2)
+    if gap and sweeps.high - sweeps.low <= gap / 2:
+        yield rounding.constant_bounds(floats, sweeps, gap)
+    return sweeps.policy
+
+
+def _decimal_stage(problem: Average, policy: Array, gap: Fraction | None) -> Generator[Candidate, None, Array]:
+    """The float stage again, with enough digits for a stiff chain."""
+    arena = problem.arena
+    lengths = (arena.largest_reward.numerator, magnitude(arena.totals), gap.denominator if gap else 1)
+    digits = TUNING.spare_digits + sum(map(int.bit_length, lengths))
+    bounds = None
+    with localcontext(Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)):
+        policy, guess = proposal.propose_in_decimals(problem, policy, gap)
+        if guess and gap:
+            bounds = rounding.rounded_bounds(
+                guess, TUNING.slack_share * guess.chain.numbers.slack, Fraction(1), Fraction(1)
+            )
+    yield bounds
+    return policy
+
+
+def _evaluation_stage(problem: Average, policy: Array) -> Sides[GainBias]:
+    """The exact gain and bias of one policy."""
+    report("evaluating exactly")
+    _, gain, bias = evaluate(Chain(Packed(problem.arena, problem.durations), policy))
+    return Sides(GainBias(policy - problem.arena.first_choices, gain, bias))

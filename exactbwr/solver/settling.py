@@ -1,0 +1,178 @@
+"""What graph search alone says about a sum: where it is infinite, 0, or certain to be the one reward.
+
+What remains is an *open* game in which White has to make progress: a strategy of White is *progressive* if Black cannot
+keep the play away from the end without rewards. proofs_notes/termination.md shows that strategy iteration from a
+progressive strategy ends with the sums as its bias.
+"""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from exactbwr.certificates.problems import Potential, Stopping
+from exactbwr.graphs.attractors import Graph
+from exactbwr.model import integers as ints
+from exactbwr.model.arena import RANDOM, WHITE, Arena
+from exactbwr.model.integers import Array
+from exactbwr.model.rationals import Rationals
+from exactbwr.solver.posedness import may_earn
+
+
+class Settled:
+    def __init__(self, problem: Stopping) -> None:
+        self.problem, self.arena, self.graph = problem, problem.arena, Graph(problem.arena)
+        arena = self.arena
+        self.policy = arena.first_choices.copy()
+        self.levels = np.zeros(arena.size, dtype=np.int64)  # positive where the sum is infinite
+        self.infinite_ranks = np.zeros(arena.size, dtype=np.int64)
+        self.is_certain = np.zeros(arena.size, dtype=bool)  # the sum is `prize` here
+        self.prize = Fraction(0)
+        self.is_open = ~problem.is_final
+        self.allowed = self.is_open[arena.choice_sources]  # the open positions' choices that keep the sum finite
+        # Who loses by going round in circles. In the open game this player is White.
+        self.mover = -problem.gainer if problem.must_end else problem.gainer
+
+        if problem.must_end:
+            self._settle_endless()
+        else:
+            self._settle_worthless()
+            if problem.gainer != RANDOM and not self._settle_certain():
+                self._settle_unbounded()
+
+    def _close(self, positions: Array, policy: Array) -> None:
+        self.policy[positions] = policy[positions]
+        self.is_open = self.is_open & ~positions
+        self.allowed = self.allowed & self.is_open[self.arena.choice_sources]
+
+    def _close_infinite(self, levels: Array, policy: Array) -> None:
+        is_infinite = levels > 0
+        self.levels[is_infinite] = self.levels.max() + levels[is_infinite]
+        self._close(is_infinite, policy)
+        self.allowed &= ~self.graph.leading_to(is_infinite)
+
+    def _settle_endless(self) -> None:
+        """Infinite wherever the mover cannot end the play with probability 1."""
+        ending = self.graph.almost_sure(self.mover or WHITE, self.graph.leading_to(~self.is_open), self.allowed)
+        self._close_infinite(ending.levels, ending.policy)
+
+    def _settle_worthless(self) -> None:
+        """0 wherever the gainer cannot make any reward possible."""
+        if self.problem.gainer == RANDOM:
+            self._close(self.is_open & ~may_earn(self.problem), self.policy)
+        else:
+            hopeful = self.graph.attractor(self.mover, self.problem.earns, self.allowed)
+            self._close(self.is_open & ~hopeful.region, hopeful.policy)
+
+    def _settle_certain(self) -> bool:
+        """If there is just one reward, and it ends the play, then it is the sum wherever it can be made certain."""
+        arena = self.arena
+        earning = ((arena.rewards.num != 0) & self.allowed[arena.move_choices]).nonzero()[0]
+        if not len(earning):
+            return True
+        prize = arena.rewards.at(earning[0])
+        if self.is_open[arena.targets[earning]].any() or (arena.rewards[earning] - prize).num.any():
+            return False
+        wastes = arena.any_move(~self.is_open[arena.targets] & (arena.rewards.num == 0))
+        risky = self.graph.attractor(-self.mover, wastes, self.allowed).region
+        safe = self.allowed & ~wastes & ~risky[arena.choice_sources] & ~self.graph.leading_to(risky)
+        certain = self.graph.almost_sure(self.mover, self.problem.earns, safe)
+        self.is_certain, self.prize = certain.region, prize
+        self._close(certain.region, certain.policy)
+        return True
+
+    def _settle_unbounded(self) -> None:
+        """Infinite wherever the gainer can make it possible that rewards recur for ever."""
+        graph, sources = self.graph, self.arena.choice_sources
+        while True:
+            leaves = graph.leading_to(~self.is_open)
+            leaving = graph.attractor(-self.mover, leaves, self.allowed).region
+            inside = self.allowed & ~leaves & ~leaving[sources] & ~graph.leading_to(leaving)
+            if not inside.any():
+                return
+            recurring = graph.almost_sure(self.mover, self.problem.earns, inside)
+            if not recurring.region.any():
+                return
+            self.infinite_ranks += recurring.ranks
+            outside = self.allowed & ~recurring.region[sources]
+            drawn = graph.attractor(self.mover, graph.leading_to(recurring.region), outside)
+            levels = np.where(recurring.region, 1, drawn.region * (1 + drawn.ranks))
+            self._close_infinite(levels, np.where(recurring.region, recurring.policy, drawn.policy))
+
+    @cached_property
+    def _open_choices(self) -> Array:
+        return self.allowed.nonzero()[0]
+
+    @property
+    def sign(self) -> int:
+        """Of the open game's rewards and owners, against the problem's."""
+        return self.mover or WHITE
+
+    @cached_property
+    def open_game(self) -> Arena:
+        """The open positions in order, and then the end: one position for all that are settled."""
+        arena, choices, count = self.arena, self._open_choices, int(self.is_open.sum())
+        moves, move_starts = ints.segment_entries(arena.move_starts, choices)
+        targets, rewards = arena.targets[moves], arena.rewards[moves]
+        if self.prize:
+            rewards = rewards + Rationals(self.is_certain[targets] * 1) * self.prize
+        choice_starts = choices.searchsorted(arena.first_choices[self.is_open])
+        return Arena(
+            np.append(self.sign * arena.owners[self.is_open], RANDOM).astype(np.int8),
+            np.append(choice_starts, [len(choices), len(choices) + 1]),
+            np.append(move_starts, len(moves) + 1),
+            np.append(self.open_positions[targets], count),
+            np.append(arena.weights[moves], 1),
+            (rewards * self.sign).scattered(np.arange(len(moves)), len(moves) + 1),
+        )
+
+    @cached_property
+    def open_positions(self) -> Array:
+        """Each position's number in the open game."""
+        return np.where(self.is_open, self.is_open.cumsum() - 1, self.is_open.sum())
+
+    @cached_property
+    def open_graph(self) -> Graph:
+        return Graph(self.open_game)
+
+    def progressive(self, policy: Array, preferred: Array | None = None) -> Array:
+        """A policy of the open game, changed only where White's strategy needs that to be progressive.
+
+        White's new choices are among the `preferred` ones, as far as that will do.
+        """
+        game, graph = self.open_game, self.open_graph
+        progress = graph.leading_to(np.arange(game.size) == game.size - 1)
+        if self.problem.gainer == self.mover != RANDOM:
+            progress = progress | game.any_move(game.rewards.num > 0)
+        kept = game.are_left(policy, (WHITE,))
+        is_progressive = np.zeros(game.size, dtype=bool)
+        for wider in (kept, kept if preferred is None else kept | preferred, np.ones_like(kept)):
+            found = graph.attractor(WHITE, progress, np.where(is_progressive[game.choice_sources], kept, wider))
+            policy = np.where(found.region & (game.owners == WHITE), found.policy, policy)
+            if (is_progressive := found.region).all():
+                break
+            kept = game.are_left(policy, (WHITE,))
+        return policy
+
+    def whole_policy(self, open_policy: Array) -> Array:
+        policy = self.policy.copy()
+        policy[self.is_open] = self._open_choices[open_policy[:-1]]
+        return policy
+
+    def potential(self, open_policy: Array, open_values: Rationals) -> Potential:
+        """The evidence for values of the open game under a progressive policy."""
+        policy = self.whole_policy(open_policy)
+        values = (open_values * self.sign)[self.open_positions]
+        if self.prize:
+            values = values + Rationals(self.is_certain * 1) * self.prize
+        return Potential(policy - self.arena.first_choices, values, self._ranks(policy), self.levels)
+
+    def _ranks(self, policy: Array) -> Array:
+        """Steps of progress towards the positions that are final or worth nothing."""
+        arena, problem = self.arena, self.problem
+        is_active = self.is_open | self.is_certain
+        progress = self.graph.leading_to(~is_active)
+        if problem.gainer == self.mover != RANDOM:
+            progress = progress | problem.earns
+        live = arena.are_left(policy, (self.mover,) if self.mover else ()) & is_active[arena.choice_sources]
+        return np.asarray(self.graph.attractor(None, progress, live).ranks + self.infinite_ranks)

@@ -1,0 +1,48 @@
+"""Every constant that steers the solver. A bad one costs time, and never a wrong result."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+
+@dataclass
+class Tuning:
+    # Which stage to try
+    small_moves: int = 150  # up to here, exact arithmetic is faster than floats and a proof
+    resolution: float = 2.0**-48  # of a float proposal, relative to the rewards or to its bias
+    worst_bias_error: float = 1e-3  # in rewards; with more, floats cannot tell which choice is better
+    positions_per_hub: int = 100  # with fewer hubs than this, the exact equations are solved quickly
+    slack_share: int = 32  # an improvement below gap / 32 cannot matter to the bounds
+    spare_digits: int = 100  # of decimals, beyond the length of the game's own numbers
+    long_moves: int = 5000  # that chance adds; beyond this, exact numbers can be long enough for bounds to go first
+    long_steps: int = 200  # of a horizon, likewise
+    first_gap: Fraction = Fraction(1, 10**7)  # of the bounds that try to decide a comparison, relative to the rewards,
+    last_gap: Fraction = Fraction(1, 10**12)  # down to what floats can still propose
+    tightening: int = 1000  # by how much bounds that left a question open are narrowed
+    attempts: int = 3  # at bounds, before exact values
+
+    # Value iteration
+    first_sweeps: int = 10  # enough to see whether the best reward can be earned everywhere
+    all_sweeps: int = 100  # beyond this, strategy iteration is faster
+    closing_sweeps: int = 20  # sweeping goes on while this many sweeps ...
+    closing_factor: float = 0.7  # ... narrow the earnings by this factor
+    leaps: int = 30  # of pointer doubling, in games with little chance
+    positions_per_switch: int = 300  # leaping ends when fewer than one in this many positions switch
+    component_sweeps: int = 30  # within one component of a sum, before strategy iteration takes over
+
+    # Strategy iteration in floats
+    rounds: int = 2000  # under one rule and tolerance, beyond one per position
+    joint_rounds: int = 15  # in which both players switch at once; if that works at all, it works soon
+    widenings: int = 6  # of the tolerance, when iteration goes in circles
+    widening: int = 30  # the factor of each
+    lookahead_rounds: range = range(2, 41, 2)  # after which to sweep, where an evaluation is dear:
+    lookahead_block: int = 2000  # a component of this many positions,
+    lookahead_switches: int = 50  # with this many switches to carry further
+
+    # Rounding
+    visits: int = 50_000_000  # of positions, before settling gives up
+    visits_per_position: int = 3000  # likewise, in a smaller game
+    interpreted_visit: int = 100  # what a visit costs on long integers
+    same_value: float = 1e-13  # relative; floats this close are taken for one exact value
+
+
+TUNING = Tuning()
