@@ -13,7 +13,8 @@ from exactbwr.model import limits
 
 
 def test_a_small_model_needs_neither_stormpy_nor_numba(write):
-    script = "import sys, exactbwr; print(exactbwr.load_model(sys.argv[1], constants='p=0.5').ask(sys.argv[2]), *sys.modules)"
+    script = "import sys, exactbwr; model = exactbwr.load_model(sys.argv[1], constants='p=0.5'); "
+    script += "print(model.ask(sys.argv[2]), *sys.modules)"
     done = subprocess.run(
         [sys.executable, "-c", script, write("m.prism", LANGUAGE), PROP], capture_output=True, text=True
     )
@@ -110,7 +111,8 @@ def test_operators_mean_what_they_do_in_prism(write, expression, value):
 
 
 def test_harmless_liberties(write):
-    text = "// caf\xe9\nmdp module m E : [0..1]; init_ : bool; rate : int init -5; [min] E=0 -> (E'=1)&(rate'=rate*rate); endmodule"
+    text = "// caf\xe9\nmdp module m E : [0..1]; init_ : bool; rate : int init -5; "
+    text += "[min] E=0 -> (E'=1)&(rate'=rate*rate); endmodule"
     model = exactbwr.load_model(write("m.prism", text.encode("latin-1")))
     assert model.states() == ["(E=0,rate=-5,init_=false)", "(E=1,rate=25,init_=false)"]
 

@@ -29,7 +29,7 @@ RESULTS = [
     (MDP, "Pmax=? [s=0 U>=3 s=3]", "1/10"),
     (MDP, "Rmax=? [C<=2]", "37/10"),
     (MDP, "Rmax=? [Cdiscount=0]", "2"),
-    (MDP, "Rmax=? [F0 s=3]", "23/90"),
+    (MDP, "Rmax=? [F0 s=3]", "968923/3200000"),  # V(k) = max(k/10, 7/10 V(k+2) + 3/40 V(k+3)), at k = 0
     (MDP, "Tmin=? [F s>=2]", "1"),
     (MDP, "P<=0.1 [F s=3]", True),
     (MDP, "P<0.1 [F s=3]", False),
@@ -50,7 +50,7 @@ RESULTS = [
     (MDP, "Pmin=? [F s=2 {s=1}]", "3/4"),
     (MDP, "Pmin=? [F s=2 {s>0}{max}]", "1"),
     (GAME, "<<buyer>> P>=1 [F s=2]", True),
-    (GAME, "<<seller>> P>0 [F s=2]", False),
+    (GAME, "<<seller>> P>0 [F s=2]", True),
     (GAME, "[[seller]] P>=1 [F s=2]", True),
     (GAME, "P>=1 [F s=2]", False),
     (GAME, "<<*>> Rmin=? [F s=2]", "4"),

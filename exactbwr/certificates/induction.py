@@ -101,7 +101,7 @@ def _rounded(problem: Induction, last: Rationals, grid: int, player: int, watch:
     arena = problem.arena
 
     def on_grid(numbers: Rationals) -> Array:
-        return ints.multiply((numbers * (player * grid)).floor(), player)
+        return np.asarray(ints.multiply((numbers * (player * grid)).floor(), player))
 
     x, rewards, fixed = on_grid(last), on_grid(arena.expected_rewards), on_grid(Rationals(problem.fixed))
     largest = max(ints.magnitude(x), ints.magnitude(fixed), 1) + problem.steps * ints.magnitude(rewards)

@@ -19,7 +19,7 @@ from exactbwr.certificates.problems import (
 )
 from exactbwr.certificates.rules import violations
 from exactbwr.model import limits
-from exactbwr.model.arena import BLACK, WHITE, Arena
+from exactbwr.model.arena import WHITE, Arena
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError
 from exactbwr.model.integers import Array
@@ -65,16 +65,16 @@ def proved(problem: Problem, proof: Proof, name: str = "value") -> Enclosure:
             if places is not None and not 0 <= places <= limits.DIGITS:
                 raise BrokenProof(f"the places of an induction are from 0 to {limits.DIGITS:,}")
             return induce(problem, places)
-        case Average(), Sides(GainBias(), GainBias() | None):
-            _require_rules(problem, proof, name)
-            return _enclosure(proof.lower.gain, proof.upper and proof.upper.gain, None)
-        case Stopping(), Sides(Potential(), Potential() | None):
-            _require_rules(problem, proof, name)
-            is_infinite = proof.lower.levels > 0
-            if not np.array_equal(is_infinite, proof.of(BLACK).levels > 0):
+        case Average(), Sides(GainBias() as lower, GainBias() | None as upper):
+            _require_rules(problem, Sides(lower, upper), name)
+            return _enclosure(lower.gain, None if upper is None else upper.gain, None)
+        case Stopping(), Sides(Potential() as below, Potential() | None as above):
+            _require_rules(problem, Sides(below, above), name)
+            is_infinite = below.levels > 0
+            if above is not None and not np.array_equal(is_infinite, above.levels > 0):
                 raise BrokenProof(f"the two bounds on {name} are not infinite at the same positions")
             infinite = (problem.gainer * is_infinite).astype(np.int8)
-            return _enclosure(proof.lower.values, proof.upper and proof.upper.values, infinite)
+            return _enclosure(below.values, None if above is None else above.values, infinite)
         case _:
             raise BrokenProof(f"the proof of {name} is of the wrong kind for this objective")
 

@@ -3,7 +3,7 @@
 from decimal import Decimal, getcontext
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from flint import fmpq
@@ -11,8 +11,12 @@ from flint import fmpq
 from exactbwr.graphs.search import components
 from exactbwr.model import integers as ints
 from exactbwr.model.arena import Arena
+from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
+
+Listed: TypeAlias = list[Any]
+V = TypeVar("V", Array, Listed, Rationals)  # how an arithmetic holds its vectors
 
 _CACHED = 1 << 16  # floats that fit the processor's cache
 _NOISE = 1e-13  # the relative error of an evaluation in floats
@@ -56,61 +60,68 @@ def _gathered(vector: Vector, indices: Vector) -> Any:
     return values
 
 
-class Arithmetic:
+class Arithmetic(Generic[V]):
     """What a chain needs. A *vector* has an entry per position; *scalars* are what kernels compute with."""
 
     zero: Any
     slack: Any = 0  # improvements of the bias that are not worth making
-    move_starts: Vector
-    targets: Vector
-    probabilities: Vector  # per move
-    rewards: Vector  # expected, per choice
-    durations: Vector | None = None  # per choice; without them each takes one unit of time
+    move_starts: Array | list[int]
+    targets: Array | list[int]
+    probabilities: V  # per move
+    rewards: V  # expected, per choice
+    durations: V | None = None  # per choice; without them each takes one unit of time
     relative_noise: Any = 0  # a difference below this share of a choice's worth may be rounding
 
     def __init__(self, game: Arena, durations: Rationals | None = None) -> None:
         self.game, self.exact_durations = game, durations
 
-    def take(self, vector: Vector, indices: Vector) -> Vector:
-        return vector[indices]
+    def take(self, entries: Any, indices: Any) -> Any:
+        """Of a vector, of scalars or of indices."""
+        return entries[indices]
 
-    def scalars(self, vector: Vector) -> Vector:
+    def scalars(self, entries: Any) -> Any:
+        return entries
+
+    def path_sums(self, chain: Any, rewards: V) -> V:
+        """What each position collects on the way to its hub."""
+        sums: V = _path_sums(chain.links, chain.successor, rewards, self.zero)
+        return sums
+
+    def spread(self, scalars: Vector, hub_of: Vector) -> V:
+        """Each position gets the entry of its hub."""
+        vector: V = self.take(scalars, hub_of)
         return vector
 
-    def path_sums(self, chain: Any, rewards: Vector) -> Vector:
-        """What each position collects on the way to its hub."""
-        return _path_sums(chain.links, chain.successor, rewards, self.zero)
-
-    def spread(self, scalars: Vector, hub_of: Vector) -> Vector:
-        """Each position gets the entry of its hub."""
-        return self.take(scalars, hub_of)
-
-    def combine(self, a: Vector, b: Vector, factors: Vector, c: Vector) -> Vector:
+    def combine(self, a: Any, b: Any, factors: Any, c: Any) -> V:
         """a + b - factors * c."""
-        return a + b - c * factors
+        combined: V = a + b - c * factors
+        return combined
 
-    def add(self, a: Vector, b: Vector) -> Vector:
+    def add(self, a: V, b: V) -> V:
         return a + b
 
-    def subtract(self, a: Vector, b: Vector) -> Vector:
-        return a - b
+    def subtract(self, a: Any, b: V) -> V:
+        difference: V = a - b
+        return difference
 
     def ones(self, count: int) -> Vector:
         """As scalars."""
         return [1] * count
 
-    def tolerance(self, vector: Vector) -> Any:
+    def tolerance(self, vector: V) -> Any:
         """Differences in `vector` up to this may be rounding."""
         return self.zero
 
-    def has_repeats(self, scalars: Vector) -> bool:
+    def has_repeats(self, scalars: Any) -> bool:
         return len(set(scalars)) < len(scalars)
 
 
-class Floats(Arithmetic):
+class Floats(Arithmetic[Array]):
     """Arrays of floats, with the rewards divided by the power of two `scale` so that they lie in [-1, 1]."""
 
     zero = 0.0
+    move_starts: Array
+    targets: Array
 
     def __init__(self, game: Arena, durations: Rationals | None = None) -> None:
         super().__init__(game, durations)
@@ -133,15 +144,15 @@ class Floats(Arithmetic):
         self.noise = _NOISE  # it grows if iteration goes in circles
 
     @property
-    def move_rewards(self) -> Vector:
+    def move_rewards(self) -> Array:
         return (self.game.rewards / self.scale).floats()
 
     @cached_property
-    def components(self) -> tuple[Vector, Vector]:
+    def components(self) -> tuple[Array, Array]:
         """The positions, each component after all that it reaches; and where each component starts among them."""
         return components(*self.game.graph)[:2]  # type: ignore[no-any-return]
 
-    def at_targets(self, vector: Vector) -> tuple[Vector, Vector]:
+    def at_targets(self, vector: Array) -> tuple[Array, Array]:
         """Arrays such that `values[indices[move]]` is the entry of the move's target.
 
         A vector too large for the processor's cache is read a stretch at a time, which is several times faster.
@@ -158,26 +169,26 @@ class Floats(Arithmetic):
         return bool(np.median(np.abs(np.diff(self.targets[middle : middle + 1000]))) < _CACHED)
 
     @cached_property
-    def _short_targets(self) -> Vector:
+    def _short_targets(self) -> Array:
         return self.targets.astype(np.uint32)
 
-    def ones(self, count: int) -> Vector:
+    def ones(self, count: int) -> Array:
         return np.ones(count, dtype=np.int64)
 
-    def has_repeats(self, scalars: Vector) -> bool:
+    def has_repeats(self, scalars: Array) -> bool:
         return bool((np.diff(np.sort(scalars)) <= self.tolerance(scalars)).any())
 
-    def is_flat(self, vector: Vector) -> bool:
+    def is_flat(self, vector: Array) -> bool:
         return bool(vector.min() == vector.max())
 
     @cached_property
-    def _stretches(self) -> tuple[Vector, Vector]:
+    def _stretches(self) -> tuple[Array, Array]:
         order = (self.targets // _CACHED).astype(np.uint16).argsort(kind="stable")
         indices = np.empty(len(order), dtype=np.uint32)
         indices[order] = np.arange(len(order), dtype=np.uint32)
         return self.targets[order].astype(np.uint32), indices
 
-    def tolerance(self, vector: Vector) -> float:
+    def tolerance(self, vector: Array) -> float:
         return self.noise * float(max(vector.max(initial=0.0), -vector.min(initial=0.0), 1e-2))
 
 
@@ -188,7 +199,7 @@ class RelativeFloats(Floats):
     def relative_noise(self) -> float:
         return self.noise
 
-    def tolerance(self, vector: Vector) -> float:
+    def tolerance(self, vector: Array) -> float:
         return super().tolerance(vector) * self._absolute_share
 
     @property
@@ -201,10 +212,11 @@ def _power_above(number: Fraction) -> Fraction:
     return Fraction(2) ** (number.numerator.bit_length() - number.denominator.bit_length() + 1)
 
 
-class Exact(Arithmetic):
+class Exact(Arithmetic[Listed]):
     """Lists of FLINT rationals: for small games, and for improving strategies where floats gave out."""
 
     zero: Any = fmpq()
+    targets: list[int]
 
     def __init__(self, game: Arena, durations: Rationals | None = None) -> None:
         super().__init__(game, durations)
@@ -214,25 +226,25 @@ class Exact(Arithmetic):
         self.rewards = expect(self.move_starts, self.probabilities, self.listed(game.rewards), self.zero)
         self.durations = None if durations is None else self.listed(durations)
 
-    def listed(self, numbers: Rationals) -> Vector:
+    def listed(self, numbers: Rationals) -> Listed:
         return numbers.scalars()
 
-    def at_targets(self, vector: Vector) -> tuple[Vector, Vector]:
+    def at_targets(self, vector: Listed) -> tuple[Listed, Listed]:
         return vector, self.targets
 
-    def is_flat(self, vector: Vector) -> bool:
+    def is_flat(self, vector: Listed) -> bool:
         return bool(vector.count(vector[0]) == len(vector))
 
-    def take(self, vector: Vector, indices: Vector) -> Vector:
-        return [vector[index] for index in indices]
+    def take(self, entries: Listed, indices: Vector) -> Listed:
+        return [entries[index] for index in indices]
 
-    def combine(self, a: Vector, b: Vector, factors: Vector, c: Vector) -> Vector:
+    def combine(self, a: Vector, b: Vector, factors: Vector, c: Vector) -> Listed:
         return [w + x - z * y if y else w + x for w, x, y, z in zip(a, b, factors, c, strict=True)]
 
-    def add(self, a: Vector, b: Vector) -> Vector:
+    def add(self, a: Listed, b: Listed) -> Listed:
         return [x + y for x, y in zip(a, b, strict=True)]
 
-    def subtract(self, a: Vector, b: Vector) -> Vector:
+    def subtract(self, a: Listed, b: Listed) -> Listed:
         return [x - y for x, y in zip(a, b, strict=True)]
 
 
@@ -241,14 +253,14 @@ class Decimals(Exact):
 
     zero = Decimal()
 
-    def listed(self, numbers: Rationals) -> Vector:
+    def listed(self, numbers: Rationals) -> Listed:
         return [Decimal(num) / den for num, den in zip(numbers.num.tolist(), numbers.dens.tolist(), strict=True)]
 
-    def tolerance(self, vector: Vector) -> Any:
+    def tolerance(self, vector: Listed) -> Any:
         return max(map(abs, [*vector, *self.rewards[:1]])).scaleb(-getcontext().prec // 2)
 
 
-class Packed(Arithmetic):
+class Packed(Arithmetic[Rationals]):
     """Exact integer arrays over shared denominators: one evaluation of a large game, with objects only for hubs."""
 
     zero = fmpq()
@@ -256,20 +268,16 @@ class Packed(Arithmetic):
     def __init__(self, game: Arena, durations: Rationals | None = None) -> None:
         super().__init__(game, durations)
         self.move_starts, self.targets, self.probabilities = game.move_starts, game.targets, game.probabilities
-        self.durations = durations
+        self.rewards, self.durations = game.expected_rewards, durations
 
-    @cached_property
-    def rewards(self) -> Rationals:
-        return self.game.expected_rewards
+    def scalars(self, entries: Rationals | Array) -> Any:
+        return entries.scalars() if isinstance(entries, Rationals) else entries.tolist()
 
-    def scalars(self, vector: Vector) -> Vector:
-        return vector.scalars() if isinstance(vector, Rationals) else vector.tolist()
-
-    def path_sums(self, chain: Any, rewards: Vector) -> Vector:
+    def path_sums(self, chain: Any, rewards: Rationals) -> Rationals:
         rewards = rewards.aligned(chain.hub_of, len(chain.hubs))
         fits = ints.magnitude(rewards.num) * ints.magnitude(chain.steps) < ints.INT64
         numerators = ints.integers(rewards.num) if fits else ints.widen(rewards.num)
         return Rationals(_path_sums(chain.links, chain.successor, numerators, 0), rewards.den)
 
-    def spread(self, scalars: Vector, hub_of: Vector) -> Vector:
+    def spread(self, scalars: Vector, hub_of: Any) -> Rationals:
         return Rationals.of(scalars)[hub_of]

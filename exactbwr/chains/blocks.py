@@ -32,12 +32,12 @@ class BlockSystem:
         self.order, self.block_starts, self.anchors, self.zero = order, block_starts, anchors, zero
         self.is_listed = type(entries) is list
         self.rank = _inverse(order)
-        self.solvers: dict[int, Callable[[Vector], Vector]] = {}
+        self.solvers: dict[int, Callable[[Any], Any]] = {}
 
     def zeros(self, count: int) -> Vector:
         return [self.zero] * count if self.is_listed else np.zeros(count)
 
-    def solve(self, right: Vector, x: Vector, *, closed: bool) -> Vector:
+    def solve(self, right: Vector, x: Any, *, closed: bool) -> Any:
         """Complete `x` on the closed blocks, or on the others given the closed ones."""
         small, block = _SMALL_LISTED_BLOCK if self.is_listed else _SMALL_FLOAT_BLOCK, 0
         while True:
@@ -59,7 +59,7 @@ class BlockSystem:
 
     def transposed(self) -> "BlockSystem":
         """Of an exact system."""
-        rows, columns = ints.segment_of(ints.integers(self.starts)), ints.integers(self.indices)
+        rows, columns = ints.segment_of(np.array(self.starts)), np.array(self.indices, dtype=np.int64)
         by_column, size = columns.argsort(kind="stable"), len(self.order)
         starts = ints.offsets(np.bincount(columns, minlength=size)).tolist()
         entries, block_starts = [self.entries[k] for k in by_column], [size - at for at in reversed(self.block_starts)]
@@ -67,7 +67,7 @@ class BlockSystem:
             starts, rows[by_column].tolist(), entries, self.order[::-1], block_starts, self.anchors, self.zero
         )
 
-    def _solver(self, members: Vector, first: int) -> Callable[[Vector], Vector]:
+    def _solver(self, members: Vector, first: int) -> Callable[[Any], Any]:
         rows, columns, entries = _extract(self.starts, self.indices, self.entries, self.rank, members, first, self.zero)
         if self.is_listed:
             solver = exact_solver if isinstance(self.zero, fmpq) else eliminating_solver

@@ -1,21 +1,23 @@
 """The gain and bias of one policy, in any arithmetic."""
 
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 
 from exactbwr.chains import structure
-from exactbwr.chains.arithmetic import Arithmetic, expect
+from exactbwr.chains.arithmetic import Arithmetic, V, expect
 from exactbwr.chains.blocks import BlockSystem
 from exactbwr.graphs.search import components
+from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
 
-class Chain:
+class Chain(Generic[V]):
     """The Markov chain P that `policy` leaves of a game."""
 
-    def __init__(self, numbers: Arithmetic, policy: Vector) -> None:
-        self.numbers, self.policy = numbers, policy
+    def __init__(self, numbers: Arithmetic[V], policy: Any) -> None:
+        self.numbers: Arithmetic[V] = numbers
+        self.policy = policy
         graph = (policy, numbers.move_starts, numbers.targets)
         self.hubs, self.links, self.successor, self.hub_of, self.steps = structure.contract(*graph)
         starts, moves, columns = structure.connect(self.hubs, self.hub_of, *graph)
@@ -37,49 +39,49 @@ class Chain:
         )
 
     @property
-    def rewards(self) -> Vector:
+    def rewards(self) -> V:
         """Expected, per position."""
-        return self.numbers.take(self.numbers.rewards, self.policy)
+        rewards: V = self.numbers.take(self.numbers.rewards, self.policy)
+        return rewards
 
     @property
-    def recurrent(self) -> Vector:
+    def recurrent(self) -> Array:
         """Which positions lie in closed classes, in a chain on arrays."""
-        return structure.paths(
-            self.exits[np.repeat(np.asarray(self.anchors) >= 0, np.diff(self.starts))], self.successor
-        )
+        is_closed = np.repeat(np.asarray(self.anchors) >= 0, np.diff(self.starts))
+        return np.asarray(structure.paths(self.exits[is_closed], self.successor))
 
-    def gain(self, rewards: Vector) -> Vector:
+    def gain(self, rewards: V) -> V:
         """The long-run average of `rewards` from each position."""
         return self.numbers.spread(self._recurrent(rewards)[2], self.hub_of)
 
-    def poisson(self, rewards: Vector) -> tuple[Vector, Vector]:
+    def poisson(self, rewards: V) -> tuple[V, V]:
         """The gain g, and the h with (I-P)h = rewards - g that is 0 at the first hub of each closed class."""
         numbers = self.numbers
         sums, collected, gain, bias = self._recurrent(rewards)
         excess = _excess(self.starts, self.columns, self.durations, collected, gain, self.anchors)
         bias = self.system.solve(excess, bias, closed=False)
-        gain = numbers.spread(gain, self.hub_of)
-        return gain, numbers.combine(numbers.spread(bias, self.hub_of), sums, self.times, gain)
+        whole_gain = numbers.spread(gain, self.hub_of)
+        return whole_gain, numbers.combine(numbers.spread(bias, self.hub_of), sums, self.times, whole_gain)
 
-    def sums(self, rewards: Vector) -> Vector:
+    def sums(self, rewards: V) -> V:
         """The total of `rewards` until a closed class, on which they must be 0."""
         numbers = self.numbers
         sums, collected = self._collected(rewards)
         at_hubs = self.system.solve(collected, self.system.zeros(len(self.hubs)), closed=False)
         return numbers.add(numbers.spread(at_hubs, self.hub_of), sums)
 
-    def centred(self, h: Vector) -> Vector:
+    def centred(self, h: V) -> V:
         """`h` shifted to mean 0 on each closed class, with the same (I-P)h."""
         return self.numbers.subtract(h, self.gain(h))
 
-    def _collected(self, rewards: Vector) -> tuple[Vector, Vector]:
+    def _collected(self, rewards: V) -> tuple[V, Vector]:
         """What each position collects until its hub, and each hub until the next."""
         numbers = self.numbers
         sums = numbers.path_sums(self, rewards)
         ahead = expect(self.starts, self.probabilities, numbers.scalars(numbers.take(sums, self.exits)), numbers.zero)
         return sums, _added(ahead, numbers.scalars(numbers.take(rewards, self.hubs)))
 
-    def _recurrent(self, rewards: Vector) -> tuple[Vector, Vector, Vector, Vector]:
+    def _recurrent(self, rewards: V) -> tuple[V, Vector, Vector, Vector]:
         """Path sums; and per hub the reward until the next hub, the gain, and the bias if it is recurrent."""
         numbers, count = self.numbers, len(self.hubs)
         sums, collected = self._collected(rewards)

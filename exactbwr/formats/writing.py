@@ -154,7 +154,7 @@ def _label_text(labels: dict[str, Array]) -> str:
         " ".join(f'{number}="{name}"' for number, name in enumerate(labels)),
         np.array(list(labels.values())),
     )
-    rows = (f"{v}: {' '.join(map(str, table[:, v].nonzero()[0]))}\n" for v in table.any(axis=0).nonzero()[0])
+    rows = (f"{v}: {' '.join(map(str, table[:, v].nonzero()[0]))}\n" for v in np.flatnonzero(table.any(axis=0)))
     return f"# Labels\n{declared}\n{''.join(rows)}"
 
 

@@ -154,7 +154,7 @@ class Build:
         if expression.op == "real" and expression.args[0].type is Type.INT:
             expression = expression.args[0]
         results, table = self.evaluator.evaluate(expression, states, place)
-        return Rationals(results) if table is None else Rationals.of(map(Fraction, table))[results]
+        return Rationals(results) if table is None else Rationals.of(Fraction(number) for number in table)[results]
 
 
 def _commands(synchronisation: Synchronisation, combination: int) -> list[Command]:

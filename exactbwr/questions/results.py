@@ -117,8 +117,8 @@ class Standard:
     def _errors(self, claimed: Extended, low: Extended, high: Extended) -> tuple[Extended, Extended]:
         if isinstance(claimed, float) or isinstance(low, float) or isinstance(high, float):
             return (Fraction(0), Fraction(0)) if claimed == low else (math.inf, math.inf)
-        least, most = max(low - claimed, claimed - high, 0), max(high - claimed, claimed - low)
-        least, most = (Fraction(max(error - self.slack, 0)) for error in (least, most))
+        least = max(low - claimed - self.slack, claimed - high - self.slack, Fraction(0))
+        most = max(high - claimed - self.slack, claimed - low - self.slack, Fraction(0))
         if not self.is_relative:
             return least, most
         return _share(least, max(abs(low), abs(high))), _share(most, max(low, -high, Fraction(0)))

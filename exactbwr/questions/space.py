@@ -78,10 +78,8 @@ class Space:
     def column(self, reference: Name | Quoted) -> Column:
         """What the scope does not know: a label of the explicit model, or a variable of its valuations."""
         model, name = self.model, reference.name
-        if isinstance(reference, Name) and name in self._variables:
-            return _variable_column(
-                [state[name] for state in map(model.naming.valuations.assignments, range(model.size))]
-            )  # type: ignore[union-attr]
+        if isinstance(reference, Name) and name in self._variables and (valuations := model.naming.valuations):
+            return _variable_column([valuations.assignments(state)[name] for state in range(model.size)])
         if name in ("init", "deadlock"):
             return Column(Type.BOOL, model.marking(model.initial if name == "init" else model.deadlocks))
         if name in model.labels:  # a shell may have eaten the quotes

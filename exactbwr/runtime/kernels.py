@@ -37,7 +37,7 @@ _helpers: list[Callable[..., Any]] = []
 
 
 def helper(function: F) -> F:
-    """Marks a function that kernels in place call."""
+    """Marks a function that kernels call. It allocates nothing."""
     _helpers.append(function)
     return function
 

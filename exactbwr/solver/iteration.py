@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
-from exactbwr.chains.arithmetic import Exact, Floats
+from exactbwr.chains.arithmetic import Exact, Floats, V
 from exactbwr.chains.chain import Chain
 from exactbwr.model.arena import BLACK, WHITE
 from exactbwr.model.integers import Array
@@ -25,13 +25,13 @@ class Rule(Enum):
     THREE_TERMS = "in turn, with Black's ties broken by a third term: it ends"
 
 
-class Evaluation(NamedTuple):
-    chain: Chain
-    gain: Vector
-    bias: Vector
+class Evaluation(NamedTuple, Generic[V]):
+    chain: Chain[V]
+    gain: V
+    bias: V
 
 
-def evaluate(chain: Chain) -> Evaluation:
+def evaluate(chain: Chain[V]) -> Evaluation[V]:
     """Between two players the bias must have mean 0 on each closed class, wherever classes can be compared by it."""
     game = chain.numbers.game
     gain, bias = chain.poisson(chain.rewards)
@@ -46,14 +46,14 @@ def iterate(
     numbers: Floats | Exact,
     policy: Vector,
     rule: Rule = Rule.THREE_TERMS,
-    shortcut: Callable[[Evaluation, Vector], Vector] = lambda current, improved: improved,
-) -> Iterator[Evaluation]:
+    shortcut: Callable[[Evaluation[Any], Vector], Vector] = lambda current, improved: improved,
+) -> Iterator[Evaluation[Any]]:
     """Evaluations of better and better policies. If there is a last one, no switch improves it.
 
     `shortcut` may put any policy in the place of the improved one.
     """
     while True:
-        yield (current := evaluate(Chain(numbers, policy)))
+        yield (current := evaluate(Chain[Any](numbers, policy)))
         if (improved := _improved(numbers, current, rule)) is None:
             return
         policy = shortcut(current, improved)
@@ -66,10 +66,10 @@ def iterate_exactly(numbers: Exact, policy: Array) -> tuple[Array, Rationals, Ra
     return np.array(evaluation.chain.policy), Rationals.of(evaluation.gain), Rationals.of(evaluation.bias)
 
 
-def _improved(numbers: Floats | Exact, current: Evaluation, rule: Rule) -> Vector | None:
+def _improved(numbers: Floats | Exact, current: Evaluation[Any], rule: Rule) -> Vector | None:
     (chain, gain, bias), empty = current, current.gain[:0].copy()
 
-    def ahead(vector: Vector, rewards: Vector = empty) -> Vector:
+    def ahead(vector: Any, rewards: Vector = empty) -> Any:
         return _ahead(numbers.move_starts, numbers.probabilities, *numbers.at_targets(vector), rewards, numbers.zero)
 
     worth = ahead(bias, numbers.rewards)
@@ -79,7 +79,7 @@ def _improved(numbers: Floats | Exact, current: Evaluation, rule: Rule) -> Vecto
     terms = (empty if numbers.is_flat(gain) else ahead(gain), worth)
     tolerances = (numbers.tolerance(gain), numbers.tolerance(bias) + numbers.slack)
 
-    def switched(player: int, third: Vector = empty) -> tuple[Vector | None, int]:
+    def switched(player: int, third: Any = empty) -> tuple[Vector | None, int]:
         keys = (
             *terms,
             ahead(third) if len(third) else empty,

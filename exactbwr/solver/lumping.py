@@ -12,7 +12,7 @@ from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.tuning import TUNING
 
 
-def lumped_gain(game: Arena, chain: Chain, gain: Array, recurrent_gain: Rationals) -> Rationals | None:
+def lumped_gain(game: Arena, chain: Chain[Array], gain: Array, recurrent_gain: Rationals) -> Rationals | None:
     """The exact gain, given that of the closed classes."""
     group, member = _groups(gain[chain.hubs], ints.segment_of(chain.starts), chain.columns, chain.anchors >= 0)
     if member.min() < 0:
@@ -22,10 +22,10 @@ def lumped_gain(game: Arena, chain: Chain, gain: Array, recurrent_gain: Rational
     targets = np.where(chain.anchors[member][rows] >= 0, rows, group[chain.hub_of[game.targets[moves]]])
     rewards = recurrent_gain[chain.hubs[member]]
     lumped = _chain(starts, targets, game.weights[moves], rewards[rows])
-    return lumped.gain(rewards)[group[chain.hub_of]]  # type: ignore[no-any-return]
+    return lumped.gain(rewards)[group[chain.hub_of]]
 
 
-def lumped_sums(game: Arena, guess: Evaluation) -> Rationals | None:
+def lumped_sums(game: Arena, guess: Evaluation[Array]) -> Rationals | None:
     """The exact sums in a game whose last position is the end. None where that would save little."""
     policy = guess.chain.policy
     moves, starts = ints.segment_entries(game.move_starts, policy)
@@ -36,7 +36,7 @@ def lumped_sums(game: Arena, guess: Evaluation) -> Rationals | None:
         return None
     moves, starts = ints.segment_entries(game.move_starts, policy[member])
     lumped = _chain(starts, group[game.targets[moves]], game.weights[moves], game.rewards[moves])
-    return lumped.sums(lumped.rewards)[group] if lumped.class_count == 1 else None  # type: ignore[no-any-return]
+    return lumped.sums(lumped.rewards)[group] if lumped.class_count == 1 else None
 
 
 def _groups(values: Array, sources: Array, targets: Array, is_closed: Array) -> tuple[Array, Array]:
@@ -53,7 +53,7 @@ def _groups(values: Array, sources: Array, targets: Array, is_closed: Array) -> 
     return group, member
 
 
-def _chain(starts: Array, targets: Array, weights: Array, rewards: Rationals) -> Chain:
+def _chain(starts: Array, targets: Array, weights: Array, rewards: Rationals) -> Chain[Rationals]:
     count = len(starts) - 1
     arena = Arena(np.zeros(count, dtype=np.int8), np.arange(count + 1), starts, targets, weights, rewards)
     return Chain(Packed(arena), np.arange(count))

@@ -5,6 +5,7 @@ import zlib
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def _leap_ahead(sweeps: Sweeps) -> None:
             return
 
 
-def best_possible(sweeps: Sweeps) -> Evaluation | None:
+def best_possible(sweeps: Sweeps) -> Evaluation[Array] | None:
     """A lone player's policy that earns the best reward of the game from everywhere. No bias needs improving then."""
     numbers = sweeps.numbers
     if len(numbers.game.players) != 1:
@@ -65,7 +66,7 @@ def best_possible(sweeps: Sweeps) -> Evaluation | None:
     return None
 
 
-def propose(numbers: Floats, policy: Array, *, in_turn: bool = False) -> tuple[Array, Evaluation | None]:
+def propose(numbers: Floats, policy: Array, *, in_turn: bool = False) -> tuple[Array, Evaluation[Array] | None]:
     """The best policy that floats find, and its evaluation unless floats broke down.
 
     Whenever iteration goes in circles it turns to a more careful rule, and then to wider tolerances.
@@ -84,7 +85,7 @@ def propose(numbers: Floats, policy: Array, *, in_turn: bool = False) -> tuple[A
     return policy, None
 
 
-def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> tuple[Array, Evaluation | None]:
+def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> tuple[Array, Evaluation[Any] | None]:
     """The last policy, with its evaluation if iteration came to its end."""
     seen: set[int] = set()
     last, fewest = np.asarray(policy), math.inf
@@ -107,14 +108,14 @@ def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> t
     return last, None
 
 
-def _look_ahead(evaluation: Evaluation, improved: Vector, rounds: int) -> Vector:
+def _look_ahead(evaluation: Evaluation[Any], improved: Vector, rounds: int) -> Vector:
     """Where an evaluation is dear, sweeps carry a lone player's improvements much further for the same cost."""
     chain, gain, bias = evaluation
     if type(chain.numbers) is not Floats or chain.numbers.durations is not None:
         return improved
     if len(chain.numbers.game.players) > 1 or rounds not in TUNING.lookahead_rounds:
         return improved
-    if (largest := np.diff(chain.system.block_starts).max()) < TUNING.lookahead_block or np.count_nonzero(
+    if (largest := np.diff(np.asarray(chain.system.block_starts)).max()) < TUNING.lookahead_block or np.count_nonzero(
         improved != chain.policy
     ) < TUNING.lookahead_switches:
         return improved
@@ -124,7 +125,9 @@ def _look_ahead(evaluation: Evaluation, improved: Vector, rounds: int) -> Vector
     return sweeps.policy
 
 
-def propose_in_decimals(problem: Average, policy: Array, precision: Fraction | None) -> tuple[Array, Evaluation | None]:
+def propose_in_decimals(
+    problem: Average, policy: Array, precision: Fraction | None
+) -> tuple[Array, Evaluation[Any] | None]:
     """As `propose`, with as many digits as the context has. It gives up where sparse elimination fills in."""
     numbers = Decimals(problem.arena, problem.durations)
     numbers.slack = Decimal(precision.numerator) / precision.denominator / TUNING.slack_share if precision else 0

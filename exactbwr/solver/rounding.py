@@ -28,7 +28,7 @@ from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
 
 
-def rounded_values(numbers: Floats, guess: Evaluation, unbeatable: int | None = None) -> Sides[GainBias] | None:
+def rounded_values(numbers: Floats, guess: Evaluation[Array], unbeatable: int | None = None) -> Sides[GainBias] | None:
     """A proof of the exact values, if the bias is a short fraction wherever it is recurrent.
 
     An `unbeatable` player earns the best reward of the game, so the opposite bound needs no bias.
@@ -82,7 +82,7 @@ def constant_bounds(numbers: Floats, sweeps: Sweeps, gap: float) -> Sides[GainBi
     return Sides(*(GainBias(sweeps.policy - numbers.game.first_choices, gain, bias) for gain in gains))
 
 
-def rounded_bounds(guess: Evaluation, gap: Any, scale: Fraction, gain_scale: Fraction) -> Sides[GainBias] | None:
+def rounded_bounds(guess: Evaluation[Any], gap: Any, scale: Fraction, gain_scale: Fraction) -> Sides[GainBias] | None:
     """Bounds about `gap / 2` apart, also where the values differ by position. The guess and the gap are floats or
     decimals. The bias is in units of `scale`, and the gain and the gap in those of `gain_scale`.
 
@@ -117,7 +117,7 @@ def rounded_bounds(guess: Evaluation, gap: Any, scale: Fraction, gain_scale: Fra
     return Sides(*bounds)
 
 
-def _times_to_recurrence(chain: Chain) -> Array:
+def _times_to_recurrence(chain: Chain[Array]) -> Array:
     """Expected, in floats; zeros where floats cannot say."""
     with suppress(Singular):
         if np.isfinite(times := chain.poisson(1.0 - chain.recurrent)[1]).all():

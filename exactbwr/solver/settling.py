@@ -129,7 +129,7 @@ class Settled:
     @cached_property
     def open_positions(self) -> Array:
         """Each position's number in the open game."""
-        return np.where(self.is_open, self.is_open.cumsum() - 1, self.is_open.sum())
+        return np.asarray(np.where(self.is_open, self.is_open.cumsum() - 1, self.is_open.sum()))
 
     @cached_property
     def open_graph(self) -> Graph:

@@ -89,7 +89,7 @@ def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> 
 def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
     match problem:
         case Average():
-            gap = precision and precision.gap / (TUNING.tightening if precision.is_relative else 1)
+            gap = None if precision is None else precision.gap / (TUNING.tightening if precision.is_relative else 1)
             yield from averages.candidates(problem, gap)
         case Stopping():
             yield from sums.candidates(Settled(problem), precision)

@@ -30,7 +30,7 @@ def sweep_backward(floats: RelativeFloats) -> tuple[Array, Array]:
         return policy, np.abs(worth - best) <= TUNING.same_value * np.abs(best)
 
 
-def bounds_on_sums(floats: RelativeFloats, guess: Evaluation, gap: float) -> tuple[Rationals, Rationals] | None:
+def bounds_on_sums(floats: RelativeFloats, guess: Evaluation[Array], gap: float) -> tuple[Rationals, Rationals] | None:
     """Bounds about `gap / 2` apart, in the units of `floats`.
 
     Each bound is the guess, less a margin for every step that the play is expected to last, on a grid as coarse as

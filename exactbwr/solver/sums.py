@@ -41,7 +41,7 @@ def candidates(settled: Settled, precision: Precision | None) -> Iterator[Candid
     yield Sides(settled.potential(policy, sums))
 
 
-def _float_stage(settled: Settled, floats: RelativeFloats) -> tuple[Array, Evaluation | None]:
+def _float_stage(settled: Settled, floats: RelativeFloats) -> tuple[Array, Evaluation[Array] | None]:
     """A progressive policy, with its evaluation if floats could tell that nothing improves it."""
     policy, is_good = sweep_backward(floats)
     policy, guess = proposal.propose(floats, settled.progressive(policy, is_good), in_turn=True)
@@ -50,7 +50,9 @@ def _float_stage(settled: Settled, floats: RelativeFloats) -> tuple[Array, Evalu
     return policy, guess
 
 
-def _bounds_stage(settled: Settled, floats: RelativeFloats, guess: Evaluation, precision: Precision) -> Candidate:
+def _bounds_stage(
+    settled: Settled, floats: RelativeFloats, guess: Evaluation[Array], precision: Precision
+) -> Candidate:
     gap = precision.in_floats(guess.bias[settled.open_positions], floats.scale)
     bounds = bounds_on_sums(floats, guess, gap)
     if bounds is None:

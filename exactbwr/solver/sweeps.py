@@ -6,6 +6,7 @@ import numpy as np
 
 from exactbwr.chains.arithmetic import Floats
 from exactbwr.model import limits
+from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.runtime.progress import report
 
@@ -15,7 +16,7 @@ _INDEX_BITS = limits.POSITIONS.bit_length() + 1
 class Sweeps:
     """After each sweep, one step from `bias` under the greedy `policy` earns between `low` and `high` everywhere."""
 
-    def __init__(self, numbers: Floats, bias: Vector = None) -> None:
+    def __init__(self, numbers: Floats, bias: Array | None = None) -> None:
         self.numbers = numbers
         self._signs = np.where(numbers.deciders < 0, -1.0, 1.0)
         self._sources = numbers.game.choice_sources.astype(np.uint32)

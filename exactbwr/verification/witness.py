@@ -185,12 +185,11 @@ def _inequality(
         return f"{left} {black_needs} 0 (Black is said to win)", (known[left], known[right])
     if unit is None:
         return f"{left} <= {right}", (known[left], known[right])
-    slack = epsilon if unit == "1" or isinstance(known[unit], float) else epsilon * abs(known[unit])
+    size = known.get(unit)
+    slack = epsilon * abs(size) if isinstance(size, Fraction) else epsilon
     if left == "claimed":
-        return f"|claimed - value| <= epsilon{' |value|' * (unit != '1')}", (
-            abs(_minus(known[left], known[right])),
-            slack,
-        )
+        error = _minus(known[left], known[right])
+        return f"|claimed - value| <= epsilon{' |value|' * (unit != '1')}", (max(error, -error), slack)
     if left == "hi":
         text = f"hi <= {right} + epsilon" if unit == "1" else f"hi <= (1 + epsilon) {right}"
         return text, (known[left], _minus(known[right], -slack))

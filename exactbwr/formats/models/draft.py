@@ -100,9 +100,8 @@ class Draft:
         if (self.exit_rates.num < 0).any():
             raise InputError("an exit rate is negative")
         is_instant = self.exit_rates.num == 0
-        return (is_instant | ~np.logical_or.reduceat(is_instant, arena.first_choices)[arena.choice_sources]).nonzero()[
-            0
-        ]
+        has_instant = np.logical_or.reduceat(is_instant, arena.first_choices)
+        return np.flatnonzero(is_instant | ~has_instant[arena.choice_sources])
 
 
 def _kept_rewards(structure: RewardStructure, choices: Array, moves: Array) -> Rewards:
@@ -122,5 +121,5 @@ def require_uncut(text: bytes, last_row: list[bytes]) -> None:
     if not last_row or not text.endswith(last_row[-1]):
         return
     digits = max(len(re.sub(rb"\D", b"", word.lower().partition(b"e")[0]).lstrip(b"0")) for word in last_row)
-    if abs(sum(map(fraction, last_row)) - 1) > Fraction(len(last_row), 10 ** min(digits, _DOUBLE_DIGITS)):
+    if abs(sum(map(fraction, last_row), Fraction(-1))) > Fraction(len(last_row), 10 ** min(digits, _DOUBLE_DIGITS)):
         raise InputError("the last probabilities do not sum to 1, and the file ends in one; is it cut short?")

@@ -90,7 +90,8 @@ def _title(text: bytes) -> str | None:
 
 def _section_parts(sections: list[bytes]) -> list[_Part]:
     """A reward structure is its state rewards, its transition rewards, or the first and then the second."""
-    parts, count, before = [], 0, None
+    parts, count = [], 0
+    before: tuple[str, str | None] | None = None
     for text in sections:
         role, title = str(_role(text)), _title(text)
         if role in ("srew", "trew") and (role, before) != ("trew", ("srew", title)):

@@ -165,7 +165,7 @@ class _Explorer:
         self.space = space
 
     def _explored(self) -> Explored:
-        space, numbers = self.space, Rationals.of(map(Fraction, self.compiler.numbers))
+        space, numbers = self.space, Rationals.of(Fraction(number) for number in self.compiler.numbers)
         size, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
         weights, totals = self._weights(space.shapes[:choices], numbers)
         shape = (space.choice_starts[: size + 1], space.move_starts[: choices + 1], space.targets[:moves])

@@ -56,11 +56,14 @@ def _possible(formula: Expression, number: int, low: int, high: int) -> range:
     if formula.op == "|":
         ranges = [values for arg in formula.args if (values := _possible(arg, number, low, high))]
         return range(min(r.start for r in ranges), max(r.stop for r in ranges)) if ranges else range(0)
-    for part in formula.conjuncts:
-        if len(part.args) == 2 and part.args[0].op == "variable" and part.args[0].value == number:
-            bound = part.args[1]
-            if bound.type is Type.INT and bound.is_pure and part.op in ("=", ">=", ">"):
-                low = max(low, bound.low + (part.op == ">"))
-            if bound.type is Type.INT and bound.is_pure and part.op in ("=", "<=", "<"):
-                high = min(high, bound.high - (part.op == "<"))
+    if formula.op == "&":
+        for part in formula.args:
+            values = _possible(part, number, low, high)
+            low, high = values.start, values.stop - 1
+    elif len(formula.args) == 2 and formula.args[0].op == "variable" and formula.args[0].value == number:
+        bound = formula.args[1]
+        if bound.type is Type.INT and bound.is_pure and formula.op in ("=", ">=", ">"):
+            low = max(low, bound.low + (formula.op == ">"))
+        if bound.type is Type.INT and bound.is_pure and formula.op in ("=", "<=", "<"):
+            high = min(high, bound.high - (formula.op == "<"))
     return range(low, high + 1)

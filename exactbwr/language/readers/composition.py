@@ -19,8 +19,11 @@ class Behaviour(NamedTuple):
     module: str  # of the first part
 
 
-def compose(modules: Mapping[str, list[Behaviour]], systems: list[System]) -> list[Behaviour]:
-    """In Storm's order: the commands that fire alone, and then each shared action in the order of its first use."""
+def compose(modules: Mapping[str, list[Behaviour]], systems: list[System], renamed: set[str]) -> list[Behaviour]:
+    """In Storm's order: the commands that fire alone, and then each shared action in the order of its first use.
+
+    For that, the `renamed` modules count as the last ones.
+    """
     if not systems:
         behaviours: list[Behaviour] = []
         for own in modules.values():
@@ -30,7 +33,8 @@ def compose(modules: Mapping[str, list[Behaviour]], systems: list[System]) -> li
         behaviours = composer.visit(next((s for s in systems if s.name is None), systems[0]).process)
         if sorted(composer.used) != sorted(modules):
             raise InputError("system ... endsystem must name each module exactly once")
-    actions = dict.fromkeys(behaviour.action for own in modules.values() for behaviour in own)
+    names = sorted(modules, key=renamed.__contains__)
+    actions = dict.fromkeys(behaviour.action for name in names for behaviour in modules[name])
     order = {action: place for place, action in enumerate(actions, 1)}
     return sorted(behaviours, key=lambda b: 0 if len(b.parts) == 1 else order.get(b.action, len(order)))
 

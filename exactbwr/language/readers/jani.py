@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import UNBOUNDED, Assignment, Branch, Command, Program, Synchronisation, Variable
+from exactbwr.language.readers.jani_order import storm_order
 from exactbwr.language.readers.jani_rewards import Transients
 from exactbwr.language.readers.jani_scope import JaniScope, Structured
 from exactbwr.language.readers.jani_trees import property_of, tree_of
@@ -231,15 +232,19 @@ class _Reader:
                 guard, tuple(branches), place, rate=expression(edge, "rate", Type.REAL, 1) if "rate" in edge else None
             )
 
+    def edges(self, automaton: _Automaton) -> Iterator[tuple[str, Command]]:
+        """Each with its action."""
+        numbers = {action["name"]: number for number, action in enumerate(self.document.get("actions", ()), 1)}
+        by_location: dict[str, list[tuple[str, Command]]] = {}
+        for place, edge in enumerate(automaton.written["edges"]):
+            command = self.command(automaton, place, edge)
+            by_location.setdefault(edge["location"], []).append((edge.get("action", ""), command))
+        for edges in by_location.values():
+            yield from (edges[place] for place in storm_order([numbers.get(action, 0) for action, _ in edges]))
+
     def synchronisations(self, automata: list[_Automaton]) -> Iterator[Synchronisation]:
         """In Storm's order: each automaton's silent edges, and then each vector, whose first part varies fastest."""
-        edges = [
-            [
-                (edge.get("action", ""), self.command(automaton, i, edge))
-                for i, edge in enumerate(automaton.written["edges"])
-            ]
-            for automaton in automata
-        ]
+        edges = [list(self.edges(automaton)) for automaton in automata]
         self.transients.pass_values([command for own in edges for _, command in own], self.variables)
         vectors = self.document["system"].get("syncs")
         for own in edges:

@@ -83,7 +83,7 @@ class Transients:
                     Name(name), number in self.on_edges, in_states and not is_timed, in_states and is_timed
                 )
                 found.append((name, partial(self.earning, scope, counted)))
-        return sorted(found, key=lambda structure: structure[0])  # type: ignore[return-value]
+        return sorted(found, key=lambda structure: structure[0])
 
     def earning(self, scope: JaniScope, counted: Accumulated) -> Earning:
         """With nothing to accumulate, it is a reward of the states."""

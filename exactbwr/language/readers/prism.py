@@ -65,7 +65,7 @@ class _Reader:
         for module in self.modules:
             self.declare(module.variables, scopes[module.name], module)
         behaviours = {module.name: list(self.behaviours(module, scopes[module.name])) for module in self.modules}
-        composed = compose(behaviours, self.all(text.System))
+        composed = compose(behaviours, self.all(text.System), {module.name for module in self.all(text.RenamedModule)})
         for label in self.scope.labels.values():
             if label.name in ("init", "deadlock"):
                 raise InputError(f"{label.place}: the label {quoted(label.name)} is built in")

@@ -45,7 +45,9 @@ def sensitivities(game: Game, draw: Draw, norm: Callable[[Iterable[Fraction]], F
         if x := max(norm(map(abs, changes[chain.position(u)])) for u in members):
             times = {v: before.first_passage(v) for v in members}
             condition = max(times[v][u] / times[v][v] for v in members for u in members if u != v)
-            yield at_most(max(abs(before.stationary[v] - after.stationary[v]) for v in members), x / 2 * condition)
+            yield at_most(
+                max(abs(Fraction(before.stationary[v] - after.stationary[v])) for v in members), x / 2 * condition
+            )
 
 
 @statement("L9", CHANCY_GAMES)
