@@ -130,8 +130,10 @@ class Analysis:
             move_starts=np.append(markov.move_starts, markov.move_count + 1),
             targets=np.append(np.where(markov.targets == goal, size, markov.targets), size),
             weights=np.append(markov.weights, 1),
+            rewards=Rationals((np.arange(markov.move_count + 1) < markov.move_count) * 1),
         )
-        never, times = Chain(Packed(timed), np.arange(size + 1)).poisson(Rationals((np.arange(size + 1) < size) * 1))
+        chain = Chain(Packed(timed), np.arange(size + 1))
+        never, times = chain.poisson(chain.rewards)
         return ByPosition(self.game, lambda position: math.inf if never.num[position] else times.at(position))
 
     def to_json(self, start: str | None = None, targets: tuple[str, ...] = ()) -> dict[str, Any]:
