@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from exactbwr.formats.loading import save
     from exactbwr.formats.models.arrays import from_arrays, to_arrays
     from exactbwr.formats.models.bwr_json import from_json
+    from exactbwr.formats.models.environments import from_gymnasium, from_pandas, from_quantecon
     from exactbwr.formats.models.graphs import from_networkx, to_networkx
     from exactbwr.formats.writing import to_json
     from exactbwr.generators import generate
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from exactbwr.runtime.progress import on_progress
     from exactbwr.solver.solution import Solution
     from exactbwr.solver.solving import solve
+    from exactbwr.verification.audit.auditing import audit
     from exactbwr.verification.verdict import Verdict
     from exactbwr.verification.verifying import analyze, verify
 
@@ -40,6 +42,7 @@ _HOMES = {
     "formats.loading": ["save"],
     "formats.models.arrays": ["from_arrays", "to_arrays"],
     "formats.models.bwr_json": ["from_json"],
+    "formats.models.environments": ["from_gymnasium", "from_pandas", "from_quantecon"],
     "formats.models.graphs": ["from_networkx", "to_networkx"],
     "formats.writing": ["to_json"],
     "generators": ["generate"],
@@ -53,6 +56,7 @@ _HOMES = {
     "runtime.progress": ["on_progress"],
     "solver.solution": ["Solution"],
     "solver.solving": ["solve"],
+    "verification.audit.auditing": ["audit"],
     "verification.verdict": ["Verdict"],
     "verification.verifying": ["analyze", "verify"],
 }
@@ -72,12 +76,16 @@ __all__ = [
     "Verdict",
     "analyze",
     "approximate",
+    "audit",
     "check",
     "delta",
     "draw",
     "from_arrays",
+    "from_gymnasium",
     "from_json",
     "from_networkx",
+    "from_pandas",
+    "from_quantecon",
     "from_stormpy",
     "generate",
     "load",

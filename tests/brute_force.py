@@ -1,6 +1,7 @@
 """The value of every objective from its definition, in plain Fractions. It shares no reduction with the package."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -159,3 +160,26 @@ def if_reached_within(game, steps):
         return best(rows[v], lambda t, r: worth(t, collected + r, left - 1))
 
     return [worth(v, 0, steps) for v in range(game.size)]
+
+
+def mixed_values(game, mixtures):
+    """When every position draws its choice by its row of `mixtures`."""
+    objective, rows = game.objective, [choices for _, choices in table(game)]
+
+    def chain(factor):
+        return [
+            [
+                (t, r, p * share * factor(c))
+                for c, share, moves in zip(game.choices(v), mixtures[v], rows[v], strict=True)
+                for t, r, p in moves
+            ]
+            for v in range(game.size)
+        ]
+
+    drawn = chain(lambda choice: 1)
+    if isinstance(objective, o.Discounted):
+        return expectation(chain(objective.factors.at), {}, means(drawn))
+    if isinstance(objective, o.TimeAverage):
+        times = [sum(p for _, _, p in moves) for moves in chain(objective.durations.at)]
+        return time_average([[move for move in moves if move[2]] for moves in drawn], times)
+    return values(replace(type(game).of(random=dict(enumerate(drawn))), objective=objective))

@@ -68,9 +68,9 @@ REFUSED = [
     ("0=1\n1=0\n2=1\n", "storm", None, "Storm numbered the model"),
     ("0=1\n1=0\n2=1\n", "storm", "m.sta", "another tool's order"),
     ("(0,false)=work\n", "storm", None, "which variables"),
-    ("(0,false)=\n", "prism", None, "no choice without a name"),
+    ("(0,false)=\n", "prism", None, "no action without a name"),
     (INDUCED, "storm", None, "Storm numbered the model"),
-    (INDUCED.replace("0 2 0.5", "0 1 0.5"), "prism", None, "no choice with the answer's distribution"),
+    (INDUCED.replace("0 2 0.5", "0 1 0.5"), "prism", None, "no action with the answer's distribution"),
     ("2 2\n0 0 1\n1 1 1\n", "prism", None, "2 of 3 states"),
     ("0.5\n0.5\n", "prism", None, "2 line"),
     ("0.5\nNaN\n1\n", "prism", None, "not a finite number"),
@@ -90,14 +90,21 @@ def test_doubtful_pairings_are_refused(models, write, tmp_path, answer, model, s
     "answer",
     [
         scheduler(m=0),
-        [{"s": 0, "c": [{"index": 0, "prob": 0.5}, {"index": 1, "prob": 0.5}]}],
-        "(0,false)=0.5:work+0.5:quit\n",
         "(0,false),1=work\n",
     ],
 )
-def test_memory_and_randomisation_are_refused_by_name(models, write, answer):
-    with pytest.raises(UnsupportedError, match=r"memory|randomised"):
+def test_memory_is_refused_by_name(models, write, answer):
+    with pytest.raises(UnsupportedError, match="memory"):
         load_answer(write("answer", answer), models["prism"])
+
+
+def test_the_tools_randomised_strategies_are_read(models, write):
+    entries = scheduler()
+    entries[0]["c"] = [{"index": 0, "prob": 0.25, "labels": ["work"]}, {"index": 1, "prob": 0.75, "labels": ["quit"]}]
+    for answer in (entries, "(0,false)=0.25:work+0.75:quit\n(1,false)=rest\n"):
+        game = models["prism"]
+        mixture = load_answer(write("answer", answer), game).mixture
+        assert {game.label(choice): mixture.at(choice) for choice in game.choices(0)} == {"work": 0.25, "quit": 0.75}
 
 
 def test_a_refutation_shows_valuations_and_actions(cli, write):
@@ -105,7 +112,7 @@ def test_a_refutation_shows_valuations_and_actions(cli, write):
     status, out, _ = cli("verify", write("m.drn", DRN), answer, "--prop", PROP)
     assert status == 1
     assert out.startswith("REFUTED at epsilon = 0 (absolute). The least epsilon is 5/6")
-    assert "at 1 (x=1,done=false), change choice 1 (quit) to 0 (rest)" in out
+    assert "in the state 1 (x=1,done=false), change action 1 (quit) to 0 (rest)" in out
     assert "rounded file" in out
 
 
@@ -174,7 +181,7 @@ def test_a_vector_goes_with_the_model_that_was_built(language, stormpy, tmp_path
 
 def test_an_induced_chain_that_lists_several_choices_leaves_the_state_open(models, write):
     undecided = write("answer", INDUCED.replace("3 4", "3 5") + "2 1 1\n")
-    with pytest.raises(InputError, match="white has no choice at position '2"):
+    with pytest.raises(InputError, match="the policy has no action in state '2"):
         verify(models["prism"], load_answer(undecided, models["prism"]))
 
 

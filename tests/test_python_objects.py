@@ -39,7 +39,7 @@ def test_arrays_keep_the_users_action_numbers(arrays, how):
     assert (
         exactbwr.verify(game, {"strategies": np.array([1, 0])}).witness.change.items() >= {"from": 1, "to": 2}.items()
     )
-    with pytest.raises(InputError, match="no choice 0"):
+    with pytest.raises(InputError, match="no action 0"):
         exactbwr.verify(game, {"strategies": [0, 0]})
 
 

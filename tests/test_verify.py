@@ -145,7 +145,7 @@ def test_all_that_an_answer_holds_is_judged(answer, how, holds):
         ({"strategies": {"a": 1}}, {"start": "a"}, "white has no choice at position 'far'"),
         ({"strategies": {"a": 2}}, {}, "no choice 2"),
         ({"strategies": {"a": True}}, {}, "neither an index"),
-        ({"strategies": {"a": "0"}}, {}, "no choice named '0'"),
+        ({"strategies": {"a": "x"}}, {}, "no choice named 'x'"),
         ({"successors": {"b": "b"}}, {}, "ambiguous"),
         ({"strategies": {"a": 0}, "successors": {"a": "b"}}, {}, "another choice"),
         ({"strategies": {"b": 0}}, {"notion": "absolute-equilibrium"}, "needs both"),

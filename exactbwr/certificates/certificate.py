@@ -15,6 +15,7 @@ from exactbwr.model.arena import OWNER_NAMES
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
+from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text
 from exactbwr.model.views import ByPosition, Values, extended_texts, plain_data, strategies
 
@@ -112,12 +113,26 @@ def _by_name(game: Game, claim: Claim) -> dict[str, dict[str, Any]]:
     answer = {}
     if (is_claimed := np.isin(game.deciders, claim.players)).any():
         answer["strategies"] = strategies(game, claim.policy, is_claimed).to_json()
+        if claim.mixture is not None:
+            likely = np.flatnonzero(is_claimed[game.choice_sources] & (claim.mixture.num != 0))
+            answer["strategies"] = _by_choice(game, likely, claim.mixture[likely].texts())
+    if claim.q_values is not None:
+        judged = np.isin(game.choice_sources[claim.q_values.positions], claim.scope)
+        texts = extended_texts(claim.q_values.numbers[judged])
+        answer["q_values"] = _by_choice(game, claim.q_values.positions[judged], texts)
     for key in NUMBERED:
         if entries := getattr(claim, key):
             answer[key] = dict(zip(game.names.at(claim.scope), extended_texts(entries.on(claim.scope)), strict=True))
     if (winners := claim.winners) is not None:
         answer["winners"] = ByPosition(game, lambda position: OWNER_NAMES[winners[position]]).json_of(claim.scope)
     return answer
+
+
+def _by_choice(game: Game, choices: Array, texts: list[str]) -> dict[str, Any]:
+    rows: dict[str, Any] = {}
+    for choice, text in zip(choices.tolist(), texts, strict=True):
+        rows.setdefault(game.names[int(game.choice_sources[choice])], {})[str(game.choice_number(choice))] = text
+    return rows
 
 
 def proved_values(game: Game, proofs: Sequence[Proof], name: str = "value") -> Enclosure:

@@ -13,12 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactbwr.certificates.choice_values import choice_values
 from exactbwr.model.answer import NUMBERED, Entries
-from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
+from exactbwr.model.mixing import mixed
 from exactbwr.model.objectives import Horizon, MeanPayoff
 from exactbwr.model.rationals import Rationals
 
@@ -51,6 +53,8 @@ class Claim:
     lower: Entries | None = None
     upper: Entries | None = None
     winners: Array | None = None  # per position: a player, or 0 for no claim
+    mixture: Rationals | None = None  # per choice: if it is there, it takes the place of `policy`
+    q_values: Entries | None = None  # by choice
 
     @property
     def scope(self) -> Array:
@@ -74,6 +78,7 @@ class Failure(NamedTuple):
     left: str
     right: str
     unit: str | None  # "1", a quantity, or None where ε plays no part
+    choice: int | None = None  # if it is about a Q-value
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,8 @@ def stand_ins(game: Game, claim: Claim) -> dict[str, str]:
 def held(game: Game, claim: Claim, name: str) -> Game:
     """The game whose value is the quantity `name`."""
     players = BOUND_PLAYERS[name]
+    if players and claim.mixture is not None:
+        return mixed(game, claim.mixture, np.isin(game.owners, players))
     return game.keep_choices(game.choices_left(claim.policy, players)) if players else game
 
 
@@ -118,15 +125,19 @@ def defined_notions(game: Game, claim: Claim) -> dict[str, str | None]:
 def require_defined(game: Game, claim: Claim) -> None:
     if claim.notion not in NOTIONS:
         raise InputError(f"the notion must be one of {', '.join(NOTIONS)}")
-    if not claim.players and all(part is None for part in (claim.values, claim.lower, claim.upper, claim.winners)):
+    parts = (claim.values, claim.lower, claim.upper, claim.winners, claim.q_values)
+    if not claim.players and all(part is None for part in parts):
         raise InputError("the answer claims nothing")
     covered = {key: entries.positions for key in NUMBERED if (entries := getattr(claim, key))}
     if claim.winners is not None:
         covered["winners"] = claim.winners.nonzero()[0]
+    if claim.q_values is not None:
+        lacking = np.setdiff1d(_own_choices(game, np.arange(game.size)), claim.q_values.positions)
+        covered["q_values"] = np.setdiff1d(np.arange(game.size), game.choice_sources[lacking])
     for key, positions in covered.items():
         if not (is_covered := np.isin(scope := claim.scope, positions)).all():
-            name = quoted(game.describe(scope[is_covered.argmin()]))
-            raise InputError(f"{key}: position {name} is missing; cover every position, or judge from one with --start")
+            word, name = game.words.position, quoted(game.describe(scope[is_covered.argmin()]))
+            raise InputError(f"{key}: {word} {name} is missing; cover every {word}, or judge from one with --start")
     if claim.epsilon < 0:
         raise InputError("epsilon must not be negative")
     if claim.players and claim.winners is None and (reason := defined_notions(game, claim)[claim.notion]):
@@ -177,6 +188,18 @@ def _measures(
         for measure, unit, size in (("values", "1", None), ("values-relative", "value", value)):
             low, high, worst = _least(error, size)
             yield measure, low, high, Failure(int(scope[worst]), "claimed", "value", unit)
+    if claim.q_values is not None and len(choices := _own_choices(game, scope)):
+        value = choice_values(game, quantities["value"])[choices]
+        error = claim.q_values.on(choices).minus(value).absolute()
+        for measure, unit, size in (("values", "1", None), ("values-relative", "value", value)):
+            low, high, worst = _least(error, size)
+            choice = int(choices[worst])
+            yield measure, low, high, Failure(int(game.choice_sources[choice]), "claimed", "value", unit, choice)
+
+
+def _own_choices(game: Game, positions: Array) -> Array:
+    """The players' choices there."""
+    return np.flatnonzero(np.isin(game.choice_sources, positions[game.owners[positions] != RANDOM]))
 
 
 def _least(excess: Enclosure, unit: Enclosure | None) -> tuple[Epsilon, Epsilon, int]:

@@ -37,8 +37,14 @@ class Stopping:
 
     @cached_property
     def gainer(self) -> int:
-        """The player whom every reward favours, and missing the end too. White if both are, and RANDOM if neither."""
-        signs = np.append(self.arena.rewards.signs()[~self.is_final[self.arena.move_sources]], self.missed)
+        """The player whom every reward favours, and missing the end too. White if both are, and RANDOM if neither.
+
+        If a play must end, its last reward is paid once at most, and may have any sign.
+        """
+        counts = ~self.is_final[self.arena.move_sources]
+        if self.must_end:
+            counts &= ~self.is_final[self.arena.targets]
+        signs = np.append(self.arena.rewards.signs()[counts], self.missed)
         if not (signs < 0).any():
             return WHITE
         return RANDOM if (signs > 0).any() else BLACK

@@ -17,7 +17,7 @@ from exactbwr.model.game import Game, Move
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text
 from exactbwr.model.rationals import Rationals
-from exactbwr.model.views import ByPosition, Values, strategies
+from exactbwr.model.views import ByPosition, Values, strategies, views_table
 
 _TABLE_CELLS = 2500  # `to_json` gives tables for all pairs up to this size
 
@@ -135,6 +135,10 @@ class Analysis:
         chain = Chain(Packed(timed), np.arange(size + 1))
         never, times = chain.poisson(chain.rewards)
         return ByPosition(self.game, lambda position: math.inf if never.num[position] else times.at(position))
+
+    def _repr_html_(self) -> str:
+        columns = {"stationary": self.stationary, "gain": self.gain, "bias": self.bias}
+        return views_table(self.game, columns, f"{len(self.classes):,} closed class(es)")
 
     def to_json(self, start: str | None = None, targets: tuple[str, ...] = ()) -> dict[str, Any]:
         """Distributions leave out their zeros. Tables for all pairs are there only for a small chain."""

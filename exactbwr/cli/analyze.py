@@ -5,9 +5,10 @@ import click
 import exactbwr
 from exactbwr.cli import options
 from exactbwr.cli.positions import column, say_positions
-from exactbwr.cli.terminal import ROWS, say, say_json, say_notes, say_table, working
+from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import readable
+from exactbwr.model.tables import ROWS
 
 
 @click.command()
@@ -55,5 +56,5 @@ def analyze(
         rows = [[*row, readable(chance)] for row, chance in zip(rows, analysis.absorption_from(start), strict=False)]
     say_table(headings, rows, len(analysis.classes))
     say("")
-    say_positions(game, columns, analysis.policy)
+    say_positions(analysis.game, columns, analysis.policy)
     return say_notes(analysis.notes)

@@ -10,7 +10,7 @@ from exactbwr.cli.terminal import plain
 from exactbwr.formats.files import guarding_inputs
 from exactbwr.model.errors import ExactBWRError, InputError
 
-_COMMANDS = "solve verify check analyze convert draw generate test-solver approximate perturb lemmas".split()  # noqa: SIM905
+_COMMANDS = "audit solve verify check analyze convert draw generate test-solver approximate perturb lemmas".split()  # noqa: SIM905
 
 
 class _Commands(click.Group):

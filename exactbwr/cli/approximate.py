@@ -5,9 +5,10 @@ import click
 import exactbwr
 from exactbwr.cli import options
 from exactbwr.cli.positions import say_positions
-from exactbwr.cli.terminal import ROWS, say, say_json, say_notes, say_table, working
+from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import readable
+from exactbwr.model.tables import ROWS
 from exactbwr.paper.energy import solve_by_energy
 from exactbwr.paper.schemes import SCHEMES
 

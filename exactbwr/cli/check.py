@@ -36,6 +36,8 @@ def check(model: Model, prop: str | None, certificate: str, as_json: bool) -> in
 
 
 def _about_result(claim: dict[str, Any]) -> str:
+    if claim["type"] == "stationary":
+        return f"the claim {'holds' if claim['holds'] else 'is refuted'} {_standard(claim)}"
     if claim["type"] == "verdict":
         outcome = "holds" if claim["holds"] else "is refuted"
         return f"the claim {printed_text(parse_printed(claim['claimed']))} {outcome} {_standard(claim)}"
@@ -70,6 +72,8 @@ def _say_about_game(result: Check, claim: dict[str, Any], game: Game) -> None:
 def _claimed(game: Game, part: dict[str, Any]) -> Column:
     def cell(position: int) -> str:
         entry = part.get(game.names[position], "")
+        if isinstance(entry, dict):
+            return ", ".join(f"{choice}: {readable(extended(number))}" for choice, number in entry.items())
         return str(entry) if entry in ("", "white", "black") else readable(extended(entry))
 
     return cell

@@ -14,6 +14,8 @@ from exactbwr.questions.model import Model
 
 Command = Callable[..., Any]
 
+_READING = ("props", "discount", "format", "deadlock_rewards", "snap", "normalize")
+
 
 def choice(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
@@ -37,17 +39,19 @@ def _model_options(file: Callable[[Command], Command], several: bool) -> Callabl
             multiple=several,
             help="""A property such as 'Pmax=? [F "goal"]', or the name of one.""" + " It may be repeated." * several,
         ),
-        click.option("--props", metavar="FILE", help="A property file, with its constants, labels and names."),
+        props,
         constants,
         click.option("--discount", metavar="D", help="Ask for the total reward, discounted by this factor."),
         format,
         deadlock_rewards,
+        click.option("--snap", is_flag=True, help="Read each decimal as the simplest fraction within its rounding."),
+        click.option("--normalize", is_flag=True, help="Divide any row of probabilities by its sum."),
     )
 
 
 def _opened(path: str, arguments: dict[str, Any]) -> Model:
     """Takes the options that it uses out of `arguments`."""
-    how = {key: arguments.pop(key) for key in ("props", "discount", "format", "deadlock_rewards")}
+    how = {key: arguments.pop(key) for key in _READING}
     with working():
         return load_model(path, constants=",".join(arguments.pop("constants")), build=False, **how)
 
@@ -79,7 +83,7 @@ def reads_game(option: str | None = None, required: bool = True, **settings: Any
         @wraps(command)
         def with_game(game: str | None, prop: str | None, **rest: Any) -> Any:
             if game is None:
-                given = [rest.pop(key) for key in ("props", "constants", "discount", "format", "deadlock_rewards")]
+                given = [rest.pop(key) for key in (*_READING, "constants")]
                 if prop or any(given):
                     raise click.UsageError("the options that describe a game need its file")
                 return command(game=None, **rest)
@@ -93,6 +97,7 @@ def reads_game(option: str | None = None, required: bool = True, **settings: Any
     return decorate
 
 
+props = click.option("--props", metavar="FILE", help="A property file, with its constants, labels and names.")
 constants = click.option(
     "--const", "constants", metavar="K=V,...", multiple=True, help="Open constants of the model or of its properties."
 )

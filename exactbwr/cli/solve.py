@@ -55,7 +55,7 @@ def _solve_several(
 ) -> int:
     """A question that is refused does not lose the others."""
     with working():
-        model.prepare(asked if how["brief"] and not folder else ())
+        model.explore(asked if how["brief"] and not folder else ())
     documents, status = list[dict[str, Any]](), 0
     for number, prop in enumerate(asked, 1):
         try:

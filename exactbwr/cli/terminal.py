@@ -11,7 +11,6 @@ from typing import Any
 from exactbwr.model.views import ByPosition
 from exactbwr.runtime.progress import on_progress
 
-ROWS = 20  # of a long table
 _STRETCH = 4096  # positions
 
 

@@ -12,7 +12,8 @@ from exactbwr.formats.files import require_writable
 from exactbwr.model.errors import located
 from exactbwr.questions.model import Model
 from exactbwr.questions.results import ResultVerdict
-from exactbwr.verification.verdict import Verdict, interval_text
+from exactbwr.verification.stationary import StationaryVerdict
+from exactbwr.verification.verdict import Verdict
 
 
 @click.command()
@@ -48,7 +49,7 @@ def verify(
     with working():
         is_one_value = answer is None and how["value"] is not None and how["start"] is None
         if is_one_value and not model.is_one_number(prop):
-            verdict: Verdict | ResultVerdict = _on_result(model, prop, **how)
+            verdict: Verdict | ResultVerdict | StationaryVerdict = _on_result(model, prop, **how)
         else:
             game = model.game(prop, brief=is_one_value and not certificate)
             claimed = None if answer is None else exactbwr.load_answer(answer, game, states=states)
@@ -70,10 +71,9 @@ def _on_result(
     return model.verify(prop, value, epsilon=epsilon, relative=is_relative, exact=exact, method=method)
 
 
-def _say_verdict(verdict: Verdict | ResultVerdict) -> None:
+def _say_verdict(verdict: Verdict | ResultVerdict | StationaryVerdict) -> None:
     say(*verdict.lines())
-    measures = verdict.least_epsilon_bounds if isinstance(verdict, Verdict) else {}
-    if rows := [(key, interval_text(*pair)) for key, pair in measures.items() if pair]:
+    if isinstance(verdict, Verdict) and verdict.measures:
         say("")
-        say_table(["measure", "least epsilon"], rows)
+        say_table(["measure", "least epsilon"], verdict.measures)
     say_notes(verdict.notes)

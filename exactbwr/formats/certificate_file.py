@@ -12,8 +12,10 @@ import numpy as np
 from exactbwr.certificates.certificate import Certificate, Check, ResultCertificate, check_certificate
 from exactbwr.certificates.claims import BOUND_PLAYERS, Claim
 from exactbwr.certificates.problems import GainBias, Potential, Proof, Rounding, Sides
-from exactbwr.formats import files
+from exactbwr.certificates.stationary import StationaryCertificate
+from exactbwr.formats import files, stationary_file
 from exactbwr.formats.files import PathLike, require_keys
+from exactbwr.formats.json_lists import integers_in, listed, numbers_in
 from exactbwr.formats.objective_json import objective_to_json
 from exactbwr.model import integers as ints
 from exactbwr.model.answer import NUMBERED, Entries, read_extended
@@ -23,14 +25,16 @@ from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text, fraction
 from exactbwr.model.objectives import MeanPayoff
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.model.rationals import Rationals
 from exactbwr.model.views import extended_texts
 
 FORMAT, VERSIONS = "exactbwr-certificate", (1, 2)
+_BY_CHOICE = ("mixture", "q_values")
+AnyCertificate = Certificate | ResultCertificate | StationaryCertificate
 _PLAYERS = {"white": WHITE, "black": BLACK}
 
 
-def save_certificate(certificate: Certificate | ResultCertificate, path: PathLike) -> None:
+def save_certificate(certificate: AnyCertificate, path: PathLike) -> None:
     """Write a certificate as JSON, whole or not at all.
 
     Args:
@@ -43,21 +47,25 @@ def save_certificate(certificate: Certificate | ResultCertificate, path: PathLik
     files.write({Path(path): certificate_text(certificate)})
 
 
-def certificate_text(certificate: Certificate | ResultCertificate) -> str:
+def certificate_text(certificate: AnyCertificate) -> str:
     members = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in to_document(certificate).items())
     return "{" + ",\n ".join(members) + "}\n"
 
 
-def to_document(certificate: Certificate | ResultCertificate) -> dict[str, Any]:
+def to_document(certificate: AnyCertificate) -> dict[str, Any]:
     """In the oldest version that can say it."""
     if isinstance(certificate, ResultCertificate):
         header = {"format": FORMAT, "version": 2, "question": certificate.question, "notes": list(certificate.notes)}
         parts = [_game_document(part, 2) for part in certificate.parts]
         return header | {"brief": certificate.is_brief, "claim": certificate.claim, "parts": parts}
+    if isinstance(certificate, StationaryCertificate):
+        return {"format": FORMAT, "version": 2} | stationary_file.to_document(certificate)
     claim = certificate.claim
     claimed = [getattr(claim, key) for key in NUMBERED] if claim else []
     is_finite = not any(entries.numbers.infinite.any() for entries in claimed if entries)
-    return _game_document(certificate, 1 if certificate.game.objective == MeanPayoff() and is_finite else 2)
+    is_pure = claim is None or (claim.mixture is None and claim.q_values is None)
+    is_old = certificate.game.objective == MeanPayoff() and is_finite and is_pure
+    return _game_document(certificate, 1 if is_old else 2)
 
 
 def _game_document(certificate: Certificate, version: int) -> dict[str, Any]:
@@ -84,6 +92,12 @@ def _claim_document(game: Game, claim: Claim, holds: bool | None) -> dict[str, A
             column = np.full(game.size, None)
             column[entries.positions] = extended_texts(entries.numbers)
             answer[key] = column.tolist()
+    if claim.mixture is not None:
+        answer["mixture"] = claim.mixture.texts()
+    if claim.q_values is not None:
+        column = np.full(game.choice_count, None)
+        column[claim.q_values.positions] = extended_texts(claim.q_values.numbers)
+        answer["q_values"] = column.tolist()
     if claim.winners is not None:
         answer["winners"] = [OWNER_NAMES[winner] if winner else None for winner in claim.winners.tolist()]
     standard = {"notion": claim.notion, "epsilon": exact_text(claim.epsilon), "start": claim.start}
@@ -136,8 +150,8 @@ def _in_held_game(game: Game, claim: Claim | None, name: str, proof: Proof) -> P
     return Sides(*bounds)
 
 
-def read_document(certificate: Certificate | ResultCertificate | PathLike | dict[str, Any]) -> Any:
-    if isinstance(certificate, Certificate | ResultCertificate):
+def read_document(certificate: AnyCertificate | PathLike | dict[str, Any]) -> Any:
+    if isinstance(certificate, AnyCertificate):
         return to_document(certificate)
     if not isinstance(certificate, str | os.PathLike):
         return certificate
@@ -174,6 +188,8 @@ def from_document(game: Game, document: Any) -> Certificate:
         raise InputError("the certificate is for another game or question: the digests differ")
     with located("claim"):
         kind, claim, holds = _stated(game, document["claim"])
+    if is_first_version and claim is not None and (claim.mixture is not None or claim.q_values is not None):
+        raise InputError("a mixture or Q-values need version 2")
     require_keys(document["proofs"], ("value",), tuple(BOUND_PLAYERS)[1:])
     proofs: dict[str, Sequence[Proof]] = {}
     for name, steps in document["proofs"].items():
@@ -217,24 +233,27 @@ def _proof(name: str, sides: Any) -> Proof:
 def _bound(parts: Any) -> Any:
     if isinstance(parts, dict) and "values" in parts:
         require_keys(parts, ("strategy", "values", "ranks", "levels"))
-        naturals = (_integers(parts, key) for key in ("ranks", "levels"))
-        return Potential(_integers(parts, "strategy"), _numbers(parts, "values"), *naturals)
+        naturals = (integers_in(parts, key) for key in ("ranks", "levels"))
+        return Potential(integers_in(parts, "strategy"), numbers_in(parts, "values"), *naturals)
     require_keys(parts, ("strategy", "gain", "bias"))
-    return GainBias(_integers(parts, "strategy"), _numbers(parts, "gain"), _numbers(parts, "bias"))
+    return GainBias(integers_in(parts, "strategy"), numbers_in(parts, "gain"), numbers_in(parts, "bias"))
 
 
 def _claim(game: Game, stated: dict[str, Any]) -> Claim:
     answer, start = stated["answer"], stated["start"]
-    require_keys(answer, (), (*_PLAYERS, *NUMBERED, "winners"))
+    require_keys(answer, (), (*_PLAYERS, *NUMBERED, "winners", *_BY_CHOICE))
     if start is not None and not (type(start) is int and 0 <= start < game.size):
         raise InputError("start must be null or the number of a position")
     for key in answer:
-        if len(_list(answer, key)) != game.size:
-            raise InputError(f"{key} must list one entry for each of the {game.size:,} positions")
+        count, kind = (game.choice_count, "choices") if key in _BY_CHOICE else (game.size, "positions")
+        if len(listed(answer, key)) != count:
+            raise InputError(f"{key} must list one entry for each of the {count:,} {kind}")
     players, policy = tuple(code for name, code in _PLAYERS.items() if name in answer), game.first_choices
     for player in players:
-        policy = np.where(game.owners == player, game.first_choices + _integers(answer, OWNER_NAMES[player]), policy)
-    parts: dict[str, Any] = {key: _entries(key, answer[key]) for key in NUMBERED if key in answer}
+        policy = np.where(game.owners == player, game.first_choices + integers_in(answer, OWNER_NAMES[player]), policy)
+    parts: dict[str, Any] = {key: _entries(key, answer[key]) for key in (*NUMBERED, "q_values") if key in answer}
+    if "mixture" in answer:
+        parts["mixture"] = numbers_in(answer, "mixture")
     if "winners" in answer:
         if any(winner not in ("white", "black", None) for winner in answer["winners"]):
             raise InputError('a winner must be "white", "black" or null')
@@ -247,24 +266,7 @@ def _entries(key: str, column: list[Any]) -> Entries:
     return Entries(ints.integers(list(given)), read_extended(list(given.values()), lambda i: f"{key}, entry {i}")[0])
 
 
-def _list(parent: dict[str, Any], key: str) -> list[Any]:
-    if not isinstance(entries := parent[key], list):
-        raise InputError(f"{key} must be a list")
-    return entries
-
-
-def _numbers(parent: dict[str, Any], key: str) -> Rationals:
-    return read_column(_list(parent, key), lambda index: f"{key}, entry {index}")[0]
-
-
-def _integers(parent: dict[str, Any], key: str) -> Array:
-    entries = _list(parent, key)
-    if set(map(type, entries)) != {int} or ints.magnitude(column := ints.integers(entries)) > 2**62:
-        raise InputError(f"{key} must list integers of at most 62 bits")
-    return column
-
-
-def check(game: Game, certificate: Certificate | PathLike | dict[str, Any]) -> Check:
+def check(game: Game, certificate: AnyCertificate | PathLike | dict[str, Any]) -> Check:
     """Re-check a certificate, without solving anything.
 
     Args:
@@ -282,6 +284,8 @@ def check(game: Game, certificate: Certificate | PathLike | dict[str, Any]) -> C
         if is_about_a_result(document):
             raise InputError("this certificate is about the result of a property; check it with the model and --prop")
         try:
+            if stationary_file.is_stationary(document) and version_of(document):
+                return stationary_file.check(game, document)
             certificate = from_document(game, document)
         except UnsupportedError:
             raise

@@ -30,6 +30,7 @@ def draw(game: Game, verdict: Any = None) -> Any:
     if game.size > limits.DRAWN_POSITIONS or game.move_count > 10 * limits.DRAWN_POSITIONS:
         raise LimitError(f"a drawing takes at most {limits.DRAWN_POSITIONS} positions and ten times as many moves")
     solution, witness = solve(game), None if verdict is None else verdict.witness
+    witness = None if isinstance(witness, dict) else witness  # a stationary share refutes no move
     refuted = witness.choices[0] if witness and witness.choices else None
     legend = "white box: maximiser    black box: minimiser    oval: chance    blue: optimal"
     is_decided = decided_positions(game.objective, game.size)

@@ -26,8 +26,7 @@ _inputs: ContextVar[list[Path] | None] = ContextVar("inputs", default=None)
 
 def read_members(path: PathLike) -> dict[str, bytes]:
     """The files of a tar archive, or under "" a file that is no archive. Either may be compressed."""
-    if (inputs := _inputs.get()) is not None:
-        inputs.append(Path(path))
+    note_inputs(path)
     try:
         with open(path, "rb") as file:
             opener: Any = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open}.get(file.peek(2)[:2], lambda file: file)
@@ -112,6 +111,11 @@ def guarding_inputs() -> Iterator[None]:
         yield
     finally:
         _inputs.reset(token)
+
+
+def note_inputs(*paths: PathLike) -> None:
+    if (inputs := _inputs.get()) is not None:
+        inputs.extend(map(Path, paths))
 
 
 def require_writable(path: PathLike) -> None:

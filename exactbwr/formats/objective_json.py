@@ -1,6 +1,7 @@
 """An objective as JSON: in a game, with the positions' names, and in a certificate, with their numbers."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, assert_never
 
 import numpy as np
@@ -11,6 +12,7 @@ from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
+from exactbwr.model.numbers import Number, fraction
 from exactbwr.model.objectives import (
     Discounted,
     Horizon,
@@ -22,6 +24,7 @@ from exactbwr.model.objectives import (
     TimeAverage,
     Total,
     Until,
+    checked_discount,
 )
 from exactbwr.model.rationals import Rationals, read_column
 
@@ -116,6 +119,13 @@ def discounted_objective(factors: Rationals) -> Discounted:
     if ((factors < 0) | (factors > 1)).any():
         raise InputError("a discount must lie between 0 and 1")
     return Discounted(factors)
+
+
+def with_discount(game: Game, discount: Number | None) -> Game:
+    """The game whose payoff is the discounted total, if a discount is given."""
+    if discount is None:
+        return game
+    return replace(game, objective=Discounted(Rationals.full(game.choice_count, checked_discount(fraction(discount)))))
 
 
 class _Fields:

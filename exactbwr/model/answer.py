@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -12,16 +13,18 @@ import numpy as np
 
 from exactbwr.model import integers as ints
 from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.choosing import choices_to, is_row, named_choices, on_choices, place_of, read_mixture
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.names import Valuations
-from exactbwr.model.numbers import fraction, infinity_sign
-from exactbwr.model.rationals import read_column
+from exactbwr.model.numbers import infinity_sign
+from exactbwr.model.rationals import Rationals, read_column
 
 NUMBERED = ("values", "lower", "upper")
-CLAIMS = (*NUMBERED, "strategies", "successors", "winners")
+CLAIMS = (*NUMBERED, "strategies", "successors", "winners", "q_values", "stationary")
+_SYNONYMS = {"policy": "strategies", "q": "q_values", "Q": "q_values"}
 _REMARKS = ("start", "notes", "name", "prop", "result", "bounds")  # what `solve` prints beside its claims
 _WINNERS = {"white": WHITE, "even": WHITE, "0": WHITE, "black": BLACK, "odd": BLACK, "1": BLACK}
 
@@ -47,68 +50,135 @@ class Answer:
     lower: Entries | None = None
     upper: Entries | None = None
     winners: Array | None = None  # per position: a player, or 0
+    mixture: Rationals | None = None  # per choice, if a strategy is randomised; `choices` then has a likely one
+    q_values: Entries | None = None  # by choice
+    stationary: Entries | None = None
     is_rounded: bool = False  # some of its numbers are decimals
     notes: tuple[str, ...] = ()
 
     @staticmethod
     def of(game: Game, answer: Any) -> Answer:
-        """From a mapping like the JSON answer, a solution, or a vector of floats. A part may be a list by index."""
+        """From a mapping like the JSON answer, a solution, a vector of floats, or a pandas Series.
+
+        A part may be a list, an array or a pandas object. An entry of `strategies` may be a row of probabilities.
+        """
         if isinstance(answer, Answer):
             if answer.game is not game and answer.game != game:
                 raise InputError("the answer was read for another game")
             return answer
-        if hasattr(answer, "to_json"):
-            answer = answer.to_json()
-        if isinstance(answer, np.ndarray) and answer.dtype.kind == "f":
-            answer = {"values": answer}
-        if not isinstance(answer, Mapping):
-            raise InputError(
-                'an answer is a mapping that says what it holds, such as {"values": ...} or {"strategies": ...}; '
-                "load_answer reads one from a file"
-            )
-        if unknown := [key for key in answer if key not in (*CLAIMS, *_REMARKS)]:
-            raise InputError(f"unknown key {quoted(unknown[0])}; an answer holds any of {', '.join(CLAIMS)}")
         parts = {}
-        for key in CLAIMS:
-            if answer.get(key) is not None:
+        for key, part in _as_mapping(answer).items():
+            key = _SYNONYMS.get(key, key)
+            if key not in (*CLAIMS, *_REMARKS) or key in parts:
+                raise InputError(f"unknown key {quoted(key)}; an answer holds any of {', '.join(CLAIMS)}, each once")
+            if key in CLAIMS and part is not None:
                 with located(key):
-                    parts[key] = _by_position(game, answer[key])
+                    parts[key] = _by_position(game, part, has_rows=key in ("strategies", "q_values"))
         return Answer.of_parts(game, parts)
 
     @staticmethod
     def of_parts(game: Game, parts: Mapping[str, tuple[Array, Any]], notes: tuple[str, ...] = ()) -> Answer:
         """From the positions and the entries of each part."""
-        found: dict[str, Any] = {}
+        answer = blank = Answer(game, notes=notes)
         for key, (positions, entries) in parts.items():
-            if not len(positions):
-                continue
-            with located(key):
-                if (repeats := np.bincount(positions)).max() > 1:
-                    raise InputError(f"position {quoted(game.names[int(repeats.argmax())])} is given twice")
-                if key == "winners":
-                    found[key] = np.zeros(game.size, dtype=np.int8)
-                    found[key][positions] = [_winner(entry) for entry in entries]
-                elif key in ("strategies", "successors"):
-                    found["choices"] = _merged(
-                        game, found.get("choices"), positions, _choices(game, key, positions, entries)
-                    )
-                else:
-                    found[key], is_rounded = _numbers(game, positions, entries)
-                    found["is_rounded"] = found.get("is_rounded") or is_rounded
-        if not found:
+            if len(positions):
+                with located(key):
+                    if (repeats := np.bincount(positions)).max() > 1:
+                        raise InputError(f"{place_of(game, int(repeats.argmax()))} is given twice")
+                    answer = answer._with(key, positions, entries)
+        if answer is blank:
             raise InputError(f"the answer claims nothing; it needs one of {', '.join(CLAIMS)}")
-        return Answer(game, notes=notes, **found)
+        return answer
+
+    def _with(self, key: str, positions: Array, entries: Any) -> Answer:
+        game = self.game
+        if key in (*NUMBERED, "stationary"):
+            numbers, is_rounded = _numbers(positions, entries, lambda i: place_of(game, positions[i]))
+            numbers = numbers if key == "stationary" else _with_added_positions(game, numbers)
+            return replace(self, **{key: numbers}, is_rounded=self.is_rounded or is_rounded)  # type: ignore[arg-type]
+        if key == "winners":
+            winners = np.zeros(game.size, dtype=np.int8)
+            winners[positions] = [_winner(entry) for entry in entries]
+            return replace(self, winners=winners)
+        if key == "q_values":
+            choices, cells = on_choices(game, positions, list(entries), ("0", "0.0", "nan", "inf", "-inf", "none"))
+            numbers, is_rounded = _numbers(choices, cells, lambda i: place_of(game, game.choice_sources[choices[i]]))
+            return replace(self, q_values=numbers, is_rounded=self.is_rounded or is_rounded)
+        if key == "strategies" and _has_rows(entries):
+            mixture, is_scaled = read_mixture(game, positions, list(entries))
+            notes = ("the policy's probabilities missed 1 by rounding, and were divided by their sums",) * is_scaled
+            return replace(self, notes=self.notes + notes).mixing(mixture)
+        entries = entries.tolist() if isinstance(entries, np.ndarray) else entries
+        choices = (named_choices if key == "strategies" else choices_to)(game, positions, entries)
+        return replace(self, choices=_merged(game, self.choices, positions, choices))
+
+    def mixing(self, mixture: Rationals) -> Answer:
+        """With these probabilities of the choices, which are all 0 at a position that is left open."""
+        likely = np.flatnonzero(mixture.num)
+        positions, firsts = np.unique(self.game.choice_sources[likely], return_index=True)
+        choices = _merged(self.game, self.choices, positions, likely[firsts])
+        return replace(self, choices=choices, mixture=mixture if len(likely) > len(positions) else None)
 
 
-def _by_position(game: Game, part: Any) -> tuple[Array, Any]:
+def _as_mapping(answer: Any) -> Mapping[str, Any]:
+    if _is_pandas(answer):
+        if answer.ndim == 2:
+            return {str(key): answer[key] for key in answer.columns}
+        if _SYNONYMS.get(answer.name, answer.name) in CLAIMS:
+            return {answer.name: answer}
+        if any(isinstance(entry, float | Fraction) for entry in answer):
+            return {"values": answer}
+        if all(isinstance(entry, str) and not re.fullmatch(r"[-+\d./]+", entry) for entry in answer):
+            return {"strategies": answer}
+    elif hasattr(answer, "to_json"):
+        answer = answer.to_json()
+    elif isinstance(answer, np.ndarray) and answer.dtype.kind == "f" and answer.ndim == 1:
+        return {"values": answer}
+    if not isinstance(answer, Mapping):
+        raise InputError(
+            'an answer is a mapping that says what it holds, such as {"values": ...}, {"strategies": ...} or '
+            '{"q_values": ...}; load_answer reads one from a file'
+        )
+    return answer
+
+
+def _is_pandas(part: Any) -> bool:
+    return type(part).__module__.startswith("pandas")
+
+
+def _has_rows(entries: Any) -> bool:
+    if isinstance(entries, np.ndarray) and entries.dtype != object:
+        return entries.ndim == 2
+    return not set(map(type, entries)) <= {int, str} and any(map(is_row, entries))
+
+
+def _by_position(game: Game, part: Any, has_rows: bool) -> tuple[Array, Any]:
+    if _is_pandas(part):
+        rows = part.to_numpy() if part.ndim == 1 else [dict(zip(part.columns, row, strict=True)) for row in part.values]
+        return ints.integers([game.position(name) for name in part.index]), rows
     if isinstance(part, Mapping):
         return ints.integers([game.position(name) for name in part]), list(part.values())
-    if isinstance(part, str) or not isinstance(part, Sequence | np.ndarray) or np.ndim(part[:0]) != 1:
-        raise InputError("expected one entry per position, by name or as a flat list")
+    if not is_row(part) or np.ndim(part[:0]) not in (1, 1 + has_rows):
+        raise InputError(f"expected one entry per {game.words.position}, by name or as a flat list")
     require_indexed(game)
-    if len(part) != game.size:
-        raise InputError(f"it lists {len(part):,} entries for {game.size:,} positions")
-    return np.arange(game.size), part
+    if len(part) not in (game.size, count := game.naming.state_count or game.size):
+        raise InputError(f"it lists {len(part):,} entries for {count:,} {game.words.position}s")
+    return np.arange(len(part)), part
+
+
+def _with_added_positions(game: Game, entries: Entries) -> Entries:
+    """A claim on all of the user's states extends to those that a converter added: an end, and a draw of the start."""
+    count, numbers = game.naming.state_count, entries.numbers
+    if count in (None, game.size) or not np.array_equal(entries.positions, np.arange(count)):
+        return entries
+    assert count is not None
+    values, infinite = numbers.low.scattered(entries.positions, game.size), np.zeros(game.size, dtype=np.int8)
+    infinite[:count] = numbers.infinite
+    added = game.first_choices[count:]
+    infinite[count:] = np.sign(ints.segment_sums(infinite[game.targets].astype(np.int64), game.move_starts))[added]
+    expected = ((values[game.targets] * game.weights).sums(game.move_starts) / game.totals)[added]
+    values = Rationals.joined([numbers.low, expected]).masked(infinite == 0)
+    return Entries(np.arange(game.size), Enclosure.exactly(values, infinite))
 
 
 def require_indexed(game: Game) -> None:
@@ -119,10 +189,10 @@ def require_indexed(game: Game) -> None:
         )
 
 
-def _numbers(game: Game, positions: Array, entries: Any) -> tuple[Entries, bool]:
-    numbers, is_decimal = read_extended(entries, lambda i: f"position {quoted(game.names[positions[i]])}")
-    order = positions.argsort(kind="stable")
-    return Entries(positions[order], numbers[order]), bool(is_decimal.any())
+def _numbers(places: Array, entries: Any, describe: Callable[[int], str]) -> tuple[Entries, bool]:
+    numbers, is_decimal = read_extended(entries, describe)
+    order = places.argsort(kind="stable")
+    return Entries(places[order], numbers[order]), bool(is_decimal.any())
 
 
 def read_extended(entries: Any, place: Callable[[int], str]) -> tuple[Enclosure, Array]:
@@ -142,52 +212,9 @@ def _winner(entry: Any) -> int:
     return winner
 
 
-def _choices(game: Game, key: str, positions: Array, entries: Any) -> Array:
-    entries = entries.tolist() if isinstance(entries, np.ndarray) else entries
-    if key == "strategies" and game.naming.action_numbers is None and set(map(type, entries)) == {int}:
-        indices = ints.integers(entries)
-        if ((indices >= 0) & (indices < ints.lengths(game.choice_starts)[positions])).all():
-            return np.asarray(game.choice_starts[positions] + indices)
-    find = _named_choice if key == "strategies" else _choice_to
-    return ints.integers([find(game, v, entry) for v, entry in zip(positions.tolist(), entries, strict=True)])
-
-
-def _named_choice(game: Game, position: int, entry: Any) -> int:
-    choices = game.choices(position)
-    if isinstance(entry, str):
-        return only_choice(game, position, (c for c in choices if game.label(c) == entry), f"named {quoted(entry)}")
-    if isinstance(entry, float | Decimal) and (number := fraction(entry)).denominator == 1:  # as MATLAB and R write it
-        entry = number.numerator
-    if isinstance(entry, Integral) and not isinstance(entry, bool):
-        return only_choice(game, position, (c for c in choices if game.choice_number(c) == entry), quoted(int(entry)))
-    raise InputError(
-        f"position {quoted(game.names[position])}: {quoted(entry)} is neither an index nor a choice's name"
-    )
-
-
-def _choice_to(game: Game, position: int, entry: Any) -> int:
-    target = game.position(entry)
-    leading = (c for c in game.choices(position) if any(game.targets[m] == target for m in game.moves_of(c)))
-    return only_choice(game, position, leading, f"that leads to {quoted(entry)}")
-
-
-def only_choice(game: Game, position: int, candidates: Iterable[int], description: str) -> int:
-    """The one candidate, where choices with the same moves count as one."""
-    if not (found := list(candidates)):
-        known = ", ".join(map(game.describe_choice, game.choices(position)[:8]))
-        raise InputError(f"position {quoted(game.describe(position))} has no choice {description}; it has {known}")
-    if not game.are_alike(found):
-        raise InputError(
-            f"position {quoted(game.describe(position))} has several choices {description}, which is ambiguous"
-        )
-    return found[0]
-
-
 def _merged(game: Game, earlier: Array | None, positions: Array, choices: Array) -> Array:
-    merged = np.full(game.size, -1) if earlier is None else earlier
+    merged = np.full(game.size, -1) if earlier is None else earlier.copy()
     if (clash := (merged[positions] >= 0) & (merged[positions] != choices)).any():
-        raise InputError(
-            f"position {quoted(game.names[positions[clash.argmax()]])} has another choice under strategies"
-        )
+        raise InputError(f"{place_of(game, positions[clash.argmax()])} has another {game.words.choice} elsewhere")
     merged[positions] = choices
     return merged

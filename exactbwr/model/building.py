@@ -11,6 +11,7 @@ from exactbwr.model import limits
 from exactbwr.model.arena import RANDOM, Arena
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.integers import Array
+from exactbwr.model.mending import current_mending, snapped_rewards, snapped_rows
 from exactbwr.model.names import Indices, Names
 from exactbwr.model.numbers import decimal_text, readable
 from exactbwr.model.origin import Origin
@@ -67,17 +68,33 @@ def build_arena(
         weights: Array = np.broadcast_to(np.int64(1), len(targets))
     else:
         refuse_moves(probabilities.num < 0, "a probability is negative")
+        probabilities, origin = _mended(probabilities, move_starts, rounded, choice_place)
         probabilities = probabilities.aligned(ints.segment_of(move_starts), len(move_counts))
-        misses = rounding_misses(probabilities, move_starts, rounded, choice_place)
-        origin = Origin(
-            notes=rounding_notes(misses), is_rounded=isinstance(rounded, np.ndarray) and bool(rounded.any())
-        )
         weights = coprime_weights(probabilities.num, move_starts)
         if not (possible := weights != 0).all():
             move_starts = ints.offsets(np.add.reduceat(possible, move_starts[:-1], dtype=np.int64))
             targets, weights, rewards = targets[possible], weights[possible], rewards[possible]
+    if (how := current_mending()).snap and not (simple := snapped_rewards(rewards, how.digits)).equals(rewards):
+        rewards, origin = simple, origin.noting("some rewards were read as the simple fractions that they round")
     choice_starts, move_starts, targets = map(ints.integers, (choice_starts, move_starts, targets))
     return Built(Arena(owners.astype(np.int8), choice_starts, move_starts, targets, weights, rewards), origin)
+
+
+def _mended(
+    probabilities: Rationals, starts: Array, rounded: Array | bool, place: Callable[[int], str]
+) -> tuple[Rationals, Origin]:
+    how, origin = current_mending(), Origin(is_rounded=isinstance(rounded, np.ndarray) and bool(rounded.any()))
+    if how.snap:
+        probabilities, count = snapped_rows(probabilities, starts, rounded, how.digits)
+        if count:
+            origin = Origin().noting(f"{count:,} distribution(s) were read as the simplest fractions that they round")
+    if not how.normalize:
+        return probabilities, origin.noting(*rounding_notes(rounding_misses(probabilities, starts, rounded, place)))
+    sums = probabilities.sums(starts)
+    if not sums.num.all():
+        raise InputError(f"{place(int((sums.num == 0).argmax()))}: the probabilities are all 0")
+    misses = abs(sums - 1)
+    return probabilities, origin.noting(*rounding_notes(misses[misses.num != 0]))
 
 
 def coprime_weights(weights: Array, move_starts: Array) -> Array:
@@ -107,8 +124,12 @@ def rounding_misses(
     if wrong.any():
         row = int(wrong.argmax())
         total = readable(entries.sums(row_starts).at(row))
-        where = "" if place is None else f"{place(rows[row])}: "
-        raise InputError(f"{where}the probabilities sum to {total}, not 1")
+        if place is None:
+            raise InputError(f"the probabilities sum to {total}, not 1")
+        raise InputError(
+            f"{place(rows[row])}: the probabilities sum to {total}, not 1; "
+            "if they were rounded, --normalize (normalize=True in Python) divides each row by its sum"
+        )
     return misses
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,10 +16,35 @@ from exactbwr.model.arena import BLACK, OWNER_NAMES, RANDOM, WHITE, Arena
 from exactbwr.model.errors import InputError, UnsupportedError, quoted
 from exactbwr.model.integers import Array
 from exactbwr.model.mean_payoff_form import mean_payoff_arena
-from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations
-from exactbwr.model.objectives import MeanPayoff, Objective, Parity, on_choices
+from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
+from exactbwr.model.objectives import MeanPayoff, Objective, Parity, RewardUntil, TimeAverage, Until, on_choices
 from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import Rationals
+
+_CONVERTERS = {
+    "gymnasium": "exactbwr.from_gymnasium(env)",
+    "gym": "exactbwr.from_gymnasium(env)",
+    "quantecon": "exactbwr.from_quantecon(model)",
+    "pandas": "exactbwr.from_pandas(table)",
+    "networkx": "exactbwr.from_networkx(graph)",
+    "stormpy": "exactbwr.from_stormpy(model, prop=...)",
+    "mdptoolbox": 'exactbwr.from_arrays(mdp.P, mdp.R, layout="pymdptoolbox")',
+    "scipy": 'exactbwr.from_arrays(P, layout="chain")',
+    "exactbwr": "model.game(prop)",
+}
+_PLAIN_CONVERTERS: dict[Any, str] = {
+    (np.ndarray, list, tuple): "exactbwr.from_arrays(P, R, layout=...)",
+    (str, os.PathLike): "exactbwr.load(path)",
+    dict: "exactbwr.from_json(document) or Game.of(...)",
+}
+
+
+class Words(NamedTuple):
+    """What messages call a game's parts."""
+
+    is_game: bool
+    position: str
+    choice: str
 
 
 class Move(NamedTuple):
@@ -55,14 +82,15 @@ class Game(Arena):
     @staticmethod
     def of(
         *,
-        white: Mapping[str, Any] | None = None,
-        black: Mapping[str, Any] | None = None,
-        random: Mapping[str, Any] | None = None,
-        start: str | None = None,
+        white: Mapping[Any, Any] | None = None,
+        black: Mapping[Any, Any] | None = None,
+        random: Mapping[Any, Any] | None = None,
+        start: Any = None,
     ) -> Game:
         """Write a small mean-payoff game by hand.
 
-        A move is `target`, `(target, reward)` or `(target, reward, probability)`.
+        A move is `target`, `(target, reward)` or `(target, reward, probability)`. A position is a string, an integer
+        or a tuple.
 
         Args:
             white: For each position, a list of choices or a dict of named ones. Each is a move or a list of moves.
@@ -76,7 +104,10 @@ class Game(Arena):
         >>> Game.of(white={"a": [("a", 1), "c"]}, random={"c": [("a", 0, "1/3"), ("c", 6, "2/3")]})
         <Game: 2 positions (1 white, 0 black, 1 random), 3 choices, 4 moves>
         """
-        return Game.listed(listing.from_mappings({WHITE: white or {}, BLACK: black or {}, RANDOM: random or {}}), start)
+        return Game.listed(
+            listing.from_mappings({WHITE: white or {}, BLACK: black or {}, RANDOM: random or {}}),
+            None if start is None else name_of(start),
+        )
 
     @staticmethod
     def listed(moves: listing.Listing, start: Any = None) -> Game:
@@ -106,6 +137,12 @@ class Game(Arena):
         return self.origin.notes
 
     @property
+    def words(self) -> Words:
+        """Of a game, unless at most one player owns anything."""
+        is_game = self.is_parity or (WHITE in self.owners and BLACK in self.owners)
+        return Words(True, "position", "choice") if is_game else Words(False, "state", "action")
+
+    @property
     def is_parity(self) -> bool:
         return isinstance(self.objective, Parity)
 
@@ -132,13 +169,14 @@ class Game(Arena):
 
     def find(self, name: Any) -> int | None:
         """The number of the position with this name or valuation."""
-        return self.naming.find(str(name))
+        return self.naming.find(name_of(name))
 
     def position(self, name: Any) -> int:
         """As `find`, but an unknown name is an error."""
         position = self.find(name)
         if position is None:
-            raise InputError(f"the game has no position {quoted(name)}; its first is {quoted(self.names[0])}")
+            lacking = "the game has no position" if self.words.is_game else "the model has no state"
+            raise InputError(f"{lacking} {quoted(name)}; its first is {quoted(self.names[0])}")
         return position
 
     def describe(self, position: int) -> str:
@@ -168,6 +206,36 @@ class Game(Arena):
     def with_rewards(self, rewards: Rationals) -> Game:
         """Another game, which no longer answers this one's question."""
         return replace(self, rewards=rewards, origin=replace(self.origin, question=None))
+
+    def hitting_probability(self, targets: Iterable[Any]) -> Game:
+        """The game on the same arena whose value is the probability of reaching one of `targets`.
+
+        Raises:
+            InputError: A target is no position.
+        """
+        return self._asking(Until(np.ones(self.size, dtype=bool), self._marking(targets)), self.rewards)
+
+    def hitting_time(self, targets: Iterable[Any]) -> Game:
+        """The game whose value is the expected time until one of `targets`: 0 there, and infinite if it may be missed.
+
+        Raises:
+            InputError: A target is no position.
+        """
+        times = Rationals.full(self.move_count, 1)
+        if isinstance(self.objective, TimeAverage):
+            times = self.objective.durations[self.move_choices]
+        return self._asking(RewardUntil(self._marking(targets)), times)
+
+    def _marking(self, positions: Iterable[Any]) -> Array:
+        is_one = isinstance(positions, str | Integral) or (
+            isinstance(positions, tuple) and self.find(positions) is not None
+        )
+        marked = np.zeros(self.size, dtype=bool)
+        marked[list(map(self.position, [positions] if is_one else positions))] = True
+        return marked
+
+    def _asking(self, objective: Objective, rewards: Rationals) -> Game:
+        return replace(self.with_rewards(rewards), objective=objective)
 
     def renamed(self, names: Names) -> Game:
         return replace(self, naming=replace(self.naming, positions=names))
@@ -199,6 +267,17 @@ class Game(Arena):
     def __repr__(self) -> str:
         counts = ", ".join(f"{np.count_nonzero(self.owners == code):,} {name}" for code, name in OWNER_NAMES.items())
         return f"<Game: {self.size:,} positions ({counts}), {self.choice_count:,} choices, {self.move_count:,} moves>"
+
+
+def require_game(game: object) -> None:
+    """Raises InputError, naming the converter that makes a game of `game`."""
+    if isinstance(game, Game):
+        return
+    libraries = {kind.__module__.partition(".")[0] for kind in type(game).__mro__}
+    hints = [call for library, call in _CONVERTERS.items() if library in libraries]
+    hints += [call for kinds, call in _PLAIN_CONVERTERS.items() if isinstance(game, kinds)]
+    hint = hints[0] if hints else "Game.of(...), exactbwr.load(path) or a converter"
+    raise InputError(f"this needs a Game, not {type(game).__name__}; make one with {hint}")
 
 
 def as_mean_payoff(game: Game) -> Game:

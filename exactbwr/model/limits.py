@@ -16,3 +16,4 @@ INDUCTION_WORK = 5 * 10**13  # steps, times moves, times the bits of one exact n
 INDUCTION_MOVES = 10**11  # steps times moves
 COUNTER_MOVES = 5_000_000  # of a game that counts the reward collected so far
 SCHEDULED_CHOICES = 10_000_000  # steps times positions
+CONSTANT_SETS = 10_000  # that the ranges of an audit give

@@ -10,7 +10,7 @@ from exactbwr.model import integers as ints
 from exactbwr.model.arena import OWNER_NAMES, RANDOM, Arena
 from exactbwr.model.building import build_arena
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.names import Listed, Names, Naming
+from exactbwr.model.names import Listed, Names, Naming, name_of
 from exactbwr.model.numbers import exact_text
 from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import read_column
@@ -87,9 +87,9 @@ def from_mappings(positions: Mapping[int, Mapping[str, Any]]) -> Listing:
     owners: dict[str, int] = {}
     for owner, members in positions.items():
         for name in members:
-            if name in owners or not isinstance(name, str):
-                raise InputError(f"position {quoted(name)} must be a string with one owner")
-            owners[name] = owner
+            if name_of(name) in owners:
+                raise InputError(f"position {quoted(name)} must have one owner")
+            owners[name_of(name)] = owner
     listing = Listing(owners)
     for owner, members in positions.items():
         for name, choices in members.items():
@@ -99,11 +99,20 @@ def from_mappings(positions: Mapping[int, Mapping[str, Any]]) -> Listing:
                 if choice == []:
                     raise InputError(f"position {quoted(name)}, choice {quoted(group)} has no move")
                 for move in choice if isinstance(choice, list) else [choice]:
-                    parts = move if isinstance(move, tuple) else (move,)
+                    parts = move if _has_parts(move, owners) else (move,)
                     if not 1 <= len(parts) <= 3:
                         raise InputError(f"{quoted(move)} is not (target, reward, probability) or a start of that")
-                    listing.add(name, *parts, group=group)  # type: ignore[misc]
+                    listing.add(name_of(name), name_of(parts[0]), *parts[1:], group=group)  # type: ignore[misc]
     return listing
+
+
+def _has_parts(move: Any, names: Mapping[str, int]) -> bool:
+    """A tuple is a target with its reward, unless it is a position's name."""
+    if not isinstance(move, tuple):
+        return False
+    if move and name_of(move) in names and name_of(move[0]) in names:
+        raise InputError(f"{quoted(move)} is a position, and also a target with a reward; write ({quoted(move)}, 0)")
+    return name_of(move) not in names
 
 
 def as_call(arena: Arena, names: Names, start: str | None) -> str:

@@ -23,7 +23,7 @@ def mean_payoff_arena(arena: Arena, objective: Objective) -> Arena | None:
             return replace(arena, rewards=parity_weights(priorities)[arena.move_sources])
         case Until(stay, goal, first=0, last=None):
             pays = goal != objective.is_negated
-            return _absorbing(replace(arena, rewards=Rationals(pays[arena.move_sources] * 1)), goal | ~stay)
+            return absorbing(replace(arena, rewards=Rationals(pays[arena.move_sources] * 1)), goal | ~stay)
         case _:
             return None
 
@@ -38,7 +38,7 @@ def parity_weights(priorities: Array) -> Rationals:
     return Rationals(ints.integers([(-size) ** degree for degree in compressed])[which])
 
 
-def _absorbing(arena: Arena, is_decided: Array) -> Arena:
+def absorbing(arena: Arena, is_decided: Array) -> Arena:
     """Each choice of a decided position becomes a loop, with the reward of its first move."""
     sources = arena.move_sources
     kept = ~is_decided[sources]

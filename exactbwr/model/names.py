@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.integers import Array
 
@@ -136,6 +138,7 @@ class Naming:
     label_texts: tuple[str, ...] = ()  # the distinct names of choices
     labels: Array | None = None  # per choice: an index into label_texts, or -1
     action_numbers: Array | None = None  # per choice: what strategies call it, where that is not its index
+    state_count: int | None = None  # the user's own states, if a converter added positions of chance after them
 
     @property
     def _aliases(self) -> Valuations | None:
@@ -159,6 +162,19 @@ class Naming:
         labels = None if self.labels is None else self.labels[choices]
         numbers = None if self.action_numbers is None else self.action_numbers[choices]
         return replace(self, labels=labels, action_numbers=numbers)
+
+
+def name_of(key: Any) -> str:
+    """The name that an integer, a tuple or any other key stands for. NumPy's integers read like Python's."""
+    if type(key) is str:
+        return key
+    return str(_plain(key))
+
+
+def _plain(key: Any) -> Any:
+    if isinstance(key, tuple):
+        return tuple(map(_plain, key))
+    return key.item() if isinstance(key, np.generic) else key
 
 
 def valuation_name(assignments: Mapping[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from numbers import Rational
 from typing import Any, TypeAlias
@@ -17,6 +17,7 @@ Number: TypeAlias = int | float | str | Fraction | Decimal
 
 _NUMBER = re.compile(r"([-+]?)(?:(\d+)\s*/\s*(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d+))?)", re.ASCII)
 _INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_FLOAT_DIGITS = 15
 _NATIVE_DIGITS = 600  # Python converts short integers fastest, and refuses long ones
 
 
@@ -87,6 +88,10 @@ def decimal_text(value: Fraction | float, digits: int = 10) -> str:
     """A rounded decimal for people, also beyond the range of floats."""
     if isinstance(value, float) or not value:
         return f"{float(value):.{digits}g}"
+    if digits > _FLOAT_DIGITS:
+        context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
+        quotient = context.divide(Decimal(value.numerator), Decimal(value.denominator))
+        return f"{quotient:g}"
     power = (value.numerator.bit_length() - value.denominator.bit_length()) * 30103 // 100000
     if abs(power) < 300:
         return f"{float(value):.{digits}g}"

@@ -4,11 +4,13 @@ A set of positions is a Boolean array. `certificates.reductions` says how the va
 """
 
 from dataclasses import dataclass, fields
+from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
 
 from exactbwr.model.arena import WHITE, Arena
+from exactbwr.model.errors import InputError
 from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 
@@ -130,3 +132,9 @@ def decided_positions(objective: Objective, size: int) -> Array:
             return goal
         case _:
             return np.zeros(size, dtype=bool)
+
+
+def checked_discount(discount: Fraction) -> Fraction:
+    if not 0 <= discount < 1:
+        raise InputError("a discount must be at least 0 and below 1; for the plain total, ask R=? [C]")
+    return discount

@@ -11,8 +11,9 @@ from exactbwr.model.arena import RANDOM
 from exactbwr.model.enclosure import Enclosure, Extended
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
-from exactbwr.model.numbers import exact_text
+from exactbwr.model.numbers import exact_text, readable
 from exactbwr.model.rationals import Rationals
+from exactbwr.model.tables import ROWS, html_table
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ class ByPosition(Mapping[str, T]):
         self.game, self.entry = game, entry
         self.present = np.ones(game.size, dtype=bool) if present is None else present
 
-    def __getitem__(self, name: str) -> T:
+    def __getitem__(self, name: Any) -> T:
         position = self.game.find(name)
         if position is None or not self.present[position]:
             raise KeyError(name)
@@ -35,6 +36,22 @@ class ByPosition(Mapping[str, T]):
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.present))
+
+    def to_numpy(self) -> Array:
+        """The entries in the order of the states. A state without one has -1."""
+        states = range(self.game.naming.state_count or self.game.size)
+        return np.array([self.entry(state) if self.present[state] else -1 for state in states])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.to_numpy(), dtype=dtype)
+
+    def cell(self, position: int) -> str:
+        """An entry, for people."""
+        entry = self.entry(position) if self.present[position] else ""
+        return readable(entry) if isinstance(entry, Fraction | float) else str(entry)
+
+    def _repr_html_(self) -> str:
+        return views_table(self.game, {"": self})
 
     def to_json(self) -> dict[str, Any]:
         return self.json_of(self.present.nonzero()[0])
@@ -60,6 +77,20 @@ class Values(ByPosition[Extended]):
 
     def _plain(self, positions: Array) -> Iterable[Any]:
         return extended_texts(self.numbers[positions])
+
+    def to_numpy(self, exact: bool = False) -> Array:
+        """Floats in the order of the states; or, if `exact`, Fractions."""
+        numbers = self.numbers[: self.game.naming.state_count]
+        if exact:
+            return np.array([numbers.ends(state)[0] for state in range(len(numbers))], dtype=object)
+        return np.where(numbers.infinite == 0, numbers.low.floats(), np.copysign(np.inf, numbers.infinite))
+
+
+def views_table(game: Game, columns: Mapping[str, ByPosition[Any]], caption: str = "") -> str:
+    """For a notebook."""
+    shown = range(min(game.size, ROWS))
+    rows = ([game.describe(v), *(view.cell(v) for view in columns.values())] for v in shown)
+    return html_table([game.words.position, *columns], rows, caption, game.size)
 
 
 def extended_texts(numbers: Enclosure) -> list[str]:

@@ -7,10 +7,13 @@ from exactbwr.formats import files
 from exactbwr.formats.files import PathLike
 from exactbwr.formats.loading import read_source
 from exactbwr.formats.models.stormpy_models import labelled_model
+from exactbwr.language.program import Program
 from exactbwr.language.scope import parse_constants
-from exactbwr.language.syntax.properties import parse_properties
-from exactbwr.model.errors import located
+from exactbwr.language.syntax.properties import Property, parse_properties
+from exactbwr.language.syntax.trees import Definition
+from exactbwr.model.errors import InputError, located
 from exactbwr.model.game import Game
+from exactbwr.model.mending import Mending, mending
 from exactbwr.model.numbers import Number
 from exactbwr.questions.model import Model
 
@@ -25,6 +28,8 @@ def load_model(
     format: str | None = None,
     deadlock_rewards: bool | None = None,
     discount: Number | None = None,
+    snap: bool = False,
+    normalize: bool = False,
     build: bool = True,
 ) -> Model:
     """Read a model and build it, once for all its questions.
@@ -36,6 +41,8 @@ def load_model(
         format: If the file's ending does not say.
         deadlock_rewards: Whether a state without a move earns its state reward, as in PRISM, or not, as in Storm.
         discount: Totals are discounted by this factor.
+        snap: Read each decimal as the simplest fraction within its rounding, where its row then sums to 1.
+        normalize: Divide any row of probabilities by its sum.
         build: If false, states are explored only when a question needs them, and only as far as a brief one does.
 
     Raises:
@@ -43,15 +50,37 @@ def load_model(
         UnsupportedError: The model has intervals, clocks, partial observation or concurrent moves.
         LimitError: It has too many states.
     """
-    with located(props):
-        entries = [] if props is None else list(parse_properties(files.read_source_text(props)))
+    entries = _entries(props)
     with located(path):
         given = parse_constants(constants)
-        source = read_source(path, format, given)
+        with mending(Mending(snap, normalize)):
+            source = read_source(path, format, given)
+        if isinstance(source, Program) and (snap or normalize):
+            raise InputError("a program's numbers mean what is written; only listed ones can be snapped or normalised")
         model = Model(
             source, entries=entries, given=given, deadlock_rewards=deadlock_rewards, discount=discount, place=path
         )
-    return model.prepare() if build else model
+    if build:
+        model.explore()
+    return model
+
+
+def load_for_log(path: PathLike, constants: Mapping[str, str], props: PathLike | None, format: str | None) -> Model:
+    """As `load_model`, unexplored. A log also has the constants of a property file, which need not be at hand."""
+    entries = _entries(props)
+    with located(path):
+        given = parse_constants(constants)
+        source = read_source(path, format, given)
+        known = {entry.name for entry in entries if isinstance(entry, Definition)}
+        for name in given.keys() - known:
+            if not (isinstance(source, Program) and source.scope.knows(name)):
+                entries.append(Definition("constant", name, given.pop(name), "the log", None))
+        return Model(source, entries=entries, given=given, place=path)
+
+
+def _entries(props: PathLike | None) -> list[Property | Definition]:
+    with located(props):
+        return [] if props is None else list(parse_properties(files.read_source_text(props)))
 
 
 def load(
@@ -63,6 +92,8 @@ def load(
     format: str | None = None,
     deadlock_rewards: bool | None = None,
     discount: Number | None = None,
+    snap: bool = False,
+    normalize: bool = False,
 ) -> Game:
     """Read one game from a file.
 
@@ -75,7 +106,7 @@ def load(
         InputError: As `load_model` does, or the property does not fit the model.
     """
     how: dict[str, Any] = {"props": props, "format": format, "deadlock_rewards": deadlock_rewards, "discount": discount}
-    return load_model(path, constants=constants, build=False, **how).game(prop)
+    return load_model(path, constants=constants, snap=snap, normalize=normalize, build=False, **how).game(prop)
 
 
 def from_stormpy(model: Any, *, prop: str | None = None) -> Game:

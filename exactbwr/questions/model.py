@@ -10,6 +10,7 @@ from exactbwr.certificates.certificate import Check
 from exactbwr.enumeration import enumerate_values, require_agreement
 from exactbwr.formats import certificate_file
 from exactbwr.formats.files import require_keys
+from exactbwr.formats.objective_json import with_discount
 from exactbwr.language.building import Build
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.factory import Factory
@@ -24,12 +25,11 @@ from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.labelled import LabelledModel
 from exactbwr.model.numbers import Number, fraction
-from exactbwr.model.objectives import Discounted, MeanPayoff
+from exactbwr.model.objectives import MeanPayoff, checked_discount
 from exactbwr.model.outcome import Outcome, parse_printed
-from exactbwr.model.rationals import Rationals
 from exactbwr.questions.evaluation import Asked, Evaluation
 from exactbwr.questions.oracles import InvalidPart, Replaying, Solving
-from exactbwr.questions.posing import DeadlockChoice, as_until, checked_discount, default_query, discounted_query
+from exactbwr.questions.posing import DeadlockChoice, as_until, default_query, discounted_query
 from exactbwr.questions.results import Result, ResultVerdict, Standard
 from exactbwr.questions.space import Space, Vocabulary
 from exactbwr.solver.posedness import require_well_posed
@@ -205,7 +205,7 @@ class Model:
             checks = (self.meaning(earns).check(document, prop) for earns in (False, True))
             return max(checks, key=bool)
 
-    def meaning(self, deadlock_rewards: bool) -> "Model":
+    def meaning(self, deadlock_rewards: bool | None) -> "Model":
         """The same model, in which deadlocks earn their state rewards or do not."""
         other = object.__new__(Model)
         vars(other).update(vars(self), _deadlock_rewards=deadlock_rewards)
@@ -215,15 +215,23 @@ class Model:
             other._stopping = self._stopping[0], replace(self._stopping[1], deadlock_rewards=deadlock_rewards)
         return other
 
-    def prepare(self, props: Sequence[Prop] = ()) -> "Model":
-        """Build the model once: whole, or as far as brief answers to all of `props` need it."""
+    def explore(self, props: Sequence[Prop] = ()) -> int:
+        """Build the model once: whole, or as far as brief answers to `props` need it. Returns the number of states."""
         with self._located():
-            asked = []
-            for prop in props:
-                with suppress(InputError):  # it is refused when it is asked
-                    asked.append(self._asked(self._property(prop)))
-            self._space_for([one for one in asked if not isinstance(one.values, Refused)], bool(props))
-        return self
+            asked = [self._asked(self._property(prop)) for prop in props if self.can_ask(prop)]
+            return self._space_for(asked, bool(props)).model.size
+
+    def count_before_targets(self, props: Sequence[Prop]) -> int:
+        """How many states there are, if none is explored at which all of `props` are decided."""
+        with self._located():
+            return self._stopped_space([self._asked(self._property(prop)) for prop in props]).model.size
+
+    def can_ask(self, prop: Prop) -> bool:
+        """Whether the property can be read. It may still not fit the model."""
+        try:
+            return not isinstance(self._asked(self._property(prop)).values, Refused)
+        except InputError:
+            return False
 
     def is_one_number(self, prop: Prop) -> bool:
         """Whether the property asks for the values of one game, at its start."""
@@ -246,7 +254,7 @@ class Model:
         if self._discount is not None:
             if not isinstance(game.objective, MeanPayoff):
                 raise InputError("this game states its own objective, so it takes no discount")
-            game = replace(game, objective=Discounted(Rationals.full(game.choice_count, self._discount)))
+            game = with_discount(game, self._discount)
         require_well_posed(game)
         return game
 
@@ -265,8 +273,11 @@ class Model:
 
     def _space_for(self, questions: list[Asked], brief: bool) -> Space:
         """A build that stops where all the questions are decided, unless one that serves them is there already."""
+        return self._stopped_space(questions) if brief and "_space" not in vars(self) else self._space
+
+    def _stopped_space(self, questions: list[Asked]) -> Space:
         stops = [self._stop(asked) for asked in questions]
-        if not brief or "_space" in vars(self) or None in stops or not stops:
+        if None in stops or not stops:
             return self._space
         stop = self._vocabulary.scope.factory.apply("&", *filter(None, stops))
         if self._stopping is None or not set(stop.conjuncts) <= set(self._stopping[0].conjuncts):
@@ -348,6 +359,7 @@ class Model:
             is_one_game=asked.is_number,
             is_plain=is_plain,
             is_brief=space is not vars(self).get("_space"),
+            has_several_starts=len(space.model.initial) > 1,
         )
 
     def _checked_result(self, document: dict[str, Any], prop: Prop) -> Check:

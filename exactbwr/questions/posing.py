@@ -38,6 +38,7 @@ from exactbwr.model.objectives import (
     TimeAverage,
     Total,
     Until,
+    checked_discount,
     decided_positions,
 )
 from exactbwr.model.rationals import Rationals
@@ -266,9 +267,3 @@ def _has_bound(path: Tree) -> bool:
     if isinstance(path, Apply) and path.op == "!":
         return _has_bound(path.args[0])
     return isinstance(path, Path) and path.steps is not None
-
-
-def checked_discount(discount: Fraction) -> Fraction:
-    if not 0 <= discount < 1:
-        raise InputError("a discount must be at least 0 and below 1; for the plain total, ask R=? [C]")
-    return discount

@@ -8,8 +8,10 @@ from typing import Any
 from exactbwr.certificates.certificate import Certificate, ResultCertificate
 from exactbwr.model.enclosure import Extended
 from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.integers import Array
 from exactbwr.model.numbers import decimal_text, exact_text, readable
 from exactbwr.model.outcome import Outcome, Printed, ends, printed_json, printed_text
+from exactbwr.model.tables import html_table
 from exactbwr.model.views import plain_data
 from exactbwr.solver.solution import Solution
 
@@ -27,6 +29,7 @@ class Result:
     is_plain: bool  # and that filter is the start, and there is no other game
     is_brief: bool = False  # nothing past a target was explored
     wants_bounds: bool = False
+    has_several_starts: bool = False
 
     @property
     def is_exact(self) -> bool:
@@ -74,6 +77,15 @@ class Result:
     def text(self) -> str:
         return printed_text(self.result) if self.is_exact else "between " + " and ".join(apart(*self.bounds))
 
+    def to_numpy(self) -> Array:
+        """The values at all states as floats, in their order."""
+        if self.solution is None or self.is_brief:
+            raise InputError("this result is a single one, and has no value for each state")
+        return self.solution.to_numpy()
+
+    def _repr_html_(self) -> str:
+        return html_table(["property", "result"], [[self.prop, self.text]])
+
     def __repr__(self) -> str:
         return f"Result({self.prop}: {self.text})"
 
@@ -84,9 +96,9 @@ def _as_fractions(result: Printed) -> Printed:
     return result if isinstance(result, bool | float) else Fraction(result)
 
 
-def apart(a: Extended, b: Extended) -> tuple[str, str]:
+def apart(a: Extended, b: Extended, fewest: int = 8) -> tuple[str, str]:
     """Two numbers as decimals, with enough digits to show where they differ."""
-    digits = next((digits for digits in range(8, 15) if decimal_text(a, digits) != decimal_text(b, digits)), 15) + 2
+    digits = next((n for n in range(fewest, 30) if decimal_text(a, n) != decimal_text(b, n)), 30) + 2
     return decimal_text(a, digits), decimal_text(b, digits)
 
 

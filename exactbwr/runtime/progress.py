@@ -1,8 +1,13 @@
 """Long work says what it is doing to whoever listens. The library itself never prints."""
 
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+
+from exactbwr.model.errors import LimitError
 
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 
@@ -20,3 +25,25 @@ def on_progress(listener: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Raises LimitError inside, soon after `seconds`: by an alarm in the main thread, and else at the next report."""
+    outer, start = _listener.get(), time.monotonic()
+
+    def expire(*_: object) -> None:
+        raise LimitError(f"it took more than the time-out of {seconds:g} s")
+
+    def listen(message: str) -> None:
+        if seconds is not None and time.monotonic() - start > seconds:
+            expire()
+        if outer is not None:
+            outer(message)
+
+    with on_progress(listen), ExitStack() as stack:
+        if seconds is not None and hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, expire))
+            stack.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+        yield

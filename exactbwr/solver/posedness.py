@@ -23,15 +23,17 @@ def require_well_posed(game: Game) -> None:
         case Total(goal):
             _require_ending(game, Stopping(game, goal))
         case RewardUntil(goal, missed):
-            _require_ending(game, Stopping(game, goal, missed))
+            # A property's target that is missed counts as +inf, which is meant only for rewards that are all >= 0.
+            has_costs = missed > 0 and (game.rewards.num[~goal[game.move_sources]] < 0).any()
+            _require_ending(game, Stopping(game, goal, missed), is_mixed=bool(has_costs))
         case Discounted(factors) if not (factors < 1).all():
             _require_ending(game, discounted(game, factors))
         case TimeAverage(durations) if not durations.num.all():
             _refuse(game, _can_avoid(game, durations.num != 0, np.ones(game.size, dtype=bool)), _INSTANT)
 
 
-def _require_ending(game: Game, problem: Stopping) -> None:
-    if problem.gainer == RANDOM:
+def _require_ending(game: Game, problem: Stopping, is_mixed: bool = False) -> None:
+    if is_mixed or problem.gainer == RANDOM:
         is_playing = ~problem.is_final if problem.must_end else may_earn(problem)
         ends = Graph(problem.arena).leading_to(~is_playing)
         _refuse(game, _can_avoid(problem.arena, ends, is_playing), _MIXED)

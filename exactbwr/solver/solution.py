@@ -11,13 +11,14 @@ from exactbwr.certificates.induction import induce
 from exactbwr.certificates.problems import Induction, Problem, Proof, Rounding
 from exactbwr.model import limits
 from exactbwr.model.arena import BLACK, WHITE, Arena
+from exactbwr.model.describing import question_of
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, LimitError
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
 from exactbwr.model.objectives import RewardIfReached
-from exactbwr.model.outcome import Outcome
-from exactbwr.model.views import ByPosition, Values, plain_data, strategies
+from exactbwr.model.outcome import Outcome, Printed
+from exactbwr.model.views import ByPosition, Values, plain_data, strategies, views_table
 
 
 class Step(NamedTuple):
@@ -50,6 +51,24 @@ class Solution:
         if not self.is_exact:
             raise InputError("this solution has only bounds: read .lower and .upper, or solve without a precision")
         return self.lower
+
+    @property
+    def result(self) -> Printed:
+        """The value at the start. Without a start, the one value of all positions, or their range."""
+        return Outcome.over(self.values.numbers[start_scope(self.game)]).low
+
+    def to_numpy(self) -> Array:
+        """The values as floats, in the order of the states."""
+        return self.values.to_numpy()
+
+    def _repr_html_(self) -> str:
+        columns: dict[str, ByPosition[Any]] = {"lower": self.lower, "upper": self.upper}
+        if self.is_exact:
+            columns = {"winner": self.winners} if self.game.is_parity else {"value": self.values}
+        if self.game.players and not self.needs_memory:
+            policy, game = self.policy, self.game
+            columns[game.words.choice] = ByPosition(game, lambda v: game.describe_choice(policy[v]), game.owners != 0)
+        return views_table(self.game, columns, question_of(self.game))
 
     @property
     def lower(self) -> Values:

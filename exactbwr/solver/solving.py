@@ -10,7 +10,7 @@ from exactbwr.certificates.prover import BrokenProof, proved
 from exactbwr.certificates.reductions import reduce
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InternalError
-from exactbwr.model.game import Game
+from exactbwr.model.game import Game, require_game
 from exactbwr.model.numbers import Number
 from exactbwr.runtime.progress import report
 from exactbwr.solver import averages, sums
@@ -36,6 +36,7 @@ def solve(game: Game, *, precision: Number | None = None, relative: bool = False
     >>> solve(Game.of(white={"a": [("a", 1), ("a", 2)]})).values["a"]
     Fraction(2, 1)
     """
+    require_game(game)
     return solve_to(game, Precision.of(precision, relative))
 
 

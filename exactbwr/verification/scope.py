@@ -8,17 +8,20 @@ from exactbwr.certificates.claims import Claim, require_defined
 from exactbwr.graphs.search import reach
 from exactbwr.model.answer import Answer
 from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.choosing import place_of
+from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array, offsets
 from exactbwr.model.objectives import decided_positions
+from exactbwr.model.rationals import Rationals
 
 
 def claim_of(answer: Answer, notion: str, epsilon: Fraction, start: int | None) -> Claim:
     game = answer.game
     scope = np.arange(game.size) if start is None else np.array([start])
     policy, players = strategies_of(answer, scope)
-    claim = Claim(notion, epsilon, start, players, policy, answer.values, answer.lower, answer.upper, answer.winners)
+    parts = (answer.values, answer.lower, answer.upper, answer.winners, whole_mixture(answer, policy), answer.q_values)
+    claim = Claim(notion, epsilon, start, players, policy, *parts)
     require_defined(game, claim)
     return claim
 
@@ -38,9 +41,8 @@ def strategies_of(answer: Answer, scope: Array, both: bool = False) -> tuple[Arr
     deciding = [player for player in gaps if (is_given & (game.deciders == player)).any()]
     for player, gap in gaps.items():
         if gap is not None and (both or player in deciding or not deciding):
-            raise InputError(
-                f"strategies: {OWNER_NAMES[player]} has no choice at position {quoted(game.describe(gap))}"
-            )
+            lack = f"{OWNER_NAMES[player]} has no choice at" if game.words.is_game else "the policy has no action in"
+            raise InputError(f"strategies: {lack} {place_of(game, gap)}")
     return policy, tuple(player for player, gap in gaps.items() if gap is None)
 
 
@@ -53,12 +55,27 @@ def _first_gap(answer: Answer, policy: Array, player: int, scope: Array) -> int 
         if not game.has_chance:  # and has lost once play leaves that region
             is_open &= answer.winners != -player
     if is_open.any() and len(scope) < game.size:
-        is_open &= reachable(game, policy, (player,), scope)[1] >= 0
+        is_open &= reachable(game, possible(game, policy, answer.mixture, player), scope)[1] >= 0
     return next((v for v in is_open.nonzero()[0].tolist() if not game.are_alike(game.choices(v))), None)
 
 
-def reachable(game: Game, policy: Array, bound: tuple[int, ...], sources: Array) -> tuple[Array, Array]:
-    """The positions that play can reach while `bound` follow `policy`, nearest first; and each one's distance."""
-    is_followed = game.are_left(policy, bound) & ~decided_positions(game.objective, game.size)[game.choice_sources]
+def whole_mixture(answer: Answer, policy: Array) -> Rationals | None:
+    """Where the answer's mixture is silent, `policy` is sure."""
+    if answer.mixture is None:
+        return None
+    game = answer.game
+    is_silent = ~np.logical_or.reduceat(answer.mixture.num != 0, game.first_choices)
+    return answer.mixture + np.isin(np.arange(game.choice_count), policy[is_silent]) * 1
+
+
+def possible(game: Game, policy: Array, mixture: Rationals | None, player: int) -> Array:
+    """Per choice, whether it can be made while `player` follows the policy or the mixture."""
+    is_left = game.are_left(policy, (player,))
+    return is_left if mixture is None else np.asarray(is_left | (mixture.num != 0))
+
+
+def reachable(game: Game, allowed: Array, sources: Array) -> tuple[Array, Array]:
+    """The positions that play can reach by `allowed` choices, nearest first; and each one's distance."""
+    is_followed = allowed & ~decided_positions(game.objective, game.size)[game.choice_sources]
     moves = is_followed[game.move_choices]
     return reach(sources, offsets(moves)[game.graph[0]], game.targets[moves])  # type: ignore[no-any-return]

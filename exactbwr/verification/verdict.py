@@ -10,6 +10,7 @@ from exactbwr.model.answer import Answer
 from exactbwr.model.arena import OWNER_NAMES
 from exactbwr.model.describing import question_of
 from exactbwr.model.numbers import decimal_text, exact_text, readable
+from exactbwr.model.tables import html_table
 from exactbwr.solver.solution import Solution
 from exactbwr.verification.witness import Witness, find_witness
 
@@ -57,6 +58,7 @@ class Verdict:
             "question": question_of(game),
             "players": [OWNER_NAMES[player] for player in claim.players if player in game.owners],
             "values": claim.values is not None,
+            "q_values": claim.q_values is not None,
             "bounds": claim.lower is not None or claim.upper is not None,
             "winners": claim.winners is not None,
             "positions": game.size if claim.start is None else 1,
@@ -119,10 +121,11 @@ class Verdict:
         """What was judged."""
         checked = self.checked
         parts = [f"{player}'s {self.claim.strategy_kind}" for player in checked["players"]]
-        parts += [part for part in ("values", "bounds", "winners") if checked[part]]
-        scope = (
-            f"at all {checked['positions']:,} position(s)" if checked["start"] is None else f"from {checked['start']}"
-        )
+        words = self.answer.game.words
+        parts = parts if words.is_game else ["the policy"] * bool(parts)
+        parts += [part.replace("q_", "Q-") for part in ("values", "q_values", "bounds", "winners") if checked[part]]
+        scope = f"at all {checked['positions']:,} {words.position}(s)"
+        scope = scope if checked["start"] is None else f"from {checked['start']}"
         return f"Judged {', '.join(parts) or 'a chain without decisions'} {scope}, by {checked['decided_by']}."
 
     def lines(self) -> list[str]:
@@ -132,6 +135,14 @@ class Verdict:
             f"The question: {question_of(self.answer.game)}",
             *(line for witness in self.witnesses for line in ("", *witness.lines())),
         ]
+
+    @property
+    def measures(self) -> list[tuple[str, str]]:
+        """The least ε of each, for people."""
+        return [(key, interval_text(*pair)) for key, pair in self.least_epsilon_bounds.items() if pair]
+
+    def _repr_html_(self) -> str:
+        return html_table(["measure", "least epsilon"], self.measures, "\n".join(self.lines()))
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())

@@ -15,16 +15,20 @@ from exactbwr.enumeration import enumerate_values, require_agreement
 from exactbwr.model.answer import NUMBERED, Answer
 from exactbwr.model.arena import BLACK, WHITE
 from exactbwr.model.errors import InputError, InternalError, UnsupportedError, located, quoted
-from exactbwr.model.game import Game
+from exactbwr.model.game import Game, require_game
 from exactbwr.model.integers import Array
 from exactbwr.model.mean_payoff_form import mean_payoff_arena
+from exactbwr.model.mixing import mixed
+from exactbwr.model.names import Naming
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.model.objectives import TimeAverage
 from exactbwr.runtime.progress import report
 from exactbwr.solver.precision import Precision, narrowing
 from exactbwr.solver.solution import Solution, Step
 from exactbwr.solver.solving import solve, solve_to
-from exactbwr.verification.scope import claim_of, strategies_of
+from exactbwr.verification.greedy import with_greedy_policy
+from exactbwr.verification.scope import claim_of, strategies_of, whole_mixture
+from exactbwr.verification.stationary import judge_stationary
 from exactbwr.verification.verdict import Verdict
 
 METHODS = ("iteration", "enumerate")
@@ -40,7 +44,7 @@ def verify(
     start: str | None = None,
     method: str = "iteration",
     exact: bool = False,
-) -> Verdict:
+) -> Any:
     """Judge everything that an answer claims, or one value.
 
     Args:
@@ -53,6 +57,9 @@ def verify(
         method: "enumerate" decides by trying every positional strategy.
         exact: Find the exact least ε, even where bounds settle the verdict.
 
+    Returns:
+        A `Verdict`, which is true if the claim holds; for a stationary distribution, a `StationaryVerdict`.
+
     Raises:
         InputError: The answer does not fit the game, or the notion is undefined for it.
         LimitError: The exact numbers or the enumeration are past a limit.
@@ -60,6 +67,7 @@ def verify(
     >>> verify(Game.of(white={"a": [("a", 1), ("a", 2)]}), {"strategies": {"a": 0}}).holds
     False
     """
+    require_game(game)
     if (answer is None) == (value is None):
         raise InputError("give either an answer or one value")
     if method not in METHODS:
@@ -72,6 +80,10 @@ def verify(
     with located("epsilon"):
         tolerance = fraction(epsilon)
     answer = _as_meant(Answer.of(game, answer))
+    if answer.stationary is not None:
+        if start is not None or notion not in ("absolute", "relative"):
+            raise InputError("a stationary distribution is judged at all states, by the notion absolute or relative")
+        return judge_stationary(answer, tolerance, notion == "relative")
     claim = claim_of(answer, notion, tolerance, None if start is None else game.position(start))
     if method == "enumerate":
         return _by_enumeration(answer, claim)
@@ -87,6 +99,8 @@ def verify(
 def _as_meant(answer: Answer) -> Answer:
     """In a parity game a strategy is claimed to win wherever its player can, and the values mean nothing."""
     game = answer.game
+    if answer.q_values is not None:
+        answer = with_greedy_policy(answer)
     if game.origin.is_assumed_parity and any(getattr(answer, key) for key in NUMBERED):
         raise InputError(
             "the answer has values, but the game was only assumed to be a parity game, which has none; "
@@ -142,6 +156,7 @@ def analyze(game: Game, answer: Any = None) -> Analysis:
         InputError: The answer lacks a choice that is needed.
         UnsupportedError: The game is in continuous time.
     """
+    require_game(game)
     if isinstance(game.objective, TimeAverage):
         raise UnsupportedError("a chain is analysed in discrete time only; ask S=? for a share of time")
     plain = Game.on(
@@ -152,7 +167,16 @@ def analyze(game: Game, answer: Any = None) -> Analysis:
             return Analysis(plain, game.first_choices)
         return Analysis(plain, solve(game).policy, ("no strategies were given, so both players play optimally",))
     answer = replace(Answer.of(game, answer), winners=None)
+    answer = answer if answer.q_values is None else with_greedy_policy(answer)
     policy, players = strategies_of(answer, np.arange(game.size), both=True)
     if game.players and players != (WHITE, BLACK):
         raise InputError("the answer has no strategies")
+    if (mixture := whole_mixture(answer, policy)) is not None:
+        chain = mixed(plain, mixture, np.ones(game.size, dtype=bool))
+        chain = replace(
+            chain,
+            owners=0 * chain.owners,
+            naming=Naming(game.names, game.valuations, state_count=game.naming.state_count),
+        )
+        return Analysis(chain, chain.first_choices, answer.notes)
     return Analysis(plain, policy, answer.notes)

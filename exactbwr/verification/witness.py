@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.certificates.choice_values import choice_values
 from exactbwr.certificates.claims import Claim, Failure, stand_ins, zero_wins
 from exactbwr.certificates.problems import Average, Stopping
 from exactbwr.certificates.rules import average_drifts
@@ -21,7 +22,7 @@ from exactbwr.model.numbers import exact_text, readable
 from exactbwr.model.objectives import decided_positions
 from exactbwr.model.views import ByPosition, strategies
 from exactbwr.solver.solution import Solution
-from exactbwr.verification.scope import reachable
+from exactbwr.verification.scope import possible, reachable
 
 _MEANINGS = {
     "hi": "White's best reply to Black's strategy",
@@ -32,6 +33,7 @@ _MEANINGS = {
     "lower": "the claimed lower bound",
     "upper": "the claimed upper bound",
 }
+_POLICY_MEANINGS = dict.fromkeys(("hi", "lo", "payoff"), "the value of the policy")
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Witness:
     player: str | None = None  # whose strategy is at fault
     best_reply: ByPosition[int] | None = None  # the opponent's, where play then goes
     choices: tuple[int, int] | None = None  # one that the player should change, and a better one
+    q_choice: int | None = None  # the choice whose Q-value is wrong
 
     @property
     def change(self) -> dict[str, Any] | None:
@@ -68,28 +71,42 @@ class Witness:
         document |= {"left": exact_text(self.left), "right": exact_text(self.right), "quantities": numbers}
         if "claimed" in numbers:
             document |= {"claimed": numbers["claimed"], "true": numbers["value"]}
+        if self.q_choice is not None:
+            document["choice"] = game.choice_number(self.q_choice)
         reply = None if self.best_reply is None else self.best_reply.to_json()
         return document | {"player": self.player, "best_reply": reply, "change": self.change}
 
     def lines(self) -> list[str]:
         game, bounded = self.game, "" if self.is_exact else ", even by the kindest proven bounds"
-        lines = [f"At {game.describe(game.position(self.position))}, {self.inequality} fails{bounded}:"]
-        lines += [f"  {name} = {readable(number)}: {_MEANINGS[name]}" for name, number in self.quantities.items()]
+        words, place = game.words, game.describe(game.position(self.position))
+        place = f"At {place}" if words.is_game else f"In the state {place}"
+        if self.q_choice is not None:
+            place += f", for the {words.choice} {game.describe_choice(self.q_choice)}"
+        free = "lo" if BLACK in game.players else "hi"  # with one player, this one leaves that player free
+        meanings = _MEANINGS if words.is_game else _MEANINGS | _POLICY_MEANINGS | {free: "the best value"}
+        lines = [f"{place}, {self.inequality} fails{bounded}:"]
+        lines += [f"  {name} = {readable(number)}: {meanings[name]}" for name, number in self.quantities.items()]
         if self.best_reply:
             shown = ", ".join(f"{name}: {self.best_reply[name]}" for name in islice(self.best_reply, 6))
             lines.append(f"The opponent's best reply: {shown}{', ...' * (len(self.best_reply) > 6)}")
         if self.choices and self.player:
             wrong, better = map(game.describe_choice, self.choices)
             where = game.describe(game.choice_sources[self.choices[0]])
-            lines.append(f"{self.player.title()} is at fault: at {where}, change choice {wrong} to {better}.")
+            fault = (
+                f"{self.player.title()} is at fault: at" if words.is_game else "The policy is at fault: in the state"
+            )
+            lines.append(f"{fault} {where}, change {words.choice} {wrong} to {better}.")
         return lines
 
 
 def find_witness(solutions: Mapping[str, Solution], claim: Claim, failure: Failure) -> Witness:
-    game, (position, left, right, _) = solutions["value"].game, failure
+    game, (position, left, right, _, choice) = solutions["value"].game, failure
     solved = {name: solutions[stand_in] for name, stand_in in stand_ins(game, claim).items()}
 
     def number(name: str, high: bool) -> Extended:
+        if choice is not None and claim.q_values is not None:
+            numbers = choice_values(game, solved[name].enclosure) if name in solved else None
+            return claim.q_values.on(np.array([choice])).ends(0)[0] if numbers is None else numbers.ends(choice)[high]
         if name in solved:
             return solved[name].enclosure.ends(position)[high]
         if name == "0":
@@ -102,7 +119,7 @@ def find_witness(solutions: Mapping[str, Solution], claim: Claim, failure: Failu
     inequality, sides = _inequality(failure, known, claim.epsilon, zero_wins(game))
     known.pop("0", None)
     is_exact = all(solution.is_exact for solution in solved.values())
-    witness = Witness(game, game.names[position], inequality, *sides, known, is_exact)
+    witness = Witness(game, game.names[position], inequality, *sides, known, is_exact, q_choice=choice)
     if not known.keys() & {"hi", "lo"}:
         return witness
     is_blacks = left == "hi"
@@ -137,7 +154,8 @@ def _blaming(witness: Witness, player: int, claim: Claim, optimal: Solution, rep
     reply = np.where(
         game.owners == player, claim.policy, game.first_choices + replied.policy - replied.game.first_choices
     )
-    visited, distance = reachable(game, reply, (WHITE, BLACK), np.array([game.position(witness.position)]))
+    is_made = game.are_left(reply, (-player,)) & possible(game, reply, claim.mixture, player)
+    _, distance = reachable(game, is_made, np.array([game.position(witness.position)]))
     is_playing = ~decided_positions(game.objective, game.size)
     witness = replace(
         witness, best_reply=strategies(game, reply, (game.deciders == -player) & (distance >= 0) & is_playing)
@@ -145,7 +163,9 @@ def _blaming(witness: Witness, player: int, claim: Claim, optimal: Solution, rep
     if optimal.needs_memory:
         return witness
     # Were all the player's choices on this play to obey the rules of the optimal proof, it would not refute anything.
-    own = reply[visited[((game.owners == player) & (reply != optimal.policy) & is_playing)[visited]]]
+    is_made[optimal.policy] = False
+    own = np.flatnonzero(is_made & ((game.owners == player) & (distance >= 0) & is_playing)[game.choice_sources])
+    own = own[distance[game.choice_sources[own]].argsort(kind="stable")]
     if not len(wrong := _losing(optimal, own)):
         return witness
     return replace(witness, choices=(int(wrong[0]), int(optimal.policy[game.choice_sources[wrong[0]]])))
@@ -177,7 +197,7 @@ def _inequality(
     failure: Failure, known: dict[str, Extended], epsilon: Fraction, wins_at_zero: int
 ) -> tuple[str, tuple[Extended, Extended]]:
     """As the docs write it, and its two sides."""
-    _, left, right, unit = failure
+    _, left, right, unit, _ = failure
     white_needs, black_needs = (">=", "<") if wins_at_zero == WHITE else (">", "<=")
     if left == "0":
         return f"{right} {white_needs} 0 (White is said to win)", (known[right], known[left])

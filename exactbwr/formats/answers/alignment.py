@@ -13,7 +13,8 @@ from exactbwr.formats import files
 from exactbwr.formats.loading import read_exported
 from exactbwr.formats.models.explicit import read_states
 from exactbwr.formats.models.stormpy_models import labelled_model
-from exactbwr.model.answer import only_choice, require_indexed
+from exactbwr.model.answer import require_indexed
+from exactbwr.model.choosing import only_choice
 from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array

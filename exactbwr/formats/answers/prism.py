@@ -13,12 +13,14 @@ from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
 from exactbwr.model.rationals import Rationals
 
 _ENTRY = re.compile(r"(?:(\d{1,18})|(\([^()]*\)))\s*[=:]\s*(?:(\d{1,18})|([^\W\d]\w*|-|)|(\?))")
+_SHARE = r"\s*[\d.][\d.eE/-]*\s*:\s*\w+\s*"
+_RANDOMISED = re.compile(rf"(?:(\d{{1,18}})|(\([^()]*\)))\s*[=:]({_SHARE}(?:\+{_SHARE})*)")
 
 
 def read(text: bytes, alignment: Alignment) -> Answer:
     lines = [(n + 1, line.strip()) for n, line in enumerate(uncommented(text).decode().split("\n")) if line.strip()]
     if lines and re.search("[=:]", lines[0][1]) and not re.fullmatch(r"\d+:\d+\s+\d+\s+\d+", lines[0][1]):
-        return _strategy(_listed(lines, alignment), alignment)
+        return _listed(lines, alignment)
     if lines and re.fullmatch(r"[\d:]+(\s+\d+){1,2}", lines[0][1]):
         return _strategy(_induced(text, alignment), alignment)
     if lines and not re.match(r"(?i)[-+.\d]|nan|inf|∞", lines[0][1]):
@@ -43,15 +45,19 @@ def _at_index(index: int, alignment: Alignment) -> int:
     return position
 
 
-def _listed(lines: list[tuple[int, str]], alignment: Alignment) -> list[int]:
-    choices = []
+def _listed(lines: list[tuple[int, str]], alignment: Alignment) -> Answer:
+    game, choices, mixtures = alignment.game, [], []
     for number, line in lines:
         with located(f"line {number}"):
+            if match := _RANDOMISED.fullmatch(line):
+                position = alignment.at_tuple(match[2]) if match[2] else _at_index(int(match[1]), alignment)
+                options = (option.split(":") for option in match[3].split("+"))
+                row = {game.choice_number(alignment.by_label(position, a.strip())): p.strip() for p, a in options}
+                mixtures.append((position, row))
+                continue
             if not (match := _ENTRY.fullmatch(line)):
-                if re.match(r"(\d+|\([^()]*\))(\s*,\s*\d+\s*[=:]|\s*[=:].*[:+])", line):
-                    raise UnsupportedError(
-                        "this strategy has memory or is randomised; exactbwr judges pure positional ones"
-                    )
+                if re.match(r"(\d+|\([^()]*\))\s*,\s*\d+\s*[=:]", line):
+                    raise UnsupportedError("this strategy has memory; exactbwr judges positional ones")
                 raise InputError(f"expected `state=action` or `state=index`, not {quoted(line)}")
             index, valuation, choice_number, action, undefined = match.groups()
             position = alignment.at_tuple(valuation) if valuation else _at_index(int(index), alignment)
@@ -59,7 +65,9 @@ def _listed(lines: list[tuple[int, str]], alignment: Alignment) -> list[int]:
                 choices.append(alignment.by_number(position, int(choice_number), "prism"))
             elif not undefined:
                 choices.append(alignment.by_label(position, action.strip("-")))
-    return choices
+    positions = ints.integers([*game.choice_sources[choices], *(position for position, _ in mixtures)])
+    entries = [*map(game.choice_number, choices), *(row for _, row in mixtures)]
+    return Answer.of_parts(game, {"strategies": (positions, entries)})
 
 
 def _induced(text: bytes, alignment: Alignment) -> list[int]:

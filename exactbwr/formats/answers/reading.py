@@ -67,9 +67,11 @@ def _from_mapping(answer: Any, alignment: Alignment) -> Answer:
     if isinstance(answer, Mapping) and alignment.source is None and answer.keys() & {"strategies", "successors"}:
         raise InputError("a .sta file cannot say which choice is which; give the exported model with --states")
     read = Answer.of(numbered, answer)
+    if read.mixture is not None or read.q_values is not None:
+        raise InputError("give rows of numbers by the names of their states and actions, and not with --states")
     positions = ints.integers([alignment.at_index(index) for index in range(alignment.size)])
     parts: dict[str, tuple[Any, Any]] = {}
-    for key in NUMBERED:
+    for key in (*NUMBERED, "stationary"):
         if entries := getattr(read, key):
             parts[key] = positions[entries.positions], extended_texts(entries.numbers)
     if read.winners is not None:

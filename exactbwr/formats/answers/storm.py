@@ -1,5 +1,6 @@
 """Storm's JSON exports: a scheduler, or values."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ _Chosen = tuple[int, int, str | None]  # a position, Storm's row, and its label
 
 
 def read(entries: list[Any], alignment: Alignment) -> Answer:
-    listed, values, chosen = [], [], []
+    listed, values, chosen, shares = [], [], [], []
     for number, entry in enumerate(entries):
         with located(f"entry {number}"):
             require_keys(entry, ("s",), ("c", "v", "l", "m"))
@@ -28,30 +29,43 @@ def read(entries: list[Any], alignment: Alignment) -> Answer:
             if "v" in entry:
                 values.append((position, entry["v"]))
             if entry.get("c", "undefined") != "undefined":
-                chosen.append((position, *_row_and_label(entry["c"])))
+                for row, label, share in _options(entry["c"]):
+                    chosen.append((position, row, label))
+                    shares.append(share)
     is_indexed = alignment.listed is None and not isinstance(entries[0]["s"], dict)
     if is_indexed:
         alignment.require_numbering("storm")
     numbers = map(alignment.game.choice_number, _choices(chosen, listed, alignment, is_indexed) if chosen else ())
+    mixtures: dict[int, dict[int, Any]] = {}
+    for (position, *_), choice, share in zip(chosen, numbers, shares, strict=True):
+        own = mixtures.setdefault(position, {})
+        own[choice] = fraction(own[choice]) + fraction(share) if choice in own else share
+    if len(set(listed)) < len(listed):
+        raise InputError("a state is given twice")
+    is_pure = all(share == 1 for share in shares)
     parts = {
         "values": (ints.integers([position for position, _ in values]), [value for _, value in values]),
-        "strategies": (ints.integers([position for position, *_ in chosen]), list(numbers)),
+        "strategies": (
+            ints.integers(list(mixtures)),
+            [min(own) if is_pure and len(own) == 1 else own for own in mixtures.values()],
+        ),
     }
     return Answer.of_parts(alignment.game, parts)
 
 
-def _row_and_label(options: Any) -> tuple[int, str | None]:
+def _options(options: Any) -> Iterator[tuple[int, str | None, Any]]:
+    """The row, label and probability of each likely choice."""
     if not isinstance(options, list) or not options:
         raise InputError('"c" must list a choice')
     for option in options:
         require_keys(option, ("index",), ("prob", "labels", "origin", "memory-updates"))
-    likely = [option for option in options if fraction(option.get("prob", 1))]
-    if len(likely) != 1 or fraction(likely[0].get("prob", 1)) != 1 or "memory-updates" in likely[0]:
-        raise UnsupportedError("this scheduler is randomised or has memory; exactbwr judges pure positional strategies")
-    row, labels = likely[0]["index"], likely[0].get("labels", [])
-    if type(row) is not int or not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
-        raise InputError('"index" must be an integer, and "labels" a list of names')
-    return row, "".join(labels) or None
+        if "memory-updates" in option:
+            raise UnsupportedError("this scheduler has memory; exactbwr judges positional strategies")
+        row, labels = option["index"], option.get("labels", [])
+        if type(row) is not int or not isinstance(labels, list) or not all(isinstance(name, str) for name in labels):
+            raise InputError('"index" must be an integer, and "labels" a list of names')
+        if fraction(share := option.get("prob", 1)) or len(options) == 1:
+            yield row, "".join(labels) or None, share
 
 
 def _choices(chosen: list[_Chosen], listed: list[int], alignment: Alignment, is_indexed: bool) -> list[int]:

@@ -1,38 +1,65 @@
 """MDPs as the arrays of pymdptoolbox and QuantEcon."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from exactbwr.formats.objective_json import with_discount
 from exactbwr.model import integers as ints
 from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.building import build_arena
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
-from exactbwr.model.mean_payoff_form import mean_payoff_arena
+from exactbwr.model.mean_payoff_form import absorbing, mean_payoff_arena
+from exactbwr.model.mending import Mending, mending
 from exactbwr.model.names import Indices, Naming
+from exactbwr.model.numbers import Number
+from exactbwr.model.objectives import decided_positions
 from exactbwr.model.rationals import read_column
 
 LAYOUTS = ("pymdptoolbox", "quantecon", "chain")
 
 
 def from_arrays(
-    P: Any, R: Any, *, layout: str, objective: str = "max", s_indices: Any = None, a_indices: Any = None
+    P: Any,
+    R: Any = None,
+    *,
+    layout: str,
+    objective: str = "max",
+    s_indices: Any = None,
+    a_indices: Any = None,
+    discount: Number | None = None,
+    snap: bool = False,
+    normalize: bool = False,
 ) -> Game:
-    """An MDP from transition probabilities `P` and rewards `R`, dense or sparse.
+    """An MDP or a chain from dense or sparse arrays. Strategies use the caller's action numbers.
 
-    pymdptoolbox: P[a][s, t], with R[s], R[s, a] or R[a][s, t].
-    quantecon: P[s, a, t] with R[s, a]; or P[row, t] with R[row], and each row's state and action in the indices.
-    chain: P[s, t], with R[s] or R[s, t].
-    A reward of -inf marks an absent action. Strategies use the caller's action numbers.
+    Args:
+        P: The transition probabilities.
+        R: The rewards, which a chain does not need. A reward of -inf marks an absent action.
+        layout: "pymdptoolbox" has P[a][s, t], with R[s], R[s, a] or R[a][s, t]. "quantecon" has P[s, a, t] with
+            R[s, a], or P[row, t] with R[row]. "chain" has P[s, t], with R[s] or R[s, t].
+        objective: "max" or "min".
+        s_indices: Each row's state, in QuantEcon's second form.
+        a_indices: Each row's action, likewise.
+        discount: Ask for the discounted total, and not for the long-run average.
+        snap: Read each float as the simplest fraction within its rounding, where its row then sums to 1.
+        normalize: Divide any row by its sum.
+
+    Raises:
+        InputError: The arrays do not have the layout, or a row does not sum to 1.
     """
+    if R is None and layout != "chain":
+        raise InputError("an MDP needs its rewards R; only a chain can do without")
     if layout not in LAYOUTS or objective not in ("max", "min"):
         raise InputError(f"layout is one of {', '.join(LAYOUTS)}, and objective is max or min")
     try:
         if layout == "quantecon":
             size, states, actions, rows, targets, chances, rewards = _quantecon(P, R, s_indices, a_indices)
         elif layout == "chain":
+            R = np.zeros(np.shape(P)[0], dtype=np.int64) if R is None else R
             size, states, actions, rows, targets, chances, rewards = _per_action([P], R if _ndim(R) == 1 else [R])
         else:
             size, states, actions, rows, targets, chances, rewards = _per_action(P, R)
@@ -54,8 +81,12 @@ def from_arrays(
     probabilities, rounded = read_column(chances[moves], place)
     owners = np.full(size, RANDOM if layout == "chain" else WHITE if objective == "max" else BLACK)
     shape = (states[choices].searchsorted(np.arange(size + 1)), move_starts, targets[moves])
-    arena, origin = build_arena(owners, *shape, read_column(rewards[moves], place)[0], probabilities, rounded=rounded)
-    return Game.on(arena, Naming(Indices(size), action_numbers=actions[choices]), origin=origin)
+    earned = read_column(rewards[moves], place)[0]
+    with mending(Mending(snap, normalize)):
+        arena, origin = build_arena(owners, *shape, earned, probabilities, rounded=rounded)
+    return with_discount(
+        Game.on(arena, Naming(Indices(size), action_numbers=actions[choices]), origin=origin), discount
+    )
 
 
 def _ndim(array: Any) -> int:
@@ -122,13 +153,26 @@ def _quantecon(P: Any, R: Any, s_indices: Any, a_indices: Any) -> tuple[Any, ...
 
 
 def to_arrays(game: Game) -> tuple[Array, Array]:
-    """Dense floats P[a, s, t] and R[s, a] for a one-player solver. Spare actions repeat a state's last choice."""
+    """Dense floats P[a, s, t] and R[s, a] for a solver that maximises. Spare actions repeat a state's last choice.
+
+    Where the player minimises, R is negated, so the solver finds the right policy and the negated values.
+    A target becomes absorbing.
+
+    Args:
+        game: A chain or an MDP.
+
+    Raises:
+        InputError: It has two players.
+    """
     if len(game.players) > 1:
         raise InputError("arrays cannot hold a two-player game")
-    game = Game.on(mean_payoff_arena(game, game.objective) or game)
+    sign = -1 if game.players == (BLACK,) else 1
+    is_over = decided_positions(game.objective, game.size)
+    stopped = absorbing(replace(game.arena, rewards=game.rewards.masked(~is_over[game.move_sources])), is_over)
+    game = Game.on(mean_payoff_arena(game, game.objective) or stopped)
     counts = ints.lengths(game.choice_starts)
     by_choice, chances = np.zeros((game.choice_count, game.size)), game.probabilities.floats()
     np.add.at(by_choice, (ints.segment_of(game.move_starts), game.targets), chances)
-    rewards = np.add.reduceat(chances * game.rewards.floats(), game.move_starts[:-1])
+    rewards = np.add.reduceat(chances * (game.rewards * sign).floats(), game.move_starts[:-1])
     choices = game.choice_starts[:-1] + np.minimum(np.arange(counts.max())[:, None], counts - 1)
     return by_choice[choices], rewards[choices].T

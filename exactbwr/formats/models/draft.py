@@ -13,6 +13,7 @@ from exactbwr.model.building import build_arena
 from exactbwr.model.errors import InputError
 from exactbwr.model.integers import Array
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure
+from exactbwr.model.mending import Mending, current_mending, snapped_rewards
 from exactbwr.model.names import Indices, Naming, Valuations
 from exactbwr.model.numbers import fraction
 from exactbwr.model.origin import Origin
@@ -75,7 +76,10 @@ class Draft:
             initial=self.labels.get("init", _NO_STATES),
             deadlocks=self.labels.get("deadlock", _NO_STATES),
             rewards=tuple(
-                RewardStructure(structure.name, cache(partial(_kept_rewards, structure, choices, arena.rewards.num)))
+                RewardStructure(
+                    structure.name,
+                    cache(partial(_kept_rewards, structure, choices, arena.rewards.num, current_mending())),
+                )
                 for structure in self.rewards
             ),
             rewards_are_numbered=self.rewards_are_numbered,
@@ -104,8 +108,9 @@ class Draft:
         return np.flatnonzero(is_instant | ~has_instant[arena.choice_sources])
 
 
-def _kept_rewards(structure: RewardStructure, choices: Array, moves: Array) -> Rewards:
-    on_states, on_choices, on_moves = structure.read()
+def _kept_rewards(structure: RewardStructure, choices: Array, moves: Array, how: Mending) -> Rewards:
+    parts = (snapped_rewards(part, how.digits) if how.snap and part else part for part in structure.read())
+    on_states, on_choices, on_moves = parts
     return Rewards(
         on_states, None if on_choices is None else on_choices[choices], None if on_moves is None else on_moves[moves]
     )
@@ -118,7 +123,7 @@ def _durations(rates: Rationals) -> Rationals:
 
 def require_uncut(text: bytes, last_row: list[bytes]) -> None:
     """Refuse a file that ends inside a probability, if its distribution misses 1 by more than its digits explain."""
-    if not last_row or not text.endswith(last_row[-1]):
+    if not last_row or current_mending().normalize or not text.endswith(last_row[-1]):
         return
     digits = max(len(re.sub(rb"\D", b"", word.lower().partition(b"e")[0]).lstrip(b"0")) for word in last_row)
     if abs(sum(map(fraction, last_row), Fraction(-1))) > Fraction(len(last_row), 10 ** min(digits, _DOUBLE_DIGITS)):

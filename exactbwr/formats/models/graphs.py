@@ -6,6 +6,7 @@ from exactbwr.formats.models.bwr_json import owner_code
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.listing import Listing
+from exactbwr.model.names import name_of
 
 
 def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = None, default_reward: Any = None) -> Game:
@@ -23,7 +24,9 @@ def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = Non
     """
     if not graph.is_directed():
         raise InputError("the graph must be directed")
-    owners = {str(node): owner_code(str(node), data.get("owner", owner)) for node, data in graph.nodes(data=True)}
+    owners = {
+        name_of(node): owner_code(name_of(node), data.get("owner", owner)) for node, data in graph.nodes(data=True)
+    }
     if len(owners) < len(graph):
         raise InputError("two nodes have the same name as strings")
     edges = sorted(graph.edges(data=True), key=lambda edge: edge[2].get("order", 0))
@@ -35,10 +38,14 @@ def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = Non
     listing = Listing(owners)
     for source, target, data in edges:
         listing.add(
-            str(source), str(target), data.get(reward, default_reward), data.get("probability"), data.get("choice")
+            name_of(source),
+            name_of(target),
+            data.get(reward, default_reward),
+            data.get("probability"),
+            data.get("choice"),
         )
     start = graph.graph.get("start")
-    return Game.listed(listing, None if start is None else str(start))
+    return Game.listed(listing, None if start is None else name_of(start))
 
 
 def to_networkx(game: Game) -> Any:

@@ -1,10 +1,15 @@
-"""A table of transitions, as a CSV file."""
+"""A CSV file: a table of transitions, or a chain's matrix."""
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from exactbwr.formats import files
 from exactbwr.formats.models.bwr_json import owner_code
@@ -12,6 +17,8 @@ from exactbwr.model.arena import RANDOM, WHITE
 from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
+from exactbwr.model.names import name_of
+from exactbwr.model.numbers import fraction
 
 REQUIRED, OPTIONAL = ("state", "next_state", "probability"), ("action", "reward", "owner")
 
@@ -19,7 +26,9 @@ Row = tuple[str, Sequence[Any]]  # where it stands, and its cells; an empty cell
 
 
 def read(path: Path, format: str | None) -> Game:
-    return from_rows(read_rows(path))
+    rows = read_rows(path)
+    is_table = set(map(column_name, rows[0][1])) & {*REQUIRED[1:], *OPTIONAL} or len(rows) > len(rows[0][1]) + 1
+    return from_rows(rows) if is_table else from_matrix(rows)
 
 
 def read_rows(path: files.PathLike) -> list[Row]:
@@ -65,7 +74,7 @@ def from_rows(rows: Sequence[Row]) -> Game:
     transitions, owners = list(records(rows, REQUIRED, OPTIONAL)), dict[str, int]()
     for place, row in transitions:
         with located(place):
-            state = str(row["state"])
+            state = _name(row["state"])
             owner = WHITE if "action" in row else RANDOM
             if "owner" in row:
                 owner = owners[state] if row["owner"] == "" and state in owners else owner_code(state, row["owner"])
@@ -74,10 +83,67 @@ def from_rows(rows: Sequence[Row]) -> Game:
     listing = Listing(owners, places=[place for place, _ in transitions])
     for place, row in transitions:
         with located(place):
-            if str(row["next_state"]) not in owners:
+            if _name(row["next_state"]) not in owners:
                 raise InputError(
                     f"the state {quoted(row['next_state'])} has no row; to end there, give it one to itself"
                 )
-            reward, action = row.get("reward", ""), str(row.get("action", ""))
-            listing.add(str(row["state"]), str(row["next_state"]), reward or 0, row["probability"], action or 0)
-    return Game.listed(listing, next(iter(owners), None))
+            reward, action = row.get("reward", ""), _name(row.get("action", ""))
+            listing.add(_name(row["state"]), _name(row["next_state"]), reward or 0, row["probability"], action or 0)
+    return _with_action_numbers(Game.listed(listing, next(iter(owners), None)))
+
+
+def _with_action_numbers(game: Game) -> Game:
+    """If the actions are named by numbers, a strategy means those, and not their places."""
+    texts, labels = game.naming.label_texts, game.naming.labels
+    if labels is None or not all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) for text in texts):
+        return game
+    is_named = labels >= 0
+    if (~is_named & (game.deciders != RANDOM)[game.choice_sources]).any():
+        return game
+    numbers = np.array(list(map(int, texts)))[labels] * is_named
+    return replace(game, naming=replace(game.naming, action_numbers=numbers))
+
+
+def _name(cell: Any) -> str:
+    """pandas makes floats of integers, in a column with a gap or in a row beside floats."""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else name_of(cell)
+
+
+def from_matrix(rows: Sequence[Row]) -> Game:
+    """A square matrix, in which an empty cell is 0. A first row may name the states, and a first column too."""
+    first = rows[0][1]
+    width = max(place for _, cells in rows for place, cell in enumerate(cells, 1) if cell != "")
+    has_corner = width == len(rows) > 1 and {_name(cells[0]) for _, cells in rows[1:]} == set(
+        map(_name, first[1:width])
+    )
+    has_corner = has_corner and not _is_distribution(first)
+    if not has_corner and len(rows) not in (width, width + 1):
+        raise InputError(
+            f"it is no square matrix, with {len(rows):,} rows of {width:,} cells, "
+            f"and no table with the columns {', '.join(REQUIRED)}"
+        )
+    has_headings = has_corner or len(rows) > width
+    if has_headings and not has_corner and _is_distribution(first) and first[:width] not in (["0", "1"], ["1"]):
+        raise InputError(f"it is no square matrix, with {len(rows):,} rows of {width:,} numbers")
+    names = list(map(_name, first[has_corner:width])) if has_headings else list(map(str, range(width)))
+    if len(set(names)) < width - has_corner:
+        raise InputError("the first row must name each state once")
+    sources = [_name(cells[0]) for _, cells in rows[1:]] if has_corner else names
+    entries = [
+        (place, source, target, cell)
+        for source, (place, cells) in zip(sources, rows[has_headings:], strict=True)
+        for target, cell in zip(names, cells[has_corner:], strict=False)
+        if cell not in ("", "0", "0.0", 0)
+    ]
+    listing = Listing(dict.fromkeys(sources, RANDOM), places=[place for place, *_ in entries])
+    for _, source, target, cell in entries:
+        listing.add(source, target, 0, cell)
+    return Game.listed(listing)
+
+
+def _is_distribution(cells: Sequence[Any]) -> bool:
+    """Roughly. The corner of a matrix with headings is empty or a word."""
+    try:
+        return cells[0] != "" and abs(sum((fraction(cell or 0) for cell in cells), Fraction(-1))) < Fraction(1, 10)
+    except InputError:
+        return False

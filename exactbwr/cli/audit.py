@@ -1,0 +1,84 @@
+"""audit."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exactbwr.cli import options
+from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
+from exactbwr.formats import files
+from exactbwr.verification.audit import auditing
+from exactbwr.verification.audit.report import Audit
+
+
+@click.command()
+@click.argument("model")
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+@options.props
+@click.option(
+    "--const",
+    "constants",
+    metavar="K=V,...",
+    multiple=True,
+    help="Constants that the logs lack, or those to select. V may be a range, such as 2:2:10.",
+)
+@click.option("--epsilon", metavar="E", help="The relative error allowed.  [default: the log's precision, or 1e-6]")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 10**8, min_open=True),
+    default=auditing.TIMEOUT,
+    show_default=True,
+    metavar="S",
+    help="Seconds for one build or one result.",
+)
+@options.format
+@options.deadlock_rewards
+@options.spread(1)
+@click.option("--certificates", "folder", metavar="DIR", help="Write a proof of each verdict, for `exactbwr check`.")
+@click.option("--csv", metavar="OUT", help="Write the rows as CSV.")
+@click.option("--html", "--report", metavar="OUT", help="Write one page with the rows and a plot of the errors.")
+@options.as_json
+def audit(
+    model: str,
+    logs: tuple[str, ...],
+    constants: tuple[str, ...],
+    folder: str | None,
+    csv: str | None,
+    html: str | None,
+    as_json: bool,
+    **how: Any,
+) -> int:
+    """Judge each result in a tool's log.
+
+    A LOG is the console output of Storm, Tempest, PRISM or PRISM-games, or a CSV of property,value.
+    """
+    files.note_inputs(*filter(None, (model, *logs, how["props"])))
+    for output in filter(None, (csv, html)):
+        files.require_writable(output)
+    if folder:
+        files.make_folder(Path(folder))
+    with working(has_children=True):
+        found = auditing.audit(model, *logs, constants=",".join(constants), certificates=bool(folder), **how)
+    if as_json:
+        say_json(found.to_json())
+    else:
+        say_table(*found.table())
+        say(found.summary, *(line for reason in found.reasons for line in f"no verdict on {reason}".split("\n")))
+        say_notes(found.notes)
+    outputs = _certificates(found, Path(folder)) if folder else {}
+    outputs |= {Path(path): text() for path, text in ((csv, found.to_csv), (html, found.to_html)) if path}
+    files.write(outputs)
+    if found.is_interrupted:
+        raise KeyboardInterrupt
+    return 1 if found.count(False) else 3 if found.count(None) else 0
+
+
+def _certificates(found: Audit, folder: Path) -> dict[Path, str]:
+    texts = {}
+    for row in found.rows:
+        name = re.sub(r"[^\w-]", "_", row.reported.name or "")[:100]
+        if row.certificate is not None:
+            texts[folder / f"{row.number}{name and '-'}{name}.json"] = row.certificate
+    return texts

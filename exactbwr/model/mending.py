@@ -1,0 +1,100 @@
+"""What a user may ask reading to do about rounded numbers: snap them to fractions, or divide rows by their sums."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from exactbwr.model import integers as ints
+from exactbwr.model.integers import Array
+from exactbwr.model.rationals import Rationals
+
+FLOAT32_DIGITS, FLOAT64_DIGITS = 7, 15
+
+
+class Mending(NamedTuple):
+    snap: bool = False
+    normalize: bool = False
+    digits: int = FLOAT32_DIGITS  # a shorter decimal is meant as written, unless its row misses 1
+
+
+_mending: ContextVar[Mending] = ContextVar("mending")
+
+
+@contextmanager
+def mending(how: Mending) -> Iterator[None]:
+    """Applies to each arena that is built inside."""
+    token = _mending.set(how)
+    try:
+        yield
+    finally:
+        _mending.reset(token)
+
+
+def current_mending() -> Mending:
+    return _mending.get(Mending())
+
+
+def snapped_rows(probabilities: Rationals, starts: Array, rounded: Array | bool, digits: int) -> tuple[Rationals, int]:
+    """Each row whose decimals, as simple fractions, sum to 1. And how many rows that changed."""
+    rows = ints.segment_of(starts)
+    misses = (probabilities.sums(starts) - 1).num != 0
+    places = _each(probabilities, _places).num * rounded
+    row_places = np.maximum.reduceat(places, starts[:-1])[rows]
+    snapped = _each(probabilities, lambda x: _simplest_near(x, _places(x), digits))
+    for count in np.unique(row_places[misses[rows]]).tolist():  # 0.5 in a row with 0.333 has three places too
+        loosely = _each(probabilities, partial(_simplest_near, places=count, digits=0))
+        snapped = loosely.where(misses[rows] & (row_places == count), snapped)
+    snapped = snapped.where(places > 0, probabilities)
+    is_changed = np.logical_or.reduceat((snapped - probabilities).num != 0, starts[:-1])
+    is_changed &= (snapped.sums(starts) - 1).num == 0
+    return snapped.where(is_changed[rows], probabilities).reduced(), int(is_changed.sum())
+
+
+def snapped_rewards(rewards: Rationals, digits: int) -> Rationals:
+    """No sum vouches for a reward, so its fraction has to be far too short for a coincidence."""
+
+    def snapped(reward: Fraction) -> Fraction:
+        simple = _simplest_near(abs(reward), _places(reward), digits)
+        is_short = simple.denominator**3 <= 10 ** _places(reward)
+        return (simple if reward > 0 else -simple) if is_short else reward
+
+    return _each(rewards, snapped)
+
+
+def _each(numbers: Rationals, change: Callable[[Fraction], Fraction | int]) -> Rationals:
+    slots: dict[tuple[int, int], int] = {}
+    pairs = zip(numbers.num.tolist(), numbers.dens.tolist(), strict=True)
+    which = np.array([slots.setdefault(pair, len(slots)) for pair in pairs], dtype=np.int64)
+    return Rationals.of(change(Fraction(*pair)) for pair in slots)[which]
+
+
+def _places(x: Fraction) -> int:
+    """After the decimal point; 0 if `x` is no decimal."""
+    twos = (x.denominator & -x.denominator).bit_length() - 1
+    fives = round(math.log(x.denominator >> twos, 5))
+    return max(twos, fives) if x.denominator == 5**fives << twos else 0
+
+
+def _simplest_near(x: Fraction, places: int, digits: int) -> Fraction:
+    """Within a unit of the last place, if x has at least `digits` digits. A double may be off by a few of those."""
+    written = x * 10**places
+    if not places or not x or 10 * written < 10**digits:
+        return x
+    error = Fraction(1, 10**places)
+    if written >= 10 ** (FLOAT64_DIGITS - 1):
+        error = min(max(x, Fraction(1)) / 2**51, x / 2**30)
+    return _simplest_between(max(x - error, x / 2), x + error)
+
+
+def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """By the continued fraction that the two share. Both are positive."""
+    if math.ceil(low) <= high:
+        return Fraction(math.ceil(low))
+    whole = math.floor(low)
+    return whole + 1 / _simplest_between(1 / (high - whole), 1 / (low - whole))

@@ -1,0 +1,1 @@
+"""Judging every result in a tool's log."""

@@ -1,0 +1,61 @@
+"""Which constants each result is judged under: its log's own, and those that the user gives, perhaps as ranges."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from exactbwr.formats.logs import Reported
+from exactbwr.model import limits
+from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.model.numbers import exact_text, fraction
+
+
+def parse_ranges(constants: str | Mapping[str, Any] | None) -> dict[str, list[str]]:
+    """The values of each constant. As in PRISM, `2:2:10` goes from 2 to 10 in steps of 2, and `2:10` in steps of 1."""
+    if isinstance(constants, Mapping):
+        pairs = list(constants.items())
+    else:
+        pairs = [part.partition("=")[::2] for part in (constants or "").split(",") if part.strip()]
+    ranges: dict[str, list[str]] = {}
+    for name, value in pairs:
+        with located(f"the constant {quoted(name.strip())}"):
+            values = list(map(str, value)) if isinstance(value, range | list | tuple) else _values(str(value).strip())
+            if ranges.setdefault(name.strip(), values) != values:
+                raise InputError("it is given twice")
+    return ranges
+
+
+def _values(text: str) -> list[str]:
+    if ":" not in text:
+        return [text]
+    first, *steps, last = map(fraction, text.split(":"))
+    step = steps[0] if steps else 1
+    if len(steps) > 1 or not step or (last - first) / step < 0:
+        raise InputError("a range is written first:last or first:step:last, and must have a value")
+    count = (last - first) // step + 1
+    _require_few(count)
+    return [exact_text(first + place * step) for place in range(count)]
+
+
+def under(result: Reported, ranges: Mapping[str, list[str]]) -> Iterator[Reported]:
+    """The result, under each value of the constants that it lacks; or nothing, if its own are outside the ranges."""
+    for name in result.constants.keys() & ranges.keys():
+        if _key(result.constants[name]) not in map(_key, ranges[name]):
+            return
+    lacking = [name for name in ranges if name not in result.constants]
+    for count, values in enumerate(itertools.product(*(ranges[name] for name in lacking)), 1):
+        _require_few(count)
+        yield replace(result, constants=result.constants | dict(zip(lacking, values, strict=True)))
+
+
+def _key(text: str) -> object:
+    try:
+        return fraction(text)
+    except InputError:
+        return text.lower()
+
+
+def _require_few(count: int) -> None:
+    if count > limits.CONSTANT_SETS:
+        raise InputError(f"the ranges give more than the limit of {limits.CONSTANT_SETS:,} sets of constants")
