@@ -18,6 +18,7 @@ from exactbwr.certificates.problems import (
     Stopping,
 )
 from exactbwr.certificates.rules import violations
+from exactbwr.certificates.terminal import as_sum
 from exactbwr.model import limits
 from exactbwr.model.arena import WHITE, Arena
 from exactbwr.model.enclosure import Enclosure
@@ -68,6 +69,9 @@ def proved(problem: Problem, proof: Proof, name: str = "value") -> Enclosure:
         case Average(), Sides(GainBias() as lower, GainBias() | None as upper):
             _require_rules(problem, Sides(lower, upper), name)
             return _enclosure(lower.gain, None if upper is None else upper.gain, None)
+        case Average(), Sides(Potential()) if terminal := as_sum(problem):
+            entering, own_rewards = terminal
+            return proved(entering, proof, name).plus(own_rewards)
         case Stopping(), Sides(Potential() as below, Potential() | None as above):
             _require_rules(problem, Sides(below, above), name)
             is_infinite = below.levels > 0

@@ -84,6 +84,8 @@ def _stopping_rules(problem: Stopping, bound: Potential, live: dict[int, Array])
         yield Violation(player, "c", is_misplaced[sources])
         yield Violation(player, "d", is_live & (player * drift < 0))
         yield Violation(player, "e", is_live & is_finite & ~_makes_progress(problem, bound, player))
+        if not is_infinite.any():
+            continue
         if player == problem.gainer:
             yield Violation(player, "f", is_live & is_infinite[sources] & ~_stays_infinite(problem, bound))
         else:

@@ -19,6 +19,8 @@ Listed: TypeAlias = list[Any]
 V = TypeVar("V", Array, Listed, Rationals)  # how an arithmetic holds its vectors
 
 _CACHED = 1 << 16  # floats that fit the processor's cache
+_NEARBY = 0.1  # as a share of all positions
+_TINY = 1e-290  # below this, floats lose their digits
 _NOISE = 1e-13  # the relative error of an evaluation in floats
 
 
@@ -58,6 +60,16 @@ def _gathered(vector: Vector, indices: Vector) -> Any:
     for i in range(len(indices)):
         values[i] = vector[indices[i]]
     return values
+
+
+@kernel
+def _grouped(block_of: Vector, block_starts: Vector) -> Any:
+    """The positions by block, and descending within each."""
+    order, places = filled(len(block_of), 0), block_starts.copy()
+    for v in range(len(block_of) - 1, -1, -1):
+        order[places[block_of[v]]] = v
+        places[block_of[v]] += 1
+    return order
 
 
 class Arithmetic(Generic[V]):
@@ -149,8 +161,17 @@ class Floats(Arithmetic[Array]):
 
     @cached_property
     def components(self) -> tuple[Array, Array]:
-        """The positions, each component after all that it reaches; and where each component starts among them."""
-        return components(*self.game.graph)[:2]  # type: ignore[no-any-return]
+        """The positions, each component after all that it reaches; and where each component starts among them.
+
+        Where neighbours have nearby numbers, a component keeps their order, which is far kinder to the cache.
+        """
+        order, block_starts, _ = components(*self.game.graph)
+        sample = slice(None, None, len(self.targets) // 1000 + 1)
+        if np.median(np.abs(self.targets[sample] - self.game.move_sources[sample])) < len(order) * _NEARBY:
+            block_of = np.empty_like(order)
+            block_of[order] = ints.segment_of(block_starts)
+            order = _grouped(block_of, block_starts)
+        return order, block_starts
 
     def at_targets(self, vector: Array) -> tuple[Array, Array]:
         """Arrays such that `values[indices[move]]` is the entry of the move's target.
@@ -200,12 +221,15 @@ class RelativeFloats(Floats):
         return self.noise
 
     def tolerance(self, vector: Array) -> float:
-        return super().tolerance(vector) * self._absolute_share
+        return super().tolerance(vector) * self._absolute_share + _TINY
+
+    @cached_property
+    def _has_both_signs(self) -> bool:
+        return bool(self.rewards.min() < 0 < self.rewards.max())
 
     @property
     def _absolute_share(self) -> float:
-        has_both_signs = self.rewards.min() < 0 < self.rewards.max()
-        return 1.0 if has_both_signs or self.noise > _NOISE else 0.0  # once iteration has circled, floats are noisier
+        return 1.0 if self._has_both_signs or self.noise > _NOISE else 0.0  # once iteration has circled, floats are noisier
 
 
 def _power_above(number: Fraction) -> Fraction:

@@ -31,7 +31,7 @@ def float_solver(
 
     matrix = csc_array((entries, (rows, columns)), shape=(size, size))
     width = _width(matrix)
-    if width <= _WIDEST_FACTORED * (3 if reused else 0.25):
+    if width <= _WIDEST_FACTORED * (3 if reused else 0.4):
         return _factored(matrix)
     factors, by_rows = cache(lambda: _factored(matrix)), matrix.tocsr()
 
@@ -71,7 +71,7 @@ def _factored(matrix: Any) -> Callable[[Array], Array]:
     from scipy.sparse.linalg import splu
 
     try:
-        return splu(matrix).solve  # type: ignore[no-any-return]
+        return splu(matrix, diag_pivot_thresh=0.01, relax=1, panel_size=1).solve  # type: ignore[no-any-return]
     except RuntimeError:
         raise Singular from None
 

@@ -64,7 +64,9 @@ def to_document(certificate: AnyCertificate) -> dict[str, Any]:
     claimed = [getattr(claim, key) for key in NUMBERED] if claim else []
     is_finite = not any(entries.numbers.infinite.any() for entries in claimed if entries)
     is_pure = claim is None or (claim.mixture is None and claim.q_values is None)
-    is_old = certificate.game.objective == MeanPayoff() and is_finite and is_pure
+    bounds = [proof.lower for steps in certificate.proofs.values() for proof in steps if isinstance(proof, Sides)]
+    has_biases = all(isinstance(bound, GainBias) for bound in bounds)
+    is_old = certificate.game.objective == MeanPayoff() and is_finite and is_pure and has_biases
     return _game_document(certificate, 1 if is_old else 2)
 
 
@@ -195,6 +197,8 @@ def from_document(game: Game, document: Any) -> Certificate:
     for name, steps in document["proofs"].items():
         if is_first_version:
             proofs[name] = [_in_held_game(game, claim, name, _proof(name, steps))]
+            if not isinstance(getattr(proofs[name][0], "lower", None), GainBias):
+                raise InputError("a proof of version 1 has a gain and a bias")
         elif isinstance(steps, list):
             proofs[name] = [_proof(name, step) for step in steps]
         else:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactbwr.graphs.search import reach
 from exactbwr.model import integers as ints
 from exactbwr.model.arena import Arena
 from exactbwr.model.integers import Array
@@ -45,7 +46,8 @@ class Graph:
         self.arena = arena
 
     @cached_property
-    def _entering(self) -> tuple[Array, Array]:
+    def entering(self) -> tuple[Array, Array]:
+        """Where each position's entering moves start, and the choice of each."""
         arena = self.arena
         starts = ints.offsets(np.bincount(arena.targets, minlength=arena.size))
         return starts, _by_target(starts, arena.targets, arena.move_choices)
@@ -59,8 +61,17 @@ class Graph:
         `player` has such a choice there, or if all its choices are such. Only `allowed` choices count."""
         arena = self.arena
         chooses = np.zeros(arena.size, dtype=bool) if player is None else arena.owners == player
-        found = _attract(chooses, arena.choice_sources, allowed, progress, arena.first_choices.copy(), *self._entering)
+        found = _attract(chooses, arena.choice_sources, allowed, progress, arena.first_choices.copy(), *self.entering)
         return Attractor(*found)
+
+    def heading_for(self, choices: Array) -> Array:
+        """A policy that makes the marked `choices`, and elsewhere comes closest to them in expectation."""
+        arena, (starts, entering) = self.arena, self.entering
+        goals = np.unique(arena.choice_sources[choices])
+        distances = reach(goals, starts, arena.choice_sources[entering])[1]
+        distances = np.where(distances < 0, 2 * arena.size, distances)
+        expected = np.add.reduceat(arena.probabilities.floats() * distances[arena.targets], arena.move_starts[:-1])
+        return np.lexsort((np.where(choices, -1, expected), arena.choice_sources))[arena.first_choices]
 
     def almost_sure(self, player: int, good: Array, allowed: Array) -> AlmostSure:
         """In the arena of the `allowed` choices.

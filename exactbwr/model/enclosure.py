@@ -51,11 +51,11 @@ class Enclosure:
             return Enclosure.exactly(-self.low, -self.infinite)
         return Enclosure(-self.high, -self.low, -self.infinite, False)
 
-    def plus(self, integers: Array) -> Enclosure:
-        """The integers must be 0 at the infinite entries."""
+    def plus(self, numbers: Rationals | Array) -> Enclosure:
+        """The numbers must be 0 at the infinite entries."""
         if self.is_exact:
-            return Enclosure.exactly(self.low + integers, self.infinite)
-        return Enclosure(self.low + integers, self.high + integers, self.infinite, False)
+            return Enclosure.exactly(self.low + numbers, self.infinite)
+        return Enclosure(self.low + numbers, self.high + numbers, self.infinite, False)
 
     def minus(self, other: Enclosure) -> Enclosure:
         """Equal infinities differ by 0."""

@@ -1,6 +1,7 @@
 """Proofs for a long-run average, from the cheapest guess to exact strategy iteration."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, localcontext
 from fractions import Fraction
 
@@ -12,7 +13,7 @@ from exactbwr.chains.chain import Chain
 from exactbwr.model.integers import Array, magnitude
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
-from exactbwr.solver.iteration import evaluate, iterate_exactly
+from exactbwr.solver.iteration import Evaluation, evaluate, iterate_exactly
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
 
@@ -23,6 +24,9 @@ def candidates(problem: Average, gap: Fraction | None) -> Iterator[Candidate]:
     """Exact values, or bounds `gap` apart. The last candidate is always right."""
     arena = problem.arena
     policy = arena.first_choices.copy()
+    if arena.move_count > TUNING.small_moves and (offset := _offset(problem)):
+        shifted = candidates(Average(replace(arena, rewards=(arena.rewards - offset).reduced().compact())), gap)
+        yield from (_raised(candidate, offset) for candidate in shifted if candidate)
     if arena.move_count > TUNING.small_moves:
         gap = gap if arena.has_chance else None  # without chance, exact values cost no more
         policy, is_settled = yield from _float_stage(problem, gap)
@@ -36,6 +40,23 @@ def candidates(problem: Average, gap: Fraction | None) -> Iterator[Candidate]:
     yield Sides(GainBias(policy - arena.first_choices, gain, bias))
 
 
+def _offset(problem: Average) -> Fraction:
+    """A constant in all rewards, if it is so large that floats would lose their differences."""
+    rewards = problem.arena.rewards
+    if problem.durations is not None or not (rewards.num[0] and (rewards.signs() == rewards.signs()[0]).all()):
+        return Fraction(0)
+    least = rewards.min()
+    return least if abs(least) > TUNING.offset_ratio * (rewards.max() - least) else Fraction(0)
+
+
+def _raised(sides: Sides[GainBias], offset: Fraction) -> Sides[GainBias]:
+    return Sides(*(replace(bound, gain=bound.gain + offset) for bound, _ in sides.by_players()))
+
+
+def _error(guess: Evaluation[Array] | None) -> float:
+    return np.inf if guess is None else TUNING.resolution * float(np.abs(guess.bias).max())
+
+
 def _float_stage(problem: Average, exact_gap: Fraction | None) -> Generator[Candidate, None, tuple[Array, bool]]:
     """Ends with the policy that floats propose, and whether they could tell that nothing improves it."""
     arena = problem.arena
@@ -47,11 +68,13 @@ def _float_stage(problem: Average, exact_gap: Fraction | None) -> Generator[Cand
     policy = arena.first_choices.copy()
     if problem.durations is None:
         policy = yield from _sweep_stage(floats, gap)
+    noise = floats.noise
     policy, guess = proposal.propose(floats, policy)
-    if guess is None:
-        return policy, False
-    error = TUNING.resolution * np.abs(guess.bias).max()
-    if error > TUNING.worst_bias_error:
+    if _error(guess) > TUNING.worst_bias_error and len(arena.players) == 1:
+        floats.noise = noise
+        headed = proposal.propose(floats, proposal.heading_for_best(floats), widenings=1)
+        policy, guess = headed if _error(headed[1]) < _error(guess) else (policy, guess)
+    if guess is None or (error := _error(guess)) > TUNING.worst_bias_error:
         return policy, False
     if len(guess.chain.hubs) <= arena.size // TUNING.positions_per_hub:
         if exact_gap:

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from exactbwr.certificates.problems import Average
-from exactbwr.chains.arithmetic import Decimals, Floats
+from exactbwr.chains.arithmetic import Decimals, Floats, RelativeFloats
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
+from exactbwr.graphs.attractors import Graph
 from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
+from exactbwr.solver.gauss_seidel import sweep_in_place
 from exactbwr.solver.iteration import Evaluation, Rule, evaluate, iterate
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
@@ -66,7 +68,9 @@ def best_possible(sweeps: Sweeps) -> Evaluation[Array] | None:
     return None
 
 
-def propose(numbers: Floats, policy: Array, *, in_turn: bool = False) -> tuple[Array, Evaluation[Array] | None]:
+def propose(
+    numbers: Floats, policy: Array, *, in_turn: bool = False, widenings: int = TUNING.widenings
+) -> tuple[Array, Evaluation[Array] | None]:
     """The best policy that floats find, and its evaluation unless floats broke down.
 
     Whenever iteration goes in circles it turns to a more careful rule, and then to wider tolerances.
@@ -75,7 +79,7 @@ def propose(numbers: Floats, policy: Array, *, in_turn: bool = False) -> tuple[A
     """
     hasty = [Rule.TOGETHER, Rule.IN_TURN][in_turn:] if len(numbers.game.players) == 2 else []
     with np.errstate(all="ignore"):
-        for rule in hasty + [Rule.THREE_TERMS] * TUNING.widenings:
+        for rule in hasty + [Rule.THREE_TERMS] * widenings:
             last, evaluation = _until_circling(numbers, policy, rule)
             if evaluation is not None:
                 return last, evaluation
@@ -109,20 +113,36 @@ def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> t
 
 
 def _look_ahead(evaluation: Evaluation[Any], improved: Vector, rounds: int) -> Vector:
-    """Where an evaluation is dear, sweeps carry a lone player's improvements much further for the same cost."""
+    """Where an evaluation is dear or gains little, sweeps carry a lone player's improvements much further."""
     chain, gain, bias = evaluation
-    if type(chain.numbers) is not Floats or chain.numbers.durations is not None:
+    numbers = chain.numbers
+    if not isinstance(numbers, Floats) or numbers.durations is not None or len(numbers.game.players) > 1:
         return improved
-    if len(chain.numbers.game.players) > 1 or rounds not in TUNING.lookahead_rounds:
-        return improved
-    if (largest := np.diff(np.asarray(chain.system.block_starts)).max()) < TUNING.lookahead_block or np.count_nonzero(
-        improved != chain.policy
-    ) < TUNING.lookahead_switches:
-        return improved
-    sweeps = Sweeps(chain.numbers, bias + (gain - gain[0]) * 1e6)
-    while sweeps.count < largest**0.5 and not sweeps.is_calm:
-        sweeps.sweep()
-    return sweeps.policy
+    largest, switches = np.diff(np.asarray(chain.system.block_starts)).max(), np.count_nonzero(improved != chain.policy)
+    is_dear = largest >= TUNING.lookahead_block and switches >= TUNING.lookahead_switches
+    tolerance, values = numbers.tolerance(bias) + numbers.slack, bias + (gain - gain[0]) * TUNING.gain_weight
+    if isinstance(numbers, RelativeFloats):  # a switch only for a gain keeps the policy progressive
+        if is_dear or rounds >= TUNING.crawling_rounds:
+            sweeps_left = TUNING.component_sweeps if is_dear else 2
+            return sweep_in_place(numbers, numbers.rewards, bias, np.asarray(improved), sweeps_left, tolerance)[0]
+    elif is_dear and rounds in TUNING.lookahead_rounds:
+        sweeps = Sweeps(numbers, values)
+        while sweeps.count < largest**0.5 and not sweeps.is_calm:
+            sweeps.sweep()
+        return sweeps.policy
+    elif rounds in TUNING.crawling_rounds_of_averages and switches < TUNING.lookahead_switches:
+        excess = numbers.rewards - gain[numbers.game.choice_sources]
+        return sweep_in_place(numbers, excess, values, np.asarray(improved), 2, tolerance + numbers.tolerance(values))[
+            0
+        ]
+    return improved
+
+
+def heading_for_best(numbers: Floats) -> Array:
+    """A lone player's policy that makes for the best reward. It helps where that lies behind a long stretch upstream,
+    so that the policies on the way to it leave floats nothing to tell them apart by."""
+    worth = numbers.rewards * numbers.game.players[0]
+    return Graph(numbers.game).heading_for(worth == worth.max())
 
 
 def propose_in_decimals(

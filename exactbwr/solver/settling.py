@@ -5,12 +5,13 @@ keep the play away from the end without rewards. proofs_notes/termination.md sho
 progressive strategy ends with the sums as its bias.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from exactbwr.certificates.problems import Potential, Stopping
+from exactbwr.certificates.problems import Potential, Sides, Stopping
 from exactbwr.graphs.attractors import Graph
 from exactbwr.model import integers as ints
 from exactbwr.model.arena import RANDOM, WHITE, Arena
@@ -162,10 +163,19 @@ class Settled:
     def potential(self, open_policy: Array, open_values: Rationals) -> Potential:
         """The evidence for values of the open game under a progressive policy."""
         policy = self.whole_policy(open_policy)
-        values = (open_values * self.sign)[self.open_positions]
+        return Potential(policy - self.arena.first_choices, self._values(open_values), self._ranks(policy), self.levels)
+
+    def sides(self, open_policy: Array, low: Rationals, high: Rationals) -> Sides[Potential]:
+        """The evidence for bounds on the open game. No sum exceeds a prize, and no bound may."""
         if self.prize:
-            values = values + Rationals(self.is_certain * 1) * self.prize
-        return Potential(policy - self.arena.first_choices, values, self._ranks(policy), self.levels)
+            excess = high - abs(self.prize)
+            high = excess.masked(excess.num < 0) + abs(self.prize)
+        lower = self.potential(open_policy, low)
+        return Sides(*(lower, replace(lower, values=self._values(high)))[:: self.sign])
+
+    def _values(self, open_values: Rationals) -> Rationals:
+        values = (open_values * self.sign)[self.open_positions]
+        return values + Rationals(self.is_certain * 1) * self.prize if self.prize else values
 
     def _ranks(self, policy: Array) -> Array:
         """Steps of progress towards the positions that are final or worth nothing."""

@@ -8,6 +8,7 @@ from fractions import Fraction
 from exactbwr.certificates.problems import Average, Induction, Problem, Proof, Rounding, Stopping
 from exactbwr.certificates.prover import BrokenProof, proved
 from exactbwr.certificates.reductions import reduce
+from exactbwr.certificates.terminal import as_sum
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InternalError
 from exactbwr.model.game import Game, require_game
@@ -89,6 +90,8 @@ def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> 
 
 def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
     match problem:
+        case Average() if problem.arena.move_count > TUNING.terminal_moves and (terminal := as_sum(problem)):
+            yield from sums.candidates(Settled(terminal[0]), precision)
         case Average():
             gap = None if precision is None else precision.gap / (TUNING.tightening if precision.is_relative else 1)
             yield from averages.candidates(problem, gap)

@@ -1,4 +1,4 @@
-"""Sums in floats, one component after another: a first guess, and bounds around a good one. Both only propose."""
+"""Sums in floats: bounds around a good guess. They only propose."""
 
 import math
 from contextlib import suppress
@@ -9,97 +9,113 @@ import numpy as np
 
 from exactbwr.chains.arithmetic import RelativeFloats
 from exactbwr.chains.float_solvers import Singular
+from exactbwr.graphs.attractors import Graph
 from exactbwr.model.arena import BLACK, WHITE
 from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.solver.iteration import Evaluation
+from exactbwr.solver.proposal import propose
 from exactbwr.solver.rounding import on_grid
 from exactbwr.solver.tuning import TUNING
 
+_SMALLEST_MARGIN = 1e-280
 _ROUNDING = 2.0**-50  # bounds the relative error of a few float operations
 
 
-def sweep_backward(floats: RelativeFloats) -> tuple[Array, Array]:
-    """A policy from value iteration, and which choices are about as good. Without cycles it is optimal."""
-    shape = (floats.deciders, floats.choice_starts, floats.move_starts, floats.targets)
-    numbers = (floats.probabilities, floats.rewards)
-    policy, worth = _sweep(*floats.components, *shape, *numbers, TUNING.component_sweeps)
-    best = worth[policy][floats.game.choice_sources]
-    with np.errstate(invalid="ignore"):
-        return policy, np.abs(worth - best) <= TUNING.same_value * np.abs(best)
+def uneven_steps(floats: RelativeFloats, guess: Evaluation[Array], gap: float) -> Array:
+    """From each position, the expected number of steps at which rounding can break a rule.
 
-
-def bounds_on_sums(floats: RelativeFloats, guess: Evaluation[Array], gap: float) -> tuple[Rationals, Rationals] | None:
-    """Bounds about `gap / 2` apart, in the units of `floats`.
-
-    Each bound is the guess, less a margin for every step that the play is expected to last, on a grid as coarse as
-    that margin. Where the opponent has a slower choice of the same worth, the bound is then moved until it holds.
+    A step without a reward cannot, if all its successors are worth the same or next to nothing.
     """
-    game, policy = floats.game, guess.chain.policy
-    times = np.full(game.size, np.inf)
+    game, values = floats.game, guess.bias
+    ahead = values[game.targets]
+    spread = np.abs(ahead - values[game.move_sources])
+    is_uneven = (spread > floats.noise * np.abs(ahead) + gap * TUNING.negligible) | (game.rewards.num != 0)
     with suppress(Singular):
-        times = guess.chain.sums(np.append(np.ones(game.size - 1), 0.0))
-    margin = gap / 16 / max(times.max(), 1.0)
-    if not 1e-280 < margin < np.inf:
-        return None
-    places = 2 - math.floor(math.log2(margin))
-    grid, bounds = 2.0**places, []
-    rewards = floats.move_rewards * grid
+        return np.abs(guess.chain.sums(game.any_move(is_uneven)[guess.chain.policy] * 1.0))
+    return np.full(game.size, np.inf)
+
+
+def margin_per_step(gap: float, steps: Array) -> float:
+    return gap / 16 / max(float(steps.max()), 1.0)
+
+
+def bounds_on_sums(
+    floats: RelativeFloats, graph: Graph, guess: Evaluation[Array], gap: float, steps: Array
+) -> tuple[Rationals, Rationals] | None:
+    """Bounds about `gap / 2` apart, where the gap is in the units of `floats`.
+
+    Each bound is the guess, less a margin for each of the `steps` to come. If the opponent has much slower choices of
+    about the same worth, it is the opponent's best reply in the game that charges the margin for every step.
+    """
+    margin, bounds = margin_per_step(gap, steps), []
     for player in (WHITE, BLACK):
-        start = np.floor(player * guess.bias * grid - 2 * times)
-        shape = (game.choice_starts, game.move_starts, game.targets, game.are_left(policy, (player,)))
-        visits = 5 * game.size + min(TUNING.visits, TUNING.visits_per_position * game.size)
-        x, holds = _lower(*floats.components, *shape, floats.probabilities, player * rewards, start, visits)
-        if not holds or not np.isfinite(x).all():
+        values = guess.bias - player * margin * steps / 2
+        bound = _mended(floats, graph, guess.chain.policy, player, values, margin, TUNING.quick_visits)
+        if bound is None and (charged := _charged(floats, graph, guess, player, gap)) is not None:
+            bound = _mended(floats, graph, guess.chain.policy, player, *charged, TUNING.quick_visits)
+        if bound is None:
+            bound = _mended(floats, graph, guess.chain.policy, player, values, margin, TUNING.visits_per_position)
+        if bound is None:
             return None
-        if floats.game.rewards.num.min() >= 0 or floats.game.rewards.num.max() <= 0:  # no sum has the other sign
-            x = np.maximum(x, 0) if (player * rewards).min() >= 0 else np.minimum(x, 0)
-        bounds.append(Rationals(on_grid(player * x, 1)) * (floats.scale / Fraction(2) ** places))
+        bounds.append(bound)
     return bounds[0], bounds[1]
 
 
-@kernel
-def _sweep(
-    order: Vector,
-    block_starts: Vector,
-    deciders: Vector,
-    choice_starts: Vector,
-    move_starts: Vector,
-    targets: Vector,
-    probabilities: Vector,
-    rewards: Vector,
-    sweeps: int,
-) -> Any:
-    """Gauss-Seidel from 0, with loops solved. Returns the greedy policy, and what each choice is worth."""
-    x, policy, worth = filled(len(order), 0.0), filled(len(order), 0), filled(len(rewards), 0.0)
-    for block in range(len(block_starts) - 1):
-        first, end = block_starts[block], block_starts[block + 1]
-        for _ in range(sweeps if end - first > 1 else 1):
-            has_changed = False
-            for place in range(first, end):
-                v = order[place]
-                best = choice_starts[v]
-                for choice in range(choice_starts[v], choice_starts[v + 1]):
-                    total, leaving = rewards[choice], 0.0
-                    for move in range(move_starts[choice], move_starts[choice + 1]):
-                        if targets[move] != v:
-                            total += probabilities[move] * x[targets[move]]
-                            leaving += probabilities[move]
-                    worth[choice] = total / leaving if leaving else -deciders[v] * 1e300  # a mere loop never helps
-                    if (worth[choice] - worth[best]) * deciders[v] > 0:
-                        best = choice
-                has_changed |= worth[best] != x[v]
-                x[v], policy[v] = worth[best], best
-            if not has_changed:
-                break
-    return policy, worth
+def _charged(
+    floats: RelativeFloats, graph: Graph, guess: Evaluation[Array], player: int, gap: float
+) -> tuple[Array, float] | None:
+    """What `player` is left with under a charge for each step, and that charge. Steps that can recur are free."""
+    game, policy = floats.game, guess.chain.policy
+    is_live, is_end = game.are_left(policy, (player,)), np.arange(game.size) == game.size - 1
+    must_end = graph.attractor(None, graph.leading_to(is_end), is_live).region
+    is_charged = graph.leading_to(must_end) & ~is_end[game.choice_sources]
+    live = np.flatnonzero(is_live)
+    margin, policy = gap / 16 / game.size, live.searchsorted(policy)
+    for _ in range(TUNING.attempts):
+        numbers = RelativeFloats(game.keep_choices(live))
+        numbers.rewards, numbers.slack = (floats.rewards - player * margin * is_charged)[live], margin / 8
+        policy, reply = propose(numbers, policy, in_turn=True, widenings=1)
+        if reply is None or reply.chain.class_count > 1:
+            return None
+        if (width := float(np.abs(reply.bias - guess.bias).max())) <= gap / 4:
+            return reply.bias, margin
+        margin *= gap / 8 / width
+    return None
+
+
+def _mended(
+    floats: RelativeFloats, graph: Graph, policy: Array, player: int, values: Array, margin: float, visits: int
+) -> Rationals | None:
+    """`values` on a grid somewhat finer than the margin, moved to the player's safe side until the rules hold."""
+    if not _SMALLEST_MARGIN < margin < np.inf:
+        return None
+    game, places = floats.game, 2 - math.floor(math.log2(margin))
+    rewards = player * floats.move_rewards * 2.0**places
+    start = np.floor(player * values * 2.0**places + TUNING.off_grid)
+    if rewards.max() <= 0:  # no sum has a sign that no reward has
+        start = np.minimum(start, 0)
+    elif rewards.min() >= 0:
+        start = np.maximum(start, 0)
+    shape = (game.choice_starts, game.move_starts, game.targets, game.are_left(policy, (player,)))
+    budget = 5 * game.size + min(TUNING.visits, visits * game.size)
+    entering = (*graph.entering, game.choice_sources)
+    x, holds = _lower(*floats.components, *entering, *shape, floats.probabilities, rewards, start, budget)
+    if not holds or not np.isfinite(x).all():
+        return None
+    if rewards.min() >= 0:
+        x = np.maximum(x, 0)
+    return Rationals(on_grid(player * x, 1)) * (floats.scale / Fraction(2) ** places)
 
 
 @kernel
 def _lower(
     order: Vector,
     block_starts: Vector,
+    entering_starts: Vector,
+    entering: Vector,
+    sources: Vector,
     choice_starts: Vector,
     move_starts: Vector,
     targets: Vector,
@@ -113,15 +129,19 @@ def _lower(
 
     The error is reckoned on differences, so it is 0 among positions that are level. Says whether that ended.
     """
+    is_stale = filled(len(order), True)
     for block in range(len(block_starts) - 1):
         first, end = block_starts[block], block_starts[block + 1]
-        has_changed = True
+        has_changed, is_backward = True, True
         while has_changed:
-            visits, has_changed = visits - (end - first), False
+            visits, has_changed, is_backward = visits - (end - first) // 16, False, not is_backward
             if visits < 0:
                 return x, False
             for place in range(first, end):
-                v = order[place]
+                v = order[first + end - 1 - place if is_backward else place]
+                if not is_stale[v]:
+                    continue
+                is_stale[v], visits = False, visits - 1
                 for choice in range(choice_starts[v], choice_starts[v + 1]):
                     if not live[choice]:
                         continue
@@ -139,5 +159,7 @@ def _lower(
                         lowered = x[v] + (slack - 2 * error) / leaving
                         lowered = min(lowered - abs(lowered) * _ROUNDING, x[v] - 1.0) // 1.0
                         x[v] = max(lowered, least // 1.0) if least < x[v] else lowered
-                        has_changed = True
+                        has_changed = is_stale[v] = True
+                        for move in range(entering_starts[v], entering_starts[v + 1]):
+                            is_stale[sources[entering[move]]] |= live[entering[move]]
     return x, True

@@ -4,7 +4,9 @@ In the open game of `settling`, every good pair of strategies has the gain 0, an
 iteration is the one that solves averages.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+
+import numpy as np
 
 from exactbwr.certificates.problems import Potential, Sides
 from exactbwr.chains.arithmetic import Exact, Packed, RelativeFloats
@@ -14,11 +16,12 @@ from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal
+from exactbwr.solver.gauss_seidel import sweep_in_place
 from exactbwr.solver.iteration import Evaluation, iterate_exactly
 from exactbwr.solver.lumping import lumped_sums
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.settling import Settled
-from exactbwr.solver.sum_bounds import bounds_on_sums, sweep_backward
+from exactbwr.solver.sum_bounds import bounds_on_sums, margin_per_step, uneven_steps
 from exactbwr.solver.tuning import TUNING
 
 Candidate = Sides[Potential] | None
@@ -30,35 +33,57 @@ def candidates(settled: Settled, precision: Precision | None) -> Iterator[Candid
     policy = game.first_choices.copy()
     if game.move_count > TUNING.small_moves:
         floats = RelativeFloats(game)
-        policy, guess = _float_stage(settled, floats)
-        if guess is not None:
-            if precision is not None:
-                yield _bounds_stage(settled, floats, guess, precision)
-            if (sums := lumped_sums(game, guess)) is not None:
-                yield Sides(settled.potential(policy, sums))
+        policy = _first_policy(settled, floats)
+        if precision is not None:
+            policy = yield from _bounds_stage(settled, floats, policy, precision)
+        policy, guess = _float_stage(settled, floats, policy)
+        if guess is not None and (sums := lumped_sums(game, guess)) is not None:
+            yield Sides(settled.potential(policy, sums))
         yield Sides(settled.potential(policy, _exact_sums(game, policy)))
     policy, _, sums = iterate_exactly(Exact(game), settled.progressive(policy))
     yield Sides(settled.potential(policy, sums))
 
 
-def _float_stage(settled: Settled, floats: RelativeFloats) -> tuple[Array, Evaluation[Array] | None]:
+def _first_policy(settled: Settled, floats: RelativeFloats) -> Array:
+    """From value iteration, and made progressive. Without cycles it is optimal."""
+    game = floats.game
+    if not game.players:
+        return game.first_choices.copy()
+    policy, worth = sweep_in_place(
+        floats, floats.rewards, np.zeros(game.size), game.first_choices, TUNING.component_sweeps
+    )
+    best = worth[policy][game.choice_sources]
+    return settled.progressive(policy, np.abs(worth - best) <= TUNING.same_value * np.abs(best))
+
+
+def _float_stage(settled: Settled, floats: RelativeFloats, policy: Array) -> tuple[Array, Evaluation[Array] | None]:
     """A progressive policy, with its evaluation if floats could tell that nothing improves it."""
-    policy, is_good = sweep_backward(floats)
-    policy, guess = proposal.propose(floats, settled.progressive(policy, is_good), in_turn=True)
+    policy, guess = proposal.propose(floats, policy, in_turn=True)
     if guess is None or guess.chain.class_count > 1:
         return settled.progressive(policy), None
     return policy, guess
 
 
 def _bounds_stage(
-    settled: Settled, floats: RelativeFloats, guess: Evaluation[Array], precision: Precision
-) -> Candidate:
-    gap = precision.in_floats(guess.bias[settled.open_positions], floats.scale)
-    bounds = bounds_on_sums(floats, guess, gap)
-    if bounds is None:
-        return None
-    policy = guess.chain.policy
-    return Sides(*(settled.potential(policy, bound) for bound in bounds[:: settled.sign]))
+    settled: Settled, floats: RelativeFloats, policy: Array, precision: Precision
+) -> Generator[Candidate, None, Array]:
+    """An improvement below the margin of a step cannot matter. That margin is known once the play's length is."""
+    if not precision.is_relative:
+        floats.slack = TUNING.first_slack * precision.in_floats(np.zeros(0), floats.scale)
+    while True:
+        policy, guess = _float_stage(settled, floats, policy)
+        if guess is None:
+            break
+        gap = precision.in_floats(guess.bias[settled.open_positions], floats.scale)
+        steps = uneven_steps(floats, guess, gap)
+        if floats.slack > (margin := margin_per_step(gap, steps)) / 8:
+            floats.slack = margin / 32
+            continue
+        if (bounds := bounds_on_sums(floats, settled.open_graph, guess, gap, steps)) is not None:
+            yield settled.sides(policy, *bounds)
+        break
+    floats.slack = 0
+    return policy
 
 
 def _exact_sums(game: Arena, policy: Array) -> Rationals:

@@ -12,6 +12,8 @@ class Tuning:
     worst_bias_error: float = 1e-3  # in rewards; with more, floats cannot tell which choice is better
     positions_per_hub: int = 100  # with fewer hubs than this, the exact equations are solved quickly
     slack_share: int = 32  # an improvement below gap / 32 cannot matter to the bounds
+    terminal_moves: int = 1000  # from here on, a mean payoff that is a sum gets the far simpler proof of one
+    offset_ratio: int = 2**10  # rewards that are this much larger than their spread are shifted to 0
     spare_digits: int = 100  # of decimals, beyond the length of the game's own numbers
     long_moves: int = 5000  # that chance adds; beyond this, exact numbers can be long enough for bounds to go first
     long_steps: int = 200  # of a horizon, likewise
@@ -27,7 +29,8 @@ class Tuning:
     closing_factor: float = 0.7  # ... narrow the earnings by this factor
     leaps: int = 30  # of pointer doubling, in games with little chance
     positions_per_switch: int = 300  # leaping ends when fewer than one in this many positions switch
-    component_sweeps: int = 30  # within one component of a sum, before strategy iteration takes over
+    component_sweeps: int = 30  # in place, within one component, before strategy iteration takes over;
+    calm_sweeps: int = 3  # or fewer, if this many have switched nothing
 
     # Strategy iteration in floats
     rounds: int = 2000  # under one rule and tolerance, beyond one per position
@@ -38,9 +41,17 @@ class Tuning:
     lookahead_block: int = 2000  # a component of this many positions,
     lookahead_switches: int = 50  # with this many switches to carry further
 
+    crawling_rounds: int = 8  # from this round on, a lone player's few switches are carried further in place;
+    crawling_rounds_of_averages: range = range(8, 2000, 4)  # for an average, with plain rounds between to mend errors
+    gain_weight: float = 1e6  # steps of bias that a difference in gain counts for, in sweeps
+
     # Rounding
+    first_slack: float = 1e-5  # of the gap: improvements of a sum that are ignored until the play's length is known
+    negligible: float = 1e-12  # of the gap: a difference between sums that needs no margin of its own
+    off_grid: float = 0.03  # keeps round values, which floats know only nearly, from falling between two grid points
     visits: int = 50_000_000  # of positions, before settling gives up
     visits_per_position: int = 3000  # likewise, in a smaller game
+    quick_visits: int = 30  # per position, before a better start is sought
     interpreted_visit: int = 100  # what a visit costs on long integers
     same_value: float = 1e-13  # relative; floats this close are taken for one exact value
 

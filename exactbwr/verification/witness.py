@@ -10,9 +10,10 @@ import numpy as np
 
 from exactbwr.certificates.choice_values import choice_values
 from exactbwr.certificates.claims import Claim, Failure, stand_ins, zero_wins
-from exactbwr.certificates.problems import Average, Stopping
+from exactbwr.certificates.problems import Average, Potential, Stopping
 from exactbwr.certificates.rules import average_drifts
 from exactbwr.certificates.signs import drifts
+from exactbwr.certificates.terminal import as_sum
 from exactbwr.model.answer import Entries
 from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
 from exactbwr.model.enclosure import Extended
@@ -180,6 +181,8 @@ def _losing(optimal: Solution, choices: Array) -> Array:
     player = int(arena.owners[arena.choice_sources[choices[0]]])  # a reduction may have swapped the players
     asked = np.isin(np.arange(arena.choice_count), choices)
     bound: Any = proof.of(player)  # type: ignore[union-attr]
+    if isinstance(problem, Average) and isinstance(bound, Potential) and (terminal := as_sum(problem)):
+        problem, arena = terminal[0], terminal[0].arena
     if isinstance(problem, Average):
         tests = [drift == -player for drift in average_drifts(problem, bound, asked)]
     else:

@@ -1,79 +1,39 @@
-"""Seeded families of games. A family is a function from a size and a random generator to a game."""
+"""Families with random moves or rewards."""
 
 import math
-from collections.abc import Callable
-from inspect import signature
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from exactbwr.model import integers as ints
-from exactbwr.model import limits
+from exactbwr.generators.families import family, game_of
 from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.building import build_arena
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
-
-FAMILIES: dict[str, Callable[..., Game]] = {}
-
-
-def generate(family: str, size: int, *, seed: int = 0, **options: int) -> Game:
-    """A game of about `size` positions. The same arguments give the same game."""
-    if family not in FAMILIES:
-        raise InputError(f"no family {quoted(family)}; choose from {', '.join(FAMILIES)}")
-    if not 1 <= size <= limits.POSITIONS or seed < 0:
-        raise InputError(f"the size must be from 1 to {limits.POSITIONS:,}, and the seed at least 0")
-    for option, value in options.items():
-        if option not in list(signature(FAMILIES[family]).parameters)[2:]:
-            raise InputError(f"the family {family} has no option {quoted(option)}")
-        if not (1 <= value <= 2 if option == "players" else 0 <= value <= (size if option == "random" else 2**62)):
-            raise InputError(f"{option} cannot be {value}")
-    return FAMILIES[family](size, np.random.default_rng(seed), **options)
-
-
-def _family(make: Callable[..., Game]) -> Callable[..., Game]:
-    FAMILIES[make.__name__.replace("_", "-")] = make
-    return make
-
-
-def _game(owners: Array, choices: Any, moves: Any, targets: Array, rewards: Array, weights: Any = None) -> Game:
-    """`choices` counts per position and `moves` per choice; one number stands for all."""
-    choice_starts = ints.offsets(np.broadcast_to(choices, len(owners)))
-    counts = np.broadcast_to(moves, choice_starts[-1])
-    move_starts, chances = ints.offsets(counts), None
-    if weights is not None:
-        weights = weights.ravel()
-        chances = Rationals(weights, ints.segment_sums(weights, move_starts).repeat(counts))
-    arena, _ = build_arena(owners, choice_starts, move_starts, targets.ravel(), Rationals(rewards.ravel()), chances)
-    return Game.on(arena, start=0)
 
 
 def _owners(size: int, rng: Generator, players: int) -> Array:
     return rng.choice([WHITE, BLACK][:players], size)
 
 
-@_family
+@family
 def mean_payoff(size: int, rng: Generator, reward: int = 1000) -> Game:
     """No chance: 2 to 4 moves each, with a weight on each position."""
     degrees = rng.integers(2, 5, size)
     weights = rng.integers(-reward, reward + 1, size).repeat(degrees)
-    return _game(_owners(size, rng, 2), degrees, 1, rng.integers(size, size=len(weights)), weights)
+    return game_of(_owners(size, rng, 2), degrees, 1, rng.integers(size, size=len(weights)), weights)
 
 
-@_family
+@family
 def few_random(size: int, rng: Generator, random: int = 10, reward: int = 1000, players: int = 2) -> Game:
     """The paper's setting: a BWR-game with 2 to 4 moves each, and few random positions."""
     owners, degrees = _owners(size, rng, players), rng.integers(2, 5, size)
     owners[rng.choice(size, min(random, size), replace=False)] = RANDOM
     choices, count = np.where(owners == RANDOM, 1, degrees), degrees.sum()
     drawn = (rng.integers(size, size=count), rng.integers(-reward, reward + 1, count), rng.integers(1, 10, count))
-    return _game(owners, choices, (degrees // choices).repeat(choices), *drawn)
+    return game_of(owners, choices, (degrees // choices).repeat(choices), *drawn)
 
 
-@_family
+@family
 def fully_random(size: int, rng: Generator, reward: int = 100, players: int = 1) -> Game:
     """An MDP with 3 actions per state, each to 3 random states: one large component that mixes fast."""
     return _spread(_owners(size, rng, players), rng.integers(size, size=(size, 3, 3)), rng, reward)
@@ -82,10 +42,10 @@ def fully_random(size: int, rng: Generator, reward: int = 100, players: int = 1)
 def _spread(owners: Array, targets: Array, rng: Generator, reward: int) -> Game:
     size, choices, moves = targets.shape
     rewards = rng.integers(0, reward + 1, size * choices).repeat(moves)
-    return _game(owners, choices, moves, targets, rewards, rng.integers(1, 10, targets.size))
+    return game_of(owners, choices, moves, targets, rewards, rng.integers(1, 10, targets.size))
 
 
-@_family
+@family
 def multichain(size: int, rng: Generator, reward: int = 100, players: int = 2) -> Game:
     """A random game that leaks into many small closed regions, so that values differ by position."""
     targets = rng.integers(size, size=(size, 2, 3))
@@ -95,7 +55,7 @@ def multichain(size: int, rng: Generator, reward: int = 100, players: int = 2) -
     return _spread(_owners(size, rng, players), targets, rng, reward)
 
 
-@_family
+@family
 def grid(size: int, rng: Generator, reward: int = 100, players: int = 1) -> Game:
     """A walk on a square: a step goes as meant with probability 4/5, and else to either side."""
     side = max(math.isqrt(size), 1)
@@ -106,30 +66,30 @@ def grid(size: int, rng: Generator, reward: int = 100, players: int = 1) -> Game
     ]
     targets = np.array([[steps[d], steps[d - 1], steps[d - 3]] for d in range(4)]).transpose(2, 0, 1)
     rewards = rng.integers(0, reward + 1, side * side).repeat(12)
-    return _game(_owners(side * side, rng, players), 4, 3, targets, rewards, np.tile([8, 1, 1], 4 * side * side))
+    return game_of(_owners(side * side, rng, players), 4, 3, targets, rewards, np.tile([8, 1, 1], 4 * side * side))
 
 
-@_family
+@family
 def queue(size: int, rng: Generator) -> Game:
     """Black picks one of three speeds of service, and pays for the speed and for the queue's length."""
     length, speeds = np.arange(size)[:, None, None], np.array([2, 4, 6])
     targets = np.broadcast_to((length + np.array([-1, 0, 1])).clip(0, size - 1), (size, 3, 3))
     weights = np.tile(np.stack([speeds, 7 - speeds, np.full(3, 3)], axis=1), (size, 1, 1))
     costs = np.broadcast_to(length + (speeds**2 * rng.integers(1, 10))[:, None], (size, 3, 3))
-    return _game(np.full(size, BLACK), 3, 3, targets, costs, weights)
+    return game_of(np.full(size, BLACK), 3, 3, targets, costs, weights)
 
 
-@_family
+@family
 def stiff(size: int, rng: Generator, reward: int = 100, players: int = 1) -> Game:
     """A ring of small clusters that are left with probabilities down to 1e-18: floats lose them."""
     cluster = np.arange(size)[:, None, None] // 4 * 4
     targets = (cluster + np.array([0, 0, 4]) + rng.integers(4, size=(size, 2, 3))) % size
     weights = 10 ** rng.integers(9, 19, (size, 2, 1)) // np.array([2, 2, 1])
     weights[:, :, 2] = 1
-    return _game(_owners(size, rng, players), 2, 3, targets, rng.integers(0, reward + 1, size * 2).repeat(3), weights)
+    return game_of(_owners(size, rng, players), 2, 3, targets, rng.integers(0, reward + 1, size * 2).repeat(3), weights)
 
 
-@_family
+@family
 def richman(size: int, rng: Generator) -> Game:
     """A fair coin says who moves the token. White wants to reach the last position, and Black the one before."""
     count = max((size - 2) // 3, 1)
@@ -140,10 +100,10 @@ def richman(size: int, rng: Generator) -> Game:
     owners = np.array([RANDOM, WHITE, BLACK, RANDOM]).repeat([count, count, count, 2])
     choices, moves = 1 + (owners != RANDOM), np.array([2, 1]).repeat([count, 4 * count + 2])
     rewards = (np.arange(len(targets)) == len(targets) - 1) * 1
-    return _game(owners, choices, moves, targets, rewards, np.ones(len(targets), dtype=np.int64))
+    return game_of(owners, choices, moves, targets, rewards, np.ones(len(targets), dtype=np.int64))
 
 
-@_family
+@family
 def ladder(size: int, rng: Generator) -> Game:
     """Hard for strategy iteration, which needs a round per position: a rung pays to climb only once the next does."""
     rungs = np.append(0, 1 + rng.permutation(size - 1))
@@ -151,4 +111,4 @@ def ladder(size: int, rng: Generator) -> Game:
     targets[rungs, 1] = np.append(rungs[1:], 0)
     rewards[:, 1] = -1
     rewards[rungs[-1], 1] = 2 * size
-    return _game(np.full(size, WHITE), 2, 1, targets, rewards)
+    return game_of(np.full(size, WHITE), 2, 1, targets, rewards)

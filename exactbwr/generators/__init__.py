@@ -1,0 +1,40 @@
+"""Seeded families of games. A family is a function from a size and a random generator to a game."""
+
+from inspect import signature
+
+import numpy as np
+
+from exactbwr.generators import random_games, textbook
+from exactbwr.generators.families import FAMILIES
+from exactbwr.model import limits
+from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.game import Game
+
+__all__ = ["FAMILIES", "generate", "random_games", "textbook"]
+
+
+def generate(family: str, size: int, *, seed: int = 0, **options: int) -> Game:
+    """A game of about `size` positions. The same arguments give the same game.
+
+    Args:
+        family: One of `FAMILIES`.
+        size: The number of positions, roughly.
+        seed: For the random parts.
+        options: Those that the family has, such as `players`, `random` or `reward`.
+
+    Raises:
+        InputError: The family or an option is unknown, or a number is out of range.
+
+    >>> generate("grid", 100).size
+    100
+    """
+    if family not in FAMILIES:
+        raise InputError(f"no family {quoted(family)}; choose from {', '.join(FAMILIES)}")
+    if not 1 <= size <= limits.POSITIONS or seed < 0:
+        raise InputError(f"the size must be from 1 to {limits.POSITIONS:,}, and the seed at least 0")
+    for option, value in options.items():
+        if option not in list(signature(FAMILIES[family]).parameters)[2:]:
+            raise InputError(f"the family {family} has no option {quoted(option)}")
+        if not (1 <= value <= 2 if option == "players" else 0 <= value <= (size if option == "random" else 2**62)):
+            raise InputError(f"{option} cannot be {value}")
+    return FAMILIES[family](size, np.random.default_rng(seed), **options)

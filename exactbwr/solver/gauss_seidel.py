@@ -1,0 +1,61 @@
+"""Value iteration in place, one component after another and in both directions: news travels a whole path at once."""
+
+from typing import Any
+
+import numpy as np
+
+from exactbwr.chains.arithmetic import Floats
+from exactbwr.model.integers import Array
+from exactbwr.runtime.kernels import Vector, kernel
+from exactbwr.solver.tuning import TUNING
+
+
+def sweep_in_place(
+    floats: Floats, rewards: Array, values: Array, policy: Array, sweeps: int, tolerance: float = 0.0
+) -> tuple[Array, Array]:
+    """From `values`, with switches only for a clear gain. Returns the policy, and what each choice is worth."""
+    shape = (floats.deciders, floats.choice_starts, floats.move_starts, floats.targets, floats.probabilities)
+    state = (values.copy(), policy.copy(), np.zeros(len(rewards)))
+    limits = (sweeps, TUNING.calm_sweeps, tolerance, floats.relative_noise)
+    return _sweep(*floats.components, *shape, rewards, *state, *limits)  # type: ignore[no-any-return]
+
+
+@kernel
+def _sweep(
+    order: Vector,
+    block_starts: Vector,
+    deciders: Vector,
+    choice_starts: Vector,
+    move_starts: Vector,
+    targets: Vector,
+    probabilities: Vector,
+    rewards: Vector,
+    x: Vector,
+    policy: Vector,
+    worth: Vector,
+    sweeps: int,
+    calm_sweeps: int,
+    tolerance: float,
+    relative_tolerance: float,
+) -> Any:
+    for block in range(len(block_starts) - 1):
+        first, end = block_starts[block], block_starts[block + 1]
+        last_switch = 0
+        for sweep in range(sweeps if end - first > 1 else 1):
+            for place in range(first, end):
+                v = order[first + end - 1 - place if sweep % 2 else place]
+                for choice in range(choice_starts[v], choice_starts[v + 1]):
+                    total, leaving = rewards[choice], 0.0
+                    for move in range(move_starts[choice], move_starts[choice + 1]):
+                        if targets[move] != v:
+                            total += probabilities[move] * x[targets[move]]
+                            leaving += probabilities[move]
+                    worth[choice] = total / leaving if leaving else x[v]  # a mere loop changes nothing
+                best = policy[v]
+                for choice in range(choice_starts[v], choice_starts[v + 1]):
+                    if (worth[choice] - worth[best]) * deciders[v] > tolerance + relative_tolerance * abs(worth[best]):
+                        best, last_switch = choice, sweep
+                x[v], policy[v] = worth[best], best
+            if sweep >= last_switch + calm_sweeps:
+                break
+    return policy, worth
