@@ -50,8 +50,9 @@ def _exact(problem: Induction, watch: Watcher) -> Rationals:
     mixing = ((ints.lengths(arena.move_starts) > 1) | (rewards.num != 0)).nonzero()[0]
     moves, starts = ints.segment_entries(arena.move_starts, mixing)
     shares, earned = (arena.probabilities[moves] * scale).floor(), (rewards[mixing] * reward_den).floor()
-    kinds = _alike(_numbered(earned), _numbered(shares), starts)
+    kinds = _alike(ints.numbered(earned), ints.numbered(shares), starts)
     first_targets, mixed_targets = arena.targets[arena.move_starts[:-1]], arena.targets[moves]
+    choosing = _Best(arena)
     for step in range(problem.steps):
         _require_affordable(problem, step, den.bit_length())
         den *= scale
@@ -68,7 +69,7 @@ def _exact(problem: Induction, watch: Watcher) -> Rationals:
         worth = before[first_targets]
         worth[mixing] = of_mixed[classes]
         watch((WHITE, BLACK), worth)
-        best = _best(arena, worth)
+        best = choosing.of(worth)
         best[problem.is_fixed] = of_fixed[which_fixed]
 
         is_used = np.bincount(best, minlength=len(numbers)) > 0
@@ -78,11 +79,6 @@ def _exact(problem: Induction, watch: Watcher) -> Rationals:
     return Rationals(ints.integers(table)[x], den)
 
 
-def _numbered(entries: Array) -> Array:
-    """Equal entries get equal numbers, from 0 without a gap."""
-    return np.unique(entries, return_inverse=True)[1]
-
-
 def _alike(kinds: Array, entries: Array, starts: Array) -> Array:
     """Numbers for some segments of natural `entries`, equal only where the kinds and all the entries are."""
     classes, counts, width = kinds.copy(), ints.lengths(starts), int(entries.max(initial=0)) + 1
@@ -90,10 +86,9 @@ def _alike(kinds: Array, entries: Array, starts: Array) -> Array:
     for place in range(counts.max(initial=0)):
         rows = rows[counts[rows] > place]
         classes[rows] = (
-            classes.max() + 1 + _numbered(ints.multiply(classes[rows], width) + entries[starts[rows] + place])
+            classes.max() + 1 + ints.numbered(ints.multiply(classes[rows], width) + entries[starts[rows] + place])
         )
-    is_used = np.bincount(classes) > 0
-    return np.asarray((is_used.cumsum() - 1)[classes])
+    return ints.numbered(classes)
 
 
 def _rounded(problem: Induction, last: Rationals, grid: int, player: int, watch: Watcher) -> Rationals:
@@ -107,26 +102,42 @@ def _rounded(problem: Induction, last: Rationals, grid: int, player: int, watch:
     largest = max(ints.magnitude(x), ints.magnitude(fixed), 1) + problem.steps * ints.magnitude(rewards)
     kind = np.int64 if largest * ints.magnitude(arena.totals) < ints.INT64 else object
     x, rewards, fixed = x.astype(kind), rewards.astype(kind), fixed.astype(kind)
-    weights, totals = player * arena.weights.astype(kind), arena.totals.astype(kind)
+    mixing = np.flatnonzero(ints.lengths(arena.move_starts) > 1)  # a sure choice needs no arithmetic
+    moves, starts = ints.segment_entries(arena.move_starts, mixing)
+    weights, totals = player * arena.weights[moves].astype(kind), arena.totals[mixing].astype(kind)
+    first_targets, mixed_targets = arena.targets[arena.move_starts[:-1]], arena.targets[moves]
+    fixed_positions, fixed, has_rewards = np.flatnonzero(problem.is_fixed), fixed[problem.is_fixed], rewards.any()
+    best = _Best(arena)
     for step in range(problem.steps):
         _require_affordable(problem, step, 0)
-        expected = np.add.reduceat(weights * x[arena.targets], arena.move_starts[:-1]) // totals
-        worth = rewards + player * expected
+        worth = x.take(first_targets)
+        worth[mixing] = player * (np.add.reduceat(weights * x.take(mixed_targets), starts[:-1]) // totals)
+        if has_rewards:
+            worth += rewards
         watch((player,), worth)
-        before, x = x, np.where(problem.is_fixed, fixed, _best(arena, worth))
-        if np.array_equal(x, before):
+        before, x = x, best.of(worth)
+        x[fixed_positions] = fixed
+        if step % 16 == 0 and np.array_equal(x, before):
             break
     return Rationals(ints.integers(x), grid)
 
 
-def _best(arena: Arena, worth: Array) -> Array:
+class _Best:
     """Per position, the worth of the choice that is best for its owner."""
-    if BLACK not in arena.players:
-        return np.maximum.reduceat(worth, arena.first_choices)
-    least = np.minimum.reduceat(worth, arena.first_choices)
-    if WHITE not in arena.players:
-        return least
-    return np.where(arena.owners == WHITE, np.maximum.reduceat(worth, arena.first_choices), least)
+
+    def __init__(self, arena: Arena) -> None:
+        counts, self.first_choices = ints.lengths(arena.choice_starts), arena.first_choices
+        self.groups = []  # positions of one owner with equally many choices, which are the columns of a table
+        for player, better in ((WHITE, np.maximum), (BLACK, np.minimum)):
+            for count in np.unique(counts[arena.deciders == player]).tolist():
+                positions = np.flatnonzero((arena.owners == player) & (counts == count))
+                self.groups.append((better, positions, self.first_choices[positions] + np.arange(count)[:, None]))
+
+    def of(self, worth: Array) -> Array:
+        best = worth.take(self.first_choices)
+        for better, positions, choices in self.groups:
+            best[positions] = better.reduce(worth.take(choices))
+        return best
 
 
 def _require_affordable(problem: Induction, step: int, bits: int) -> None:

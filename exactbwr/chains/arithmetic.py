@@ -229,7 +229,9 @@ class RelativeFloats(Floats):
 
     @property
     def _absolute_share(self) -> float:
-        return 1.0 if self._has_both_signs or self.noise > _NOISE else 0.0  # once iteration has circled, floats are noisier
+        return (
+            1.0 if self._has_both_signs or self.noise > _NOISE else 0.0
+        )  # once iteration has circled, floats are noisier
 
 
 def _power_above(number: Fraction) -> Fraction:

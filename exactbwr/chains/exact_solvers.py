@@ -5,10 +5,12 @@ from contextlib import suppress
 from flint import fmpq, fmpq_mat
 
 from exactbwr.chains.elimination import Solver, eliminating_solver
-from exactbwr.chains.float_solvers import Singular
+from exactbwr.chains.float_solvers import Singular, bandwidth
 from exactbwr.chains.lifting import Lifter, too_large
 
 _DENSE = 60  # unknowns that FLINT solves faster than lifting would
+_FULL = 400  # likewise, in a matrix that is full of long entries
+_NARROW = 16  # a band in which elimination fills in little
 _LARGEST_DENSE = 5000
 
 
@@ -17,6 +19,11 @@ def exact_solver(size: int, rows: list[int], columns: list[int], entries: list[f
     if size <= _DENSE:
         return _dense(size, rows, columns, entries)
     lifter = Lifter(size, rows, columns, entries)
+    if lifter.kind is object:  # long entries make lifting slow
+        if size <= _FULL and 4 * len(entries) > size**2:
+            return _dense(size, rows, columns, entries)
+        if bandwidth(size, lifter.rows, lifter.columns) <= _NARROW:
+            return eliminating_solver(size, rows, columns, entries, _dense)
     eliminated: list[Solver] = []
 
     def solve(right: list[fmpq]) -> list[fmpq]:

@@ -30,7 +30,7 @@ def float_solver(
     from scipy.sparse import csc_array
 
     matrix = csc_array((entries, (rows, columns)), shape=(size, size))
-    width = _width(matrix)
+    width = bandwidth(size, rows, columns)
     if width <= _WIDEST_FACTORED * (3 if reused else 0.4):
         return _factored(matrix)
     factors, by_rows = cache(lambda: _factored(matrix)), matrix.tocsr()
@@ -56,14 +56,16 @@ def _guarded(dense: Array) -> Callable[[Array], Array]:
     return solve
 
 
-def _width(matrix: Any) -> int:
-    """The bandwidth after a breadth-first reordering, leaving out the fullest column, which carries the gain."""
+def bandwidth(size: int, rows: Array, columns: Array) -> int:
+    """After a breadth-first reordering, leaving out the fullest column, which carries the gain."""
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-    kept = np.delete(np.arange(matrix.shape[0]), np.diff(matrix.indptr).argmax())
-    pattern = matrix[:, kept].tocsr()[kept]
+    fullest = np.bincount(columns).argmax()
+    is_kept = (rows != fullest) & (columns != fullest)
+    rows, columns = rows[is_kept], columns[is_kept]
+    pattern = csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=(size, size))
     rank = reverse_cuthill_mckee(pattern).argsort()
-    rows, columns = pattern.nonzero()
     return int(np.abs(rank[rows] - rank[columns]).max(initial=0))
 
 

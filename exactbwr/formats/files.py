@@ -1,5 +1,6 @@
 """Reading within the limits, and writing whole or not at all."""
 
+import gc
 import gzip
 import io
 import json
@@ -9,7 +10,7 @@ import secrets
 import tarfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -21,6 +22,7 @@ from exactbwr.model.errors import InputError, located, quoted
 PathLike: TypeAlias = str | os.PathLike[str]
 
 COMPRESSED = (".gz", ".xz")
+_LONG_JSON = 200_000  # bytes, from which a faster parser repays its import
 _inputs: ContextVar[list[Path] | None] = ContextVar("inputs", default=None)
 
 
@@ -72,6 +74,8 @@ def parse_json(text: bytes) -> Any:
     """JSON with every number as written, and no repeated key."""
     if not text.strip():
         raise InputError("it is empty")
+    if len(text) > _LONG_JSON and (document := _parsed_quickly(text)) is not None:
+        return document
     try:
         return json.loads(
             text.decode(), parse_float=Decimal, parse_int=numbers.integer, object_pairs_hook=_without_repeats
@@ -82,6 +86,29 @@ def parse_json(text: bytes) -> Any:
         raise InputError("the JSON is nested too deeply") from None
     except InvalidOperation:
         raise InputError(f"an exponent is past the limit of {limits.EXPONENT:,}") from None
+
+
+def _parsed_quickly(text: bytes) -> Any:
+    """None if the careful parser has to say what is wrong. A repeated key shows as a colon that was lost."""
+    import msgspec
+
+    with suppress(ValueError, msgspec.MsgspecError, RecursionError, InvalidOperation), without_collection():
+        document = msgspec.json.Decoder(float_hook=Decimal).decode(text)
+        if b"\\u003" not in text and msgspec.json.encode(document).count(b":") == text.count(b":"):
+            return document
+    return None
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Python's collector would walk through millions of new objects again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

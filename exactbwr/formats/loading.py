@@ -89,6 +89,7 @@ def save(game: Game, path: PathLike, *, format: str | None = None) -> str | None
         format = format or Path(path).suffix.lower()[1:]
         if format not in WRITABLE:
             raise InputError(f"cannot write the format {quoted(format)}; choose {', '.join(WRITABLE)}")
-        contents, prop = getattr(import_module("exactbwr.formats.writing"), f"as_{format}")(game, Path(path))
+        writers = import_module("exactbwr.formats.writing" if format == "json" else "exactbwr.formats.writing_exports")
+        contents, prop = getattr(writers, f"as_{format}")(game, Path(path))
     files.write(contents)
     return prop  # type: ignore[no-any-return]

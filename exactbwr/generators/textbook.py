@@ -23,7 +23,7 @@ def gambler(size: int, rng: Generator) -> Game:
 
 @family
 def river_swim(size: int, rng: Generator) -> Game:
-    """Left is sure and pays 1/200 at the bank. Right moves on with 7/20 and back with 1/20, and pays 1 at the far end."""
+    """Left is sure and pays 1/200 at the bank. Right moves on with 7/20 and back with 1/20, and pays 1 at the end."""
     targets = (np.arange(size)[:, None] + np.array([-1, 1, 0, -1])).clip(0, size - 1)
     rewards = np.zeros((size, 4), dtype=np.int64)
     rewards[0, 0], rewards[-1, 1:] = 1, 200

@@ -92,3 +92,11 @@ def segment_entries(starts: Array, segments: Array) -> tuple[Array, Array]:
     counts = starts[segments + 1] - first
     packed = offsets(counts)
     return (first - packed[:-1]).repeat(counts) + np.arange(packed[-1]), packed
+
+
+def numbered(entries: Array) -> Array:
+    """Numbers from 0 without a gap, which ascend as the entries do."""
+    if is_wide(entries) or not len(entries) or int(entries.max()) - int(entries.min()) > 4 * len(entries):
+        return np.unique(entries, return_inverse=True)[1]
+    shifted = entries - entries.min()
+    return np.asarray((np.bincount(shifted) > 0).cumsum()[shifted] - 1)

@@ -1,7 +1,10 @@
 """Games listed move by move, as people write them."""
 
+import operator
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,7 @@ from exactbwr.model import integers as ints
 from exactbwr.model.arena import OWNER_NAMES, RANDOM, Arena
 from exactbwr.model.building import build_arena
 from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.integers import Array
 from exactbwr.model.names import Listed, Names, Naming, name_of
 from exactbwr.model.numbers import exact_text
 from exactbwr.model.origin import Origin
@@ -23,10 +27,7 @@ class Listing:
         self.places = places  # what messages call the moves, if not their numbers
         self.names, self.owners = list(owners), list(owners.values())
         self.positions = {name: position for position, name in enumerate(owners)}
-        self.groups: dict[tuple[int, Hashable], int] = {}
-        self.choice_sources: list[int] = []
-        self.choice_labels: list[str | None] = []
-        self.moves: list[tuple[int, int, Any, Any]] = []
+        self.columns: tuple[list[Any], ...] = ([], [], [], [], [])  # as the arguments of `add`
 
     def position(self, name: Any) -> int:
         position = self.positions.get(name) if isinstance(name, str) else None
@@ -36,50 +37,62 @@ class Listing:
 
     def add(self, source: str, target: str, reward: Any = 0, probability: Any = None, group: Hashable = None) -> None:
         """Add a move. A player's moves of one `group` form one choice, which a string also names."""
-        position = self.position(source)
-        is_random = self.owners[position] == RANDOM
-        choice = len(self.choice_sources)
-        if is_random or group is not None:
-            choice = self.groups.setdefault((position, None if is_random else group), choice)
-        label = group if isinstance(group, str) else None
-        if choice == len(self.choice_sources):
-            self.choice_sources.append(position)
-            self.choice_labels.append(label)
-        elif self.choice_labels[choice] != label:
-            raise InputError(f"the random position {quoted(source)} has several choices")
-        self.moves.append((choice, self.position(target), reward, probability))
+        for column, entry in zip(self.columns, (source, target, reward, probability, group), strict=True):
+            column.append(entry)
 
     def built(self) -> tuple[Arena, Naming, Origin]:
-        choices, targets, rewards, probabilities = zip(*self.moves, strict=True) if self.moves else ((), (), (), ())
-        sources, choice_of = ints.integers(self.choice_sources), ints.integers(choices)
-        counts = np.bincount(choice_of, minlength=len(sources))
+        """Raises InputError, naming the move or the position, if the moves make no arena."""
+        source_names, target_names, rewards, probabilities, groups = self.columns
+        sources, targets = self._numbers(source_names), self._numbers(target_names)
+        owners = np.array(self.owners, dtype=np.int8)
 
         def place(move: int) -> str:
-            source, target = self.names[sources[choices[move]]], self.names[targets[move]]
-            return f"{self.places[move] if self.places else f'move {move}'} ({quoted(source)} to {quoted(target)})"
+            return f"{self._place(move)} ({quoted(source_names[move])} to {quoted(target_names[move])})"
 
-        if (lacking := np.array([p is None for p in probabilities], dtype=bool) & (counts[choice_of] > 1)).any():
-            raise InputError(
-                f"{place(int(lacking.argmax()))} is one of several in a distribution: give its probability"
-            )
+        keys = list(dict.fromkeys([None, *groups]))
+        slots = {key: slot for slot, key in enumerate(keys)}
+        group_of = np.fromiter(map(slots.__getitem__, groups), dtype=np.int64, count=len(groups))
+        texts = tuple(key for key in keys if isinstance(key, str))
+        is_text = np.array([isinstance(key, str) for key in keys])
+        labels = np.where(is_text, is_text.cumsum() - 1, -1)[group_of]
+
+        is_random = owners[sources] == RANDOM
+        leaders, grouped = np.arange(len(sources)), np.flatnonzero(is_random | (group_of > 0))
+        choice_keys = (sources * len(keys) + group_of * ~is_random)[grouped]
+        _, firsts, which = np.unique(choice_keys, return_index=True, return_inverse=True)
+        leaders[grouped] = grouped[firsts[which]]  # the first move of each move's choice
+        if (is_split := labels != labels[leaders]).any():
+            raise InputError(f"{place(int(is_split.argmax()))}: a random position has several choices")
+        is_given = np.fromiter(map(operator.is_not, probabilities, repeat(None)), dtype=bool, count=len(sources))
+        if (lacking := ~is_given & (np.bincount(leaders)[leaders] > 1)).any():
+            move = int(lacking.argmax())
+            raise InputError(f"{place(move)} is one of several in a distribution: give its probability")
         chances, rounded = read_column([1 if p is None else p for p in probabilities], place)
-        choice_order, order = sources.argsort(kind="stable"), np.lexsort((choice_of, sources[choice_of]))
-        naming = Naming(Listed(self.names))
-        if texts := tuple(dict.fromkeys(label for label in self.choice_labels if label is not None)):
-            slots = {label: slot for slot, label in enumerate(texts)} | {None: -1}
-            labels = ints.integers([slots[label] for label in self.choice_labels])
-            naming = Naming(naming.positions, None, texts, labels[choice_order])
+
+        order = (sources * len(sources) + leaders).argsort(kind="stable")
+        move_starts = np.flatnonzero(np.diff(leaders[order], prepend=-1))
+        leading = order[move_starts]
+        naming = Naming(Listed(self.names), None, texts, labels[leading] if texts else None)
         arena, origin = build_arena(
-            np.array(self.owners, dtype=np.int8),
-            ints.offsets(np.bincount(sources, minlength=len(self.names))),
-            ints.offsets(counts[choice_order]),
-            ints.integers(targets)[order],
+            owners,
+            ints.offsets(np.bincount(sources[leading], minlength=len(self.names))),
+            np.append(move_starts, len(order)),
+            targets[order],
             read_column(rewards, place)[0][order],
             chances[order],
             rounded=rounded[order],
             names=naming.positions,
         )
         return arena, naming, origin
+
+    def _place(self, move: int) -> str:
+        return self.places[move] if self.places else f"move {move}"
+
+    def _numbers(self, names: list[Any]) -> Array:
+        with suppress(KeyError, TypeError):
+            return np.fromiter(map(self.positions.__getitem__, names), dtype=np.int64, count=len(names))
+        move = next(move for move, name in enumerate(names) if not isinstance(name, str) or name not in self.positions)
+        raise InputError(f"{self._place(move)}: {quoted(names[move])} is not the name of a position")
 
 
 def from_mappings(positions: Mapping[int, Mapping[str, Any]]) -> Listing:

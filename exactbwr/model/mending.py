@@ -68,10 +68,8 @@ def snapped_rewards(rewards: Rationals, digits: int) -> Rationals:
 
 
 def _each(numbers: Rationals, change: Callable[[Fraction], Fraction | int]) -> Rationals:
-    slots: dict[tuple[int, int], int] = {}
-    pairs = zip(numbers.num.tolist(), numbers.dens.tolist(), strict=True)
-    which = np.array([slots.setdefault(pair, len(slots)) for pair in pairs], dtype=np.int64)
-    return Rationals.of(change(Fraction(*pair)) for pair in slots)[which]
+    distinct, which = numbers.distinct()
+    return Rationals.of(map(change, distinct))[which]
 
 
 def _places(x: Fraction) -> int:

@@ -15,6 +15,8 @@ from exactbwr.model import numbers
 from exactbwr.model.errors import InputError
 from exactbwr.model.integers import Array, Integers
 
+_FEW = 1000  # entries, for which a dictionary is faster than arrays
+
 
 class Rationals:
     """Numerators over positive denominators, not always reduced.
@@ -96,9 +98,22 @@ class Rationals:
 
     def texts(self) -> list[str]:
         """The entries as `p/q` or `p`."""
-        pairs = list(zip(self.num.tolist(), self.dens.tolist(), strict=True))
-        text = {pair: str(fmpq(*pair)) for pair in set(pairs)}
-        return [text[pair] for pair in pairs]
+        distinct, which = self.distinct()
+        return list(map(list(map(str, distinct.scalars())).__getitem__, which.tolist()))
+
+    def distinct(self) -> tuple[Rationals, Array]:
+        """Each pair of numerator and denominator once, and which of those each entry is."""
+        if len(self) > _FEW and not ints.is_wide(self.num) and not ints.is_wide(self.den):
+            which = ints.numbered(self.num)
+            if not isinstance(self.den, int):
+                which = ints.numbered(ints.numbered(self.den) * (which.max() + 1) + which)
+        else:
+            slots: dict[tuple[int, int], int] = {}
+            pairs = zip(self.num.tolist(), self.dens.tolist(), strict=True)
+            which = np.array([slots.setdefault(pair, len(slots)) for pair in pairs], dtype=np.int64)
+        examples = np.zeros(which.max(initial=-1) + 1, dtype=np.int64)
+        examples[which] = np.arange(len(which))
+        return self[examples], which
 
     def floats(self) -> Array:
         """Approximations, for proposals only. The entries must lie in the range of floats."""
@@ -238,9 +253,9 @@ def read_column(values: Sequence[Any] | Array, place: Callable[[int], str]) -> t
     if isinstance(values, np.ndarray) and values.dtype.kind == "f":
         distinct, which = np.unique(values, return_inverse=True)
     elif set(map(type, values)) <= {str, int, bytes}:  # other types have equal members that mean different numbers
-        slots: dict[Any, int] = {}
-        which = np.array([slots.setdefault(value, len(slots)) for value in values], dtype=np.int64)
-        distinct = list(slots)
+        distinct = list(dict.fromkeys(values))
+        slots = {value: slot for slot, value in enumerate(distinct)}
+        which = np.fromiter(map(slots.__getitem__, values), dtype=np.int64, count=len(values))
     else:
         distinct, which = values, np.arange(len(values))
     nums, dens, decimal = [], [], []

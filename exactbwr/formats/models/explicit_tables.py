@@ -177,12 +177,14 @@ def move_rewards(text: bytes, model: Draft, has_counts: bool) -> Rationals:
     choices = model.choice_starts[states] + (tokens.indices(rows + 1) if width == 4 else 0)
     targets = tokens.indices(rows + width - 2)
     keys, move_keys = choices * model.size + targets, ints.segment_of(model.move_starts) * model.size + model.targets
-    is_unknown = (choices >= model.choice_starts[states + 1]) | (targets >= model.size) | ~np.isin(keys, move_keys)
+    order, by_key = keys.argsort(kind="stable"), move_keys.argsort(kind="stable")
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    given = np.diff(firsts, append=len(keys))
+    first_moves, ends = (move_keys[by_key].searchsorted(keys[order[firsts]], side) for side in ("left", "right"))
+    parallel = ends - first_moves
+    is_unknown = (choices >= model.choice_starts[states + 1]) | (targets >= model.size)
+    is_unknown[order[firsts[parallel == 0]]] = True
     tokens.refuse(is_unknown, rows, "state {} has no such transition")
-    rewarded = np.isin(move_keys, keys).nonzero()[0]
-    rewarded, order = rewarded[move_keys[rewarded].argsort(kind="stable")], keys.argsort(kind="stable")
-    _, firsts, given = np.unique(keys[order], return_index=True, return_counts=True)
-    parallel = np.unique(move_keys[rewarded], return_counts=True)[1]
     tokens.refuse(given > parallel, rows[order[firsts]], "this reward is given twice")
     # A chain's parallel transitions each have a reward of their own, in the same order. PRISM leaves out the zeros.
     is_shared = (given == 1) & (not (model.kind.is_chain and has_counts))
@@ -190,6 +192,7 @@ def move_rewards(text: bytes, model: Draft, has_counts: bool) -> Rationals:
     if (is_open := (given < parallel) & ~is_shared).any():
         first = order[firsts[is_open.argmax()]]
         raise InputError(f"{tokens.place(rows[first])}: {cause.format(states[first])}")
-    within = np.arange(len(rewarded)) - ints.offsets(parallel)[:-1].repeat(parallel)
+    within = np.arange(parallel.sum()) - ints.offsets(parallel)[:-1].repeat(parallel)
+    rewarded = by_key[first_moves.repeat(parallel) + within]
     row_of_move = order[firsts.repeat(parallel) + within * ~is_shared.repeat(parallel)]
     return tokens.numbers(rows + width - 1)[0][row_of_move].scattered(rewarded, len(move_keys))

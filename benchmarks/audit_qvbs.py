@@ -1,0 +1,41 @@
+"""Audit every Storm log in a checkout of QVBS, up to a number of states: python -m benchmarks.audit_qvbs FOLDER."""
+
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import click
+
+import exactbwr
+from exactbwr.formats.logs import read_log
+
+
+def _model_of(log: Path) -> Path:
+    words = shlex.split(re.findall(r"Command line arguments:(.*)", log.read_text())[0])
+    return log.parents[1] / Path(words[words.index("--jani") + 1]).name
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--states", default=1_000_000, show_default=True)
+@click.option("--timeout", default=600.0, show_default=True, help="Seconds for one result.")
+def main(folder: Path, states: int, timeout: float) -> None:
+    """Print each result's row as one line of JSON."""
+    sys.set_int_max_str_digits(0)
+    logs = {
+        log: read_log(log) for log in folder.glob("benchmarks/*/*/results/Storm*.txt") if "Result" in log.read_text()
+    }
+    for log, results in sorted(logs.items(), key=lambda item: item[1][0].states or 0):
+        if (results[0].states or 0) > states:
+            break
+        try:
+            rows = exactbwr.audit(_model_of(log), log, timeout=timeout).to_json()["results"]
+        except exactbwr.InputError as error:
+            rows = [{"log": str(log), "name": result.name, "holds": None, "reason": str(error)} for result in results]
+        for row in rows:
+            print(json.dumps(row | {"states": results[0].states}), flush=True)
+
+
+main()

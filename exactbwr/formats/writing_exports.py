@@ -1,0 +1,146 @@
+"""Games as a model checker's files. Each writer returns the files to write, and the property that reads them back."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from exactbwr.formats.columns import joined_lines, texts
+from exactbwr.formats.writing import Written
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.errors import UnsupportedError
+from exactbwr.model.game import Game, as_mean_payoff
+from exactbwr.model.integers import Array
+from exactbwr.model.objectives import Discounted, Horizon, MeanPayoff, Parity, RewardUntil, Total, Until
+from exactbwr.model.rationals import Rationals
+
+
+class _Rows:
+    """The moves as model checkers hold them: ascending targets that do not repeat, and one reward for each choice."""
+
+    def __init__(self, game: Game) -> None:
+        keys = game.move_choices * game.size + game.targets
+        order = keys.argsort(kind="stable")
+        firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        self.choices, self.targets = game.move_choices[firsts], game.targets[order[firsts]]
+        self.sources = game.choice_sources[self.choices]
+        self.chances = game.probabilities[order].sums(np.append(firsts, game.move_count))
+        self.states = texts(map(str, range(game.size)))
+        self.numbers = np.arange(game.choice_count) - game.first_choices[game.choice_sources]
+        self.number_texts = texts(f" {number} " for number in range(self.numbers.max() + 1))[self.numbers]
+        usable = [text if text.isascii() and text.isidentifier() else "" for text in game.naming.label_texts]
+        labels = np.full(game.choice_count, -1) if game.naming.labels is None else game.naming.labels
+        self.labels = texts([*usable, ""])[labels]
+        self.line_ends = texts([*(f"{label and ' '}{label}\n" for label in usable), "\n"])[labels]
+
+
+def _written(numbers: Rationals, form: str) -> Array:
+    distinct, which = numbers.distinct()
+    return texts(map(form.format, distinct.texts()))[which]
+
+
+class _Posed(NamedTuple):
+    """A game as a model checker takes it."""
+
+    game: Game
+    kind: str  # only players with a decision count
+    prop: str
+    labels: dict[str, Array]
+
+
+def _posed(game: Game) -> _Posed:
+    kind, direction = {(): ("DTMC", ""), (WHITE,): ("MDP", "max"), (BLACK,): ("MDP", "min")}.get(
+        game.players, ("SMG", "max")
+    )
+    labels = {"init": np.arange(game.size) == (game.start_position or 0), "deadlock": np.zeros(game.size, dtype=bool)}
+
+    def label(name: str, positions: Array) -> str:
+        """A file shows a label only where it holds."""
+        if not positions.any():
+            return "false"
+        labels[name] = positions
+        return f'"{name}"'
+
+    operator = 'R{"reward"}'
+    match game.objective:
+        case MeanPayoff() | Parity() | Until(first=0, last=None):
+            game, path = as_mean_payoff(game), "LRA"
+        case Until(stay, goal, first, last, is_negated):
+            steps = f">={first}" if last is None else f"[{first},{last}]"
+            operator, path = "P", f"{'!' * is_negated}({label('stay', stay)} U{steps} {label('goal', goal)})"
+        case RewardUntil(goal) if _keeps_signs(game) and game.objective == RewardUntil.like_rewards(game, goal):
+            path = f"F {label('goal', goal)}"
+        case Total(goal) if _keeps_signs(game):
+            path = f"Fc {label('goal', goal)}" if goal.any() else "C"
+        case Discounted(factors) if factors.max() == factors.min() < 1:
+            path = f"Cdiscount={factors.texts()[0]}"
+        case Horizon(steps, final) if not final.num.any():
+            path = f"C<={steps}"
+        case _:
+            raise UnsupportedError("only JSON can hold this objective")
+    return _Posed(game, kind, f"{'<<1>> ' * (kind == 'SMG')}{operator}{direction}=? [{path}]", labels)
+
+
+def _keeps_signs(game: Game) -> bool:
+    """Whether the expected rewards, which are what is written, have all the signs that the rewards have."""
+    return set(game.rewards.signs().tolist()) - {0} == set(game.expected_rewards.signs().tolist()) - {0}
+
+
+def _label_text(labels: dict[str, Array]) -> str:
+    declared, table = (
+        " ".join(f'{number}="{name}"' for number, name in enumerate(labels)),
+        np.array(list(labels.values())),
+    )
+    rows = (f"{v}: {' '.join(map(str, table[:, v].nonzero()[0]))}\n" for v in np.flatnonzero(table.any(axis=0)))
+    return f"# Labels\n{declared}\n{''.join(rows)}"
+
+
+def as_drn(game: Game, path: Path) -> Written:
+    game, kind, prop, labels = _posed(game)
+    if kind == "SMG":
+        raise UnsupportedError(
+            "DRN cannot say who owns a state, so it cannot hold a two-player game; use .json or .tra"
+        )
+    lines = [f"@type: {kind}\n@value_type: rational\n@parameters\n\n@reward_models\nreward\n@nr_states\n{game.size}"]
+    lines.append(f"@nr_choices\n{game.choice_count}\n@model")
+    rows, states = _Rows(game), texts(f"state {state} [0]" for state in range(game.size))
+    for name, members in labels.items():
+        states[members] += f" {name}"
+    if (known := game.valuations) is not None:
+        states += texts(f"\n//[{valuation[1:-1].replace(',', ' & ')}]" for valuation in known)
+    actions = np.where(rows.labels == "", rows.number_texts, " " + rows.labels + " ")
+    heads = "\taction" + actions + _written(game.expected_rewards, "[{}]\n")
+    heads[game.first_choices] = states + "\n" + heads[game.first_choices]
+    starts = np.where(np.diff(rows.choices, prepend=-1) != 0, heads[rows.choices], "")
+    body = joined_lines(starts, ("\t\t" + rows.states)[rows.targets], _written(rows.chances, " : {}\n"))
+    return {path: "\n".join([*lines, body])}, prop
+
+
+def as_tra(game: Game, path: Path) -> Written:
+    """All five files, so that none is left over from an earlier model of the same name."""
+    game, kind, prop, labels = _posed(game)
+    rows = _Rows(game)
+    players = texts([":0", ":1"])[(game.owners == BLACK) * 1] if kind == "SMG" else ""
+    numbers = (texts([" "]).repeat(game.choice_count) if kind == "DTMC" else rows.number_texts)[rows.choices]
+    targets, chances = rows.states[rows.targets], _written(rows.chances, " {}")
+    transitions = joined_lines(
+        (rows.states + players)[rows.sources], numbers, targets, chances, rows.line_ends[rows.choices]
+    )
+    earned = game.expected_rewards[rows.choices]
+    earns = earned.num != 0
+    rewards = joined_lines(
+        rows.states[rows.sources[earns]], numbers[earns], targets[earns], _written(earned[earns], " {}\n")
+    )
+    choices, title = "" if kind == "DTMC" else f" {game.choice_count}", '# Reward structure "reward"\n'
+    variables, values = "s", rows.states
+    if (known := game.valuations) is not None:
+        variables = ",".join(known.assignments(0))
+        values = texts(",".join(known.assignments(state).values()) for state in range(game.size))
+    contents = {
+        ".trew": f"{title}# Transition rewards\n{game.size}{choices} {earns.sum()}\n{rewards}",
+        ".srew": f"{title}# State rewards\n{game.size} 0\n",
+        ".lab": _label_text(labels),
+        ".sta": f"# States\n({variables})\n" + "".join(map("{}:({})\n".format, rows.states, values)),
+    }
+    header = f"# Transitions ({kind})\n{game.size}{':2' * (kind == 'SMG')}{choices} {len(targets)}\n"
+    return {path: header + transitions} | {path.with_suffix(key): text for key, text in contents.items()}, prop
