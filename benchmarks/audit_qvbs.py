@@ -14,7 +14,7 @@ from exactbwr.formats.logs import read_log
 
 def _model_of(log: Path) -> Path:
     words = shlex.split(re.findall(r"Command line arguments:(.*)", log.read_text())[0])
-    return log.parents[1] / Path(words[words.index("--jani") + 1]).name
+    return log.parents[1] / Path(words[words.index("--jani") + 1]).name.replace("..", ".")  # one log has that slip
 
 
 @click.command()

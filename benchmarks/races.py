@@ -1,7 +1,6 @@
 """Each race gives one job to exactbwr and to a peer, and compares their answers."""
 
 import compileall
-import json
 import os
 import re
 import statistics
@@ -18,7 +17,7 @@ import stormpy
 from flint import fmpq, fmpq_mat
 
 import exactbwr
-from benchmarks.timing import Timed, command, limited, median, once
+from benchmarks.timing import Timed, command, limited, median
 from exactbwr import Game
 
 EXACTBWR = Path(sys.executable).with_name("exactbwr")
@@ -39,7 +38,7 @@ class Setting:
     folder: Path  # for scratch files
     seed: int
     shrink: int  # generated games are this many times smaller
-    cases: Path | None
+    questions: Path | None
     oink: Path | None
 
     def generate(self, family: str, size: int) -> Game:
@@ -65,33 +64,28 @@ def _agrees(theirs: Timed, value: Fraction, error: float = 0) -> bool | None:
     return None if theirs.result is None else abs(Fraction(theirs.result) - value) <= error * abs(value)
 
 
-def public_models(setting: Setting) -> Iterator[Row]:
-    for case in json.loads(setting.cases.read_bytes()) if setting.cases else ():
-        path, prop, constants = setting.cases.parent / case["file"], case["prop"], case["constants"]
-        loading, game = once(partial(exactbwr.load, path, prop=prop, constants=constants))
-        work, beside = f"{case['id']}, {game.size:,} states", f"loading {loading:.2g} s"
-        if prop.startswith("<<"):
-            precision = "1e-6" if game.size > 50_000 else None
-            ours = once(partial(exactbwr.solve, game, precision=precision))
-            value = f"value {float(ours.result.lower[game.start]):.6f}, {f'to {precision}' if precision else 'exact'}"
-            yield Row("games", work, ours.seconds, float("nan"), None, f"{value}; {beside}")
-            continue
-        ours, program = _solved(game), stormpy.parse_prism_program(str(path), prism_compatibility=True)
-        program, questions = stormpy.instantiate_constants(program, constants, stormpy.parse_properties(prop, program))
-        value = ours.result.values[game.start]
-        exact = limited(partial(_storm_value, stormpy.build_model[stormpy.Rational](program, questions), questions[0]))
-        if exact.seconds > 0.1:
-            yield Row("exact", work, ours.seconds, exact.seconds, _agrees(exact, value), beside)
-        if game.size > 15_000:
-            floats = limited(partial(_storm_value, stormpy.build_model[float](program, questions), questions[0]))
-            yield Row("floats", work, ours.seconds, floats.seconds, _agrees(floats, value, _FLOAT_ERROR))
+def cliffs(setting: Setting) -> Iterator[Row]:
+    """`theirs` is our own time for a random MDP with as many moves."""
+    for family in ("gambler", "river-swim", "ring", "lake", "offset-grid", "line", "corridors", "dice"):
+        exactbwr.solve(setting.generate(family, 20_000), precision="1e-6")
+        for size in (10_000, 100_000):
+            game = setting.generate(family, size)
+            ours = median(lambda game=game: exactbwr.solve(replace(game), precision="1e-6"))
+            plain = exactbwr.generate("fully-random", game.move_count // 9 + 1, seed=setting.seed)
+            yield Row(
+                "cliffs",
+                f"{family}, {game.size:,} states",
+                ours.seconds,
+                _solved(plain, precision="1e-6").seconds,
+                None,
+            )
 
 
 def bounds(setting: Setting) -> Iterator[Row]:
     game = setting.generate("fully-random", 100_000)
     ours, theirs = _solved(game, precision="1e-6"), _storm_on(game, float, setting.folder)
     agree = _agrees(theirs, ours.result.lower["0"], _FLOAT_ERROR)
-    yield Row("bounds", f"fully random MDP, {game.size:,} states", ours.seconds, theirs.seconds, agree)
+    yield Row("average", f"fully random MDP, {game.size:,} states", ours.seconds, theirs.seconds, agree)
 
 
 def mean_payoff(setting: Setting) -> Iterator[Row]:

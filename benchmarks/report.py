@@ -14,17 +14,23 @@ from matplotlib.figure import Figure
 from benchmarks.races import Row
 from benchmarks.timing import TIME_OUT
 
-# group: the peer, and the speed-up aimed at
+# group: the race, and the speed-up aimed at
 GROUPS = {
-    "exact": ("Storm, exact", "100× in geometric mean, none under 3×"),
-    "floats": ("Storm, default floats", "1× in geometric mean, then 2×"),
-    "bounds": ("Storm, default floats, against our bounds to 1e-6", "1×"),
+    "bounds": ("From the file to bounds of a relative 1e-6, against Storm's floats", "2×, none under 0.5×"),
+    "short": ("From the file to an exact result of under 256 bits, against Storm's floats", "1×"),
+    "exact": ("From the file to the exact result, against Storm's exact mode", "10×"),
+    "building": ("`load_model`, against Storm's builder in floats", "3×"),
+    "large command": ("The whole command at a million states or more, against Storm's floats", "2×, in no more memory"),
+    "command": ("The whole command on less, against Storm's floats", "at most a second more"),
+    "cliffs": ("Bounds on a textbook model, against our own on a random MDP with as many moves", "none under 0.02×"),
+    "average": ("Bounds on a long-run average in memory, against Storm's floats", "1×"),
     "oink": ("Oink (winners only)", "2×, and half the memory"),
     "flint": ("FLINT, one dense solve", "10×"),
     "small": ("Storm, exact, on small models", "5×"),
     "start": ('`python -c "import numpy"`', "0.33×"),
     "reading": ("Storm, exact reader", "1×"),
 }
+_HEADINGS = ("Work", "exactbwr", "The peer", "Speed-up", "Answers", "Beside")
 
 
 def _seconds(value: float) -> str:
@@ -51,30 +57,33 @@ def _machine() -> str:
     )
 
 
+def _detail(row: Row) -> tuple[str, ...]:
+    ours, theirs = (_seconds(time) + " (time-out)" * (time == TIME_OUT) for time in (row.ours, row.theirs))
+    answers = {True: "agree", False: "**differ**", None: ""}[row.agree]
+    return row.work, ours, theirs, _times(row.theirs / row.ours), answers, row.beside
+
+
 def page(rows: Sequence[Row], seed: int) -> str:
     summary, details = [], []
     for group, (peer, target) in GROUPS.items():
         if members := [row for row in rows if row.group == group]:
             ratios = [row.theirs / row.ours for row in members]
             summary.append((peer, _times(geometric_mean(ratios)), _times(min(ratios)), target))
-        for row in members:
-            theirs = _seconds(row.theirs) + " (time-out)" * (row.theirs == TIME_OUT)
-            answers = {True: "agree", False: "**differ**", None: ""}[row.agree]
-            ratio = _times(row.theirs / row.ours)
-            details.append((row.work, peer, _seconds(row.ours), theirs, ratio, answers, row.beside))
-    games = [(row.work, _seconds(row.ours), row.beside) for row in rows if row.group == "games"]
+        rows_shown = [_detail(row) for row in members]
+        details += [f"### {peer}", _table(_HEADINGS, *rows_shown)] if members else []
+    games = [(row.work, _seconds(row.ours), row.beside) for row in rows if row.group == "alone"]
     parts = [
         "# Benchmark",
         f"Written by `python -m benchmarks`, with seed {seed}. [Speed](speed.md) gives the method.",
         _machine(),
-        _table(("Peer", "Our speed-up, geometric mean", "Worst", "Target"), *summary),
+        _table(("Race", "Our speed-up, geometric mean", "Worst", "Target"), *summary),
         "![The speed-up on each job](benchmark.png)",
         "## Each job",
-        _table(("Work", "Peer", "exactbwr", "The peer", "Speed-up", "Answers", "Beside"), *details),
+        *details,
     ]
     if games:
-        parts += ["## Stochastic games", "Storm has no long-run average for games, so these have no peer."]
-        parts.append(_table(("Game", "exactbwr", "Beside"), *games))
+        parts += ["## Ten million states"]
+        parts.append(_table(("Work", "exactbwr", "Beside"), *games))
     if alone := [(r.work, r.beside, _seconds(r.ours), _seconds(r.theirs)) for r in rows if r.group == "features"]:
         parts += ["## Other features", "On `few-random` games with ten random positions, or without chance if need be."]
         parts.append(_table(("Feature", "Positions", "Time", "At ten times the size"), *alone))
@@ -82,15 +91,16 @@ def page(rows: Sequence[Row], seed: int) -> str:
 
 
 def plot(rows: Sequence[Row], path: Path) -> None:
-    rows = [row for group in GROUPS for row in rows if row.group == group]
-    figure = Figure(figsize=(11, 1.6 + 0.27 * len(rows)), layout="constrained")
+    groups = [group for group in GROUPS if any(row.group == group for row in rows)]
+    figure = Figure(figsize=(12, 1.2 + 0.4 * len(groups)), layout="constrained")
     axes = figure.subplots()
-    for group, (peer, _) in GROUPS.items():
-        if ratios := {place: row.theirs / row.ours for place, row in enumerate(rows) if row.group == group}:
-            bars = axes.barh(list(ratios), [ratio - 1 for ratio in ratios.values()], left=1, label=peer.strip("`"))
-            axes.bar_label(bars, list(map(_times, ratios.values())), padding=3, fontsize=8)
-    axes.set_yticks(range(len(rows)), [row.work.replace("`", "") for row in rows], fontsize=9)
-    axes.set(xscale="log", xlim=(0.1, 4e5), ylim=(len(rows), -1), xlabel="the peer's time over exactbwr's")
+    for place, group in enumerate(groups):
+        ratios = [row.theirs / row.ours for row in rows if row.group == group]
+        axes.scatter(ratios, [place] * len(ratios), alpha=0.4, color="#0072b2")
+        axes.scatter([geometric_mean(ratios)], [place], marker="|", s=400, color="#d55e00")
+    axes.set_yticks(range(len(groups)), [GROUPS[group][0].replace("`", "") for group in groups], fontsize=9)
+    axes.set(
+        xscale="log", ylim=(len(groups), -1), xlabel="the peer's time over exactbwr's; the bar is the geometric mean"
+    )
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.legend(title="Peer", loc="lower right", fontsize=8)
     figure.savefig(path, dpi=90)

@@ -1,6 +1,7 @@
 """Clocks: for a call, for a peer that may never return, and for a whole command."""
 
 import multiprocessing
+import os
 import statistics
 import subprocess
 import sys
@@ -9,8 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-TIME_OUT = 60.0  # seconds; a peer that takes longer counts as this
-_REPEATS, _ENOUGH = 15, 2.0  # a call is repeated this often, or for this many seconds
+TIME_OUT = 30.0  # seconds; a run that takes longer counts as this
+_REPEATS, _ENOUGH = 15, 1.0  # a call is repeated this often, or for this many seconds
 
 # Linux passes a process's peak memory on to its children, so a small process starts the command.
 _LAUNCHER = """
@@ -43,7 +44,12 @@ def limited(call: Callable[[], Any]) -> Timed:
     """As `median`, in a forked process that is ended at the time-out."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=lambda: sender.send(median(call)))
+
+    def run() -> None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Storm warns there
+        sender.send(median(call))
+
+    child = context.Process(target=run)
     child.start()
     sender.close()
     try:

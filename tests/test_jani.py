@@ -147,3 +147,23 @@ def test_a_markov_automaton_makes_maximal_progress(write):
     document = {"jani-version": 1, "type": "ma", "variables": [integer("x", 3)], "automata": [automaton("a", *edges)]}
     model = exactbwr.load_model(write("m.jani", document | {"system": {"elements": [{"automaton": "a"}]}}))
     assert [model.ask(f"T{side}=? [F x=3]").result for side in ("min", "max")] == [Fraction(1, 4), Fraction(1, 2)]
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("ctmc", 10), ("dtmc", 2)])
+def test_a_long_run_average_counts_what_edges_earn_even_without_accumulate(write, kind, expected):
+    rate = {"rate": {"exp": 5}} if kind == "ctmc" else {}
+    model = {
+        "jani-version": 1,
+        "type": kind,
+        "variables": [{"name": "served", "type": "real", "transient": True, "initial-value": 0}],
+        "automata": [automaton("a", edge(True, (1, sets("served", 2)), **rate))],
+        "system": {"elements": [{"automaton": "a"}]},
+        "properties": [
+            named("one", {"op": "Smin", "exp": "served"}),
+            named("sum", {"op": "Smin", "exp": op("+", "served", 1)}),
+        ],
+    }
+    built = exactbwr.load_model(write("m.jani", model))
+    assert built.ask("one").result == expected
+    with pytest.raises(UnsupportedError, match="accumulate"):
+        built.ask("sum")

@@ -73,7 +73,9 @@ class _Reader:
             synchronisations,
             self.transients.structures(self.scope),
             derived_names=frozenset(self.derived_names),
-            properties=list(map(property_of, self.document.get("properties", ()))),
+            properties=[
+                property_of(one, self.transients.with_accumulation) for one in self.document.get("properties", ())
+            ],
             accumulate=partial(self.transients.earning, self.scope),
         )
 

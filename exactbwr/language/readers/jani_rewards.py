@@ -1,6 +1,6 @@
 """JANI's transient variables, which are its labels and rewards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, product
 from typing import Any
@@ -85,6 +85,25 @@ class Transients:
                 found.append((name, partial(self.earning, scope, counted)))
         return sorted(found, key=lambda structure: structure[0])
 
+    def with_accumulation(self, written: Any) -> Any:
+        """A property's JSON, in which each long-run average of a number that edges set says that steps count.
+
+        Without that, it would be the average of a value of the states, which edges do not change.
+        """
+        if not isinstance(written, dict):
+            return written
+        written = {key: self.with_accumulation(part) for key, part in written.items()}
+        if written.get("op") not in ("Smin", "Smax") or written.get("accumulate"):
+            return written
+        numbers = {name: n for n, (name, variable) in self.declared.items() if variable.type is not Type.BOOL}
+        read = {numbers[name] for name in _names_in(written["exp"]) if name in numbers}
+        if not read & self.on_edges:
+            return written
+        if not isinstance(written["exp"], str):
+            raise UnsupportedError('an average of a formula over numbers that edges set must say what to "accumulate"')
+        in_states = ["time" if self.kind.is_timed else "exit"] if read & self.located.keys() else []
+        return written | {"accumulate": ["steps", *in_states]}
+
     def earning(self, scope: JaniScope, counted: Accumulated) -> Earning:
         """With nothing to accumulate, it is a reward of the states."""
         reward, place = scope.resolve(counted.reward), f"the reward {quoted(text_of(counted.reward))}"
@@ -126,6 +145,14 @@ class Transients:
                     values[variable] = value if condition is None else self.factory.apply("?", condition, value, old)
             expression = self.factory.substituted(expression, values)
         return self.at_rest(expression)
+
+
+def _names_in(written: Any) -> Iterator[str]:
+    if isinstance(written, str):
+        yield written
+    elif isinstance(written, dict | list):
+        for part in written.values() if isinstance(written, dict) else written:
+            yield from _names_in(part)
 
 
 def _variable_in(expression: Expression, variable: int) -> Expression:

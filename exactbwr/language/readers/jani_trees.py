@@ -1,5 +1,6 @@
 """JANI's expressions and properties, as the same trees that PRISM's syntax gives."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -137,9 +138,9 @@ def _accumulated(written: dict[str, Any]) -> Accumulated:
     return Accumulated(tree_of(written["exp"]), "steps" in when, "exit" in when, "time" in when)
 
 
-def property_of(written: dict[str, Any]) -> Property:
+def property_of(written: dict[str, Any], completed: Callable[[Any], Any]) -> Property:
     """One that exactbwr cannot answer is refused only when it is asked."""
     try:
-        return Property(written["name"], tree_of(written["expression"]))
+        return Property(written["name"], tree_of(completed(written["expression"])))
     except UnsupportedError as error:
         return Property(written["name"], Refused(f'"{written["name"]}"', error))

@@ -9,6 +9,7 @@ from exactbwr.formats.certificate_file import certificate_text
 from exactbwr.formats.files import PathLike
 from exactbwr.formats.logs import Reported
 from exactbwr.model.errors import ExactBWRError, InputError
+from exactbwr.model.labelled import Kind
 from exactbwr.questions.loading import load_for_log
 from exactbwr.questions.model import Model
 from exactbwr.runtime.progress import report, time_limit
@@ -109,6 +110,8 @@ def _require_count(model: Model, props: list[str], result: Reported) -> None:
     assert result.states is not None
     if result.family == "storm" and (fewest := model.count_before_targets(props)) > result.states:
         raise InputError(f"the log counts {result.states:,} states, but this model has at least {fewest:,}{_OTHER}")
+    if result.family == "storm" and model.kind == Kind.MA.value:
+        return  # some versions also count the states that only a rate leads to where an instant choice comes first
     if result.family != "storm" or result.states > model.size:
         raise InputError(f"the log counts {result.states:,} states, but this model has {model.size:,}{_OTHER}")
 
