@@ -22,7 +22,9 @@ def parsed(question: dict[str, Any]) -> tuple[Any, list[Any]]:
 
 def state_count(question: dict[str, Any]) -> int:
     """Of the whole model, in floats."""
-    options = stormpy.BuilderOptions(build_all_reward_models=True, build_all_labels=True)
+    options = stormpy.BuilderOptions()
+    options.set_build_all_labels(True)
+    options.set_build_all_reward_models(True)
     return stormpy.build_model[float](parsed(question)[0], options=options).nr_states
 
 
@@ -31,7 +33,7 @@ def result(question: dict[str, Any], exact: bool = False) -> str:
     program, properties = parsed(question)
     model = stormpy.build_model[stormpy.Rational if exact else float](program, properties)
     found, start = stormpy.model_checking(model, properties[0], only_initial_states=True), model.initial_states[0]
-    return str(found.get_value(start) if hasattr(found, "get_value") else found.get_truth_values().get(start))
+    return str(found.get_value(start) if hasattr(found, "get_value") else found.get_truth_values_vector().get(start))
 
 
 if __name__ == "__main__":

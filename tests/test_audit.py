@@ -216,3 +216,8 @@ def test_published_logs(data, model, ending, expected):
     [log] = data.glob(f"qvbs/logs/{model.partition('/')[0]}.*")
     found = json.loads(json.dumps(exactbwr.audit(data / f"qvbs/{model}.{ending}", log).to_json()))
     assert [row["holds"] for row in found["results"]] == expected
+
+
+def test_a_name_that_has_come_to_mean_another_formula_refutes_nothing(audit, write):
+    log = storm(('"a": P=? [F "won"]', "0.4444444444"), ('"b": P>0 [F "won"]', "1"))
+    assert audit(log, "--props", write("p", '"a": P=? [F s=1]; "b": P>0 [F "won"]')).status == 0

@@ -13,7 +13,7 @@ from exactbwr.paper.lemmas.catalogue import STATEMENTS, select
 
 @pytest.mark.parametrize("statement", STATEMENTS, ids=lambda statement: statement.name)
 def test_each_statement_comes_out_as_expected(statement):
-    (outcome,) = run_statements([statement], examples=60, seed=1)
+    (outcome,) = run_statements([statement], examples=150, seed=1)
     expected = "refuted, as expected" if statement.is_erratum else "proved" if statement.proof else "tested"
     assert outcome.status == expected
 
@@ -66,7 +66,7 @@ CONJECTURE = "from exactbwr.paper.lemmas import *\n@statement('<i>x</i>')\ndef m
 
 
 @pytest.mark.parametrize(
-    ("body", "status"), [("return []", 3), ("yield at_most(0.5, 1)", 2), ("yield 1 / 0", 2), ("yield below(0, 1)", 0)]
+    ("body", "status"), [("return []", 3), ("yield at_most(0.5, 1)", 2), ("yield 1 / 0", 2), ("yield below(1, 2)", 0)]
 )
 def test_only_an_exercised_statement_passes(cli, write, body, status):
     assert cli("lemmas", write("mine.py", CONJECTURE % body), "--examples", 5, "--jobs", 1).status == status
@@ -87,3 +87,56 @@ def test_the_report_is_self_contained_and_escaped(cli, write, tmp_path):
     assert page.count('src="data:image/png') == page.count("src=") == 2
     assert "&lt;i&gt;x" in page
     assert "<i>" not in page
+
+
+def conjecture(cli, write, shape, claim, *options, declared=""):
+    source = f"""
+from fractions import Fraction
+from exactbwr.paper.constants import Size
+from exactbwr.paper.lemmas import Shape, at_most, statement, values
+
+@statement(games=Shape({shape}){declared})
+def mine(game, draw):
+    size = Size.of(game)
+    yield from ({claim})
+"""
+    return cli("lemmas", write("mine.py", source), "--json", "--jobs", "1", *options).json["statements"][0]
+
+
+@pytest.mark.parametrize(
+    ("shape", "claim"),
+    [
+        (
+            "rewards=(0, 0, 1), weights=(1, 9)",
+            "at_most(size.p ** min(size.k, 3) / size.n, x) for x in values(game) if x",
+        ),
+        ("'mean-payoff', max_positions=9, rewards=(0, 1, 2)", "at_most(x.denominator, 7) for x in values(game)"),
+    ],
+)
+def test_a_default_run_refutes_rare_conjectures(cli, write, shape, claim):
+    assert conjecture(cli, write, shape, claim)["status"] == "REFUTED"
+
+
+def test_weakened_variants_are_refuted():
+    found = {o.statement.name: o.variants for o in run_statements(select(["L2", "L7", "T3"]), examples=50)}
+    assert [found[name]["no factor of p"] for name in ("L2", "L2-strategies")] == [True, True]
+    assert [found[name]["ε in place of ε'"] for name in ("L7", "T3")] == [True, True]
+
+
+def test_a_counterexample_stays_in_its_shape(cli, write):
+    found = conjecture(cli, write, "rewards=(1, 2, 3)", "at_most(1 / x, Fraction(1, 2)) for x in values(game)")
+    assert [move["reward"] for move in found["counterexample"]["game"]["moves"]] == ["1"]
+
+
+def test_a_given_game_must_meet_the_shape(cli, write):
+    fork = ROOT / "certificates/games/fork.json"
+    assert conjecture(cli, write, "max_random=1", "[at_most(size.k, 1)]", "--game", fork)["status"] == "NOT EXERCISED"
+    assert conjecture(cli, write, "", "[at_most(size.k, 1)]", "--game", fork)["status"] == "REFUTED"
+
+
+def test_neither_a_word_nor_an_idle_inequality_counts(cli, write):
+    few = ("--examples", "20")
+    assert (
+        conjecture(cli, write, "", "[at_most(1, size.n)]", *few, declared=", proof=lambda: True")["status"] == "tested"
+    )
+    assert conjecture(cli, write, "", "[at_most(0, size.n)]", *few)["status"] == "NOT EXERCISED"

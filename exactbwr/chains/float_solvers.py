@@ -22,11 +22,7 @@ def float_solver(
 ) -> Callable[[Array], Array]:
     """A function from right-hand sides to solutions. `reused` says that there will be hundreds of them."""
     if size <= _DENSE:
-        dense = np.bincount(rows * size + columns, entries, size * size).reshape(size, size)
-        try:
-            return np.linalg.inv(dense).__matmul__ if reused else _guarded(dense)
-        except np.linalg.LinAlgError:
-            raise Singular from None
+        return _dense_solver(size, rows * size + columns, entries, reused)
     from scipy.sparse import csc_array
 
     matrix = csc_array((entries, (rows, columns)), shape=(size, size))
@@ -46,14 +42,16 @@ def float_solver(
     return solve
 
 
-def _guarded(dense: Array) -> Callable[[Array], Array]:
+def _dense_solver(size: int, cells: Array, entries: Array, reused: bool) -> Callable[[Array], Array]:
+    """A model may have thousands of these, so the matrix is kept only where it is reused."""
+
     def solve(right: Array) -> Array:
         try:
-            return np.linalg.solve(dense, right)
+            return np.linalg.solve(np.bincount(cells, entries, size * size).reshape(size, size), right)
         except np.linalg.LinAlgError:
             raise Singular from None
 
-    return solve
+    return solve(np.eye(size)).__matmul__ if reused else solve
 
 
 def bandwidth(size: int, rows: Array, columns: Array) -> int:

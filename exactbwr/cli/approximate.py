@@ -9,8 +9,15 @@ from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import readable
 from exactbwr.model.tables import ROWS
+from exactbwr.paper.discounting import solve_by_discounting
 from exactbwr.paper.energy import solve_by_energy
-from exactbwr.paper.schemes import SCHEMES
+from exactbwr.paper.schemes import SCHEMES, Oracle
+
+_ALGORITHMS: dict[str, Oracle] = {
+    "solver": exactbwr.solve,
+    "discounting": solve_by_discounting,
+    "energy": solve_by_energy,
+}
 
 
 @click.command()
@@ -20,10 +27,10 @@ from exactbwr.paper.schemes import SCHEMES
 @click.option("--start", metavar="V", help="For the relative scheme.  [default: the game's start]")
 @click.option(
     "--algorithm",
-    type=options.choice("solver", "energy"),
+    type=options.choice(*_ALGORITHMS),
     default="solver",
     show_default=True,
-    help="The paper's exact algorithm; energy is pseudo-polynomial, for games without chance.",
+    help="The paper's exact algorithm; discounting is pseudo-polynomial, and so is energy, for games without chance.",
 )
 @click.option(
     "--rounds", is_flag=True, help="Add the rounds to the JSON, which is then no longer an answer for verify."
@@ -34,8 +41,7 @@ def approximate(
 ) -> None:
     """Strategies from one of the paper's approximation schemes."""
     with working():
-        oracle = solve_by_energy if algorithm == "energy" else exactbwr.solve
-        result = exactbwr.approximate(game, scheme, epsilon, start=start, oracle=oracle)
+        result = exactbwr.approximate(game, scheme, epsilon, start=start, oracle=_ALGORITHMS[algorithm])
     if as_json:
         return say_json(result.to_json() | ({"rounds": [r.to_json() for r in result.rounds]} if rounds else {}))
     say(f"Strategies with {result.guarantee}.", str(result.size), "")

@@ -15,7 +15,8 @@ from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.numbers import decimal_text, readable
 from exactbwr.paper.constants import Size
 from exactbwr.paper.lemmas.catalogue import select
-from exactbwr.paper.lemmas.engine import EXAMPLES, EXAMPLES_ON_ONE_GAME, Outcome, run_statements
+from exactbwr.paper.lemmas.engine import EXAMPLES, EXAMPLES_ON_ONE_GAME, run_statements
+from exactbwr.paper.lemmas.outcome import Outcome
 
 
 @click.command()
@@ -60,8 +61,10 @@ def lemmas(
 
             files.write({html: html_report(outcomes, how["seed"])})
     is_refuted = any(outcome.status == "REFUTED" for outcome in outcomes)
-    # On one game, a statement whose hypotheses it does not meet simply does not apply, unless it was asked for.
-    relevant = [outcome for outcome in outcomes if outcome.met or game is None or names]
+    # On one game, a statement that has no informative instance simply does not apply, unless it was asked for.
+    relevant = [
+        outcome for outcome in outcomes if outcome.informative or outcome.counterexample or game is None or names
+    ]
     holds = bool(relevant) and all(outcome.is_as_expected for outcome in relevant)
     if as_json:
         documents = [outcome.to_json() | {"file": saved.get(outcome.statement.name)} for outcome in outcomes]
@@ -89,15 +92,24 @@ def _say_outcomes(outcomes: list[Outcome], saved: dict[str, str]) -> None:
         [
             o.statement.name,
             o.status,
-            f"{o.met:,} of {o.tried:,}",
+            f"{o.informative:,} of {o.tried:,}",
             saved.get(o.statement.name) or ("" if o.ratio is None else decimal_text(o.ratio, 3)),
         ]
         for o in outcomes
     ]
-    say_table(["name", "outcome", "met hypotheses", "tightest ratio, or counterexample"], rows)
+    say_table(["name", "outcome", "informative", "tightest ratio, or counterexample"], rows)
+    for is_refuted, title in (
+        (True, "Weakened variants that were refuted"),
+        (False, "Weakened variants that survived"),
+    ):
+        named: dict[str, list[str]] = {}
+        for outcome in outcomes:
+            for variant in (name for name, found in outcome.variants.items() if found == is_refuted):
+                named.setdefault(variant, []).append(outcome.statement.name)
+        say(*["", f"{title}:"] if named else (), *(f"  {key}: {', '.join(names)}" for key, names in named.items()))
     for outcome in outcomes:
         if outcome.counterexample and not outcome.is_as_expected:
-            (game, _, (left, right, relation, where)), statement = outcome.counterexample, outcome.statement
+            (game, _, (left, right, relation, where, _)), statement = outcome.counterexample, outcome.statement
             say(
                 "",
                 f"{statement.name}: {statement.text}",

@@ -15,7 +15,8 @@ from exactbwr.model.errors import InputError
 from exactbwr.runtime.workers import workers
 from exactbwr.testing.campaign import Campaign
 from exactbwr.testing.findings import Finding
-from exactbwr.testing.shapes import OWNERS, STRUCTURES, Shape
+from exactbwr.testing.objectives import OBJECTIVES
+from exactbwr.testing.shapes import MDP_CLASSES, OWNERS, STRUCTURES, shape_of
 from exactbwr.testing.solvers import Program
 
 _ALIASES = {"bwr": "game", "markov-chain": "chain", "mpg": "mean-payoff", "simple-stochastic": "ssg"}
@@ -49,11 +50,14 @@ class _Keeper:
 @click.option(
     "--class",
     "kind",
-    type=options.choice(*OWNERS, *_ALIASES),
+    type=options.choice(*OWNERS, *MDP_CLASSES, *_ALIASES),
     default="game",
     metavar="C",
-    help=f"{', '.join(OWNERS)}.  [default: game]",
+    help=f"{', '.join(OWNERS)}; or MDPs that are {', '.join(MDP_CLASSES)}.  [default: game]",
 )
+@click.option("--objective", type=options.choice(*OBJECTIVES), help="Of the games.  [default: that of the class]")
+@click.option("--corpus/--no-corpus", default=True, help="With or without the corpus games.  [default: with]")
+@click.option("--skip", metavar="GAME", multiple=True, help="A corpus game's name, or a seeded game's number.")
 @click.option(
     "--structure", type=options.choice(*STRUCTURES), help="Only games that have it under every strategy pair."
 )
@@ -61,7 +65,9 @@ class _Keeper:
     "--extreme/--mild", default=True, help="With or without numbers that floats cannot hold.  [default: with]"
 )
 @click.option("--max-positions", type=click.IntRange(1, 12), default=6, show_default=True, help="Of a game.")
-@click.option("--epsilon", metavar="E", help="[default: 1e-6 times the largest absolute reward, and at least 1e-6]")
+@click.option(
+    "--epsilon", metavar="E", help="[default: 1e-6 times the largest absolute reward or sum, and at least 1e-6]"
+)
 @click.option("--format", type=options.choice(*WRITABLE), default="json", show_default=True, help="Of the game's file.")
 @click.option(
     "--examples", type=click.IntRange(0), default=100, show_default=True, help="Seeded games, after the corpus."
@@ -83,15 +89,18 @@ def test_solver(command: tuple[str, ...], kind: str, format: str, out: Path, as_
     It prints an answer, such as {"values": {"0": 0.5}, "strategies": {"0": 1}}.
     """
     kind = _ALIASES.get(kind, kind)
-    if format == "drn" and kind not in ("mdp", "chain"):
+    if format == "drn" and kind not in ("mdp", "chain", *MDP_CLASSES):
         raise InputError("DRN cannot hold a two-player game; use --class mdp or chain, or --format tra")
     program = Program(command, format, given["timeout"])
-    shape = Shape(
-        kind,
-        bwr=format == "json" or kind != "mdp",
-        **{key: given[key] for key in ("structure", "extreme", "max_positions")},
+    bounds = {
+        key: given[key] for key in ("structure", "extreme", "max_positions", "objective") if given[key] is not None
+    }
+    if kind == "mdp" and format == "json" and not given["objective"]:
+        bounds["bwr"] = True
+    standard = (given["examples"], given["seed"], given["epsilon"])
+    campaign = Campaign(
+        program, shape_of(kind, **bounds), *standard, uses_corpus=given["corpus"], skipped=given["skip"]
     )
-    campaign = Campaign(program, shape, given["examples"], given["seed"], given["epsilon"])
     keeper, found = _Keeper(out, program), []
     with working(has_children=True), workers(given["jobs"], given["scheduler"]) as pool:
         for finding in islice(campaign.run(pool, keeper.keep_raw), given["findings"]):

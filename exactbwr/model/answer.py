@@ -86,6 +86,8 @@ class Answer:
                     if (repeats := np.bincount(positions)).max() > 1:
                         raise InputError(f"{place_of(game, int(repeats.argmax()))} is given twice")
                     answer = answer._with(key, positions, entries)
+        if answer is blank and parts.keys() & {"strategies", "successors"} and not game.players:
+            return replace(answer, choices=np.full(game.size, -1))  # there is nothing to decide
         if answer is blank:
             raise InputError(f"the answer claims nothing; it needs one of {', '.join(CLAIMS)}")
         return answer

@@ -49,6 +49,8 @@ class Rationals:
 
     @staticmethod
     def full(count: int, value: Fraction | int) -> Rationals:
+        if not value:  # these cost no memory until they are written
+            return Rationals(np.zeros(count, dtype=np.int64))
         return Rationals(ints.integers([value.numerator]).repeat(count), value.denominator)
 
     @staticmethod

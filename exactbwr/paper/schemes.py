@@ -22,6 +22,7 @@ from exactbwr.paper.constants import Size, ceil_log2
 from exactbwr.runtime.progress import report
 from exactbwr.solver.solution import Solution
 from exactbwr.solver.solving import solve
+from exactbwr.verification.verifying import verify
 
 SCHEMES = ("absolute", "relative", "uniform")
 Oracle = Callable[[Game], Any]  # the paper's 𝔸: a solution or an answer, with exact values and optimal strategies
@@ -61,12 +62,7 @@ class Approximation:
 
     @property
     def policy(self) -> Array:
-        policy = self.game.first_choices.copy()
-        for round in self.rounds:
-            chosen = round.choices[round.policy[round.settled]]
-            chosen = chosen[chosen < self.game.choice_count]  # the BWR form's own positions come last
-            policy[self.game.choice_sources[chosen]] = chosen
-        return policy
+        return policy_of(self.game, self.rounds)
 
     @property
     def strategies(self) -> ByPosition[int]:
@@ -92,10 +88,21 @@ class Approximation:
 def approximate(
     game: Game, scheme: str, epsilon: Number, *, start: str | None = None, oracle: Oracle = solve
 ) -> Approximation:
-    """Strategies within `epsilon`, by one of the paper's schemes around the exact algorithm `oracle`.
+    """Strategies within `epsilon`, by one of the paper's schemes around an exact algorithm. The result is checked.
 
-    absolute: Lemma 5, for rewards in [-1, 1]. relative: Algorithm 1, for rewards >= 0, from `start` only.
-    uniform: Algorithm 2, for rewards >= 0 and no chance.
+    Args:
+        game: A game that has a form as a mean payoff.
+        scheme: "absolute" is Lemma 5, for rewards in [-1, 1]. "relative" is Algorithm 1, for rewards >= 0 and one
+            start. "uniform" is Algorithm 2, for rewards >= 0 and no chance.
+        epsilon: The error allowed.
+        start: For the relative scheme, if not the game's.
+        oracle: The paper's 𝔸: a function from a game to its exact values and optimal strategies.
+
+    Raises:
+        InputError: The game does not suit the scheme, or the oracle was so wrong that the guarantee fails.
+
+    >>> approximate(Game.of(white={"a": [("a", 0), ("a", 1)]}), "absolute", "1/10").strategies
+    {'a': 1}
     """
     with located("epsilon"):
         if (tolerance := fraction(epsilon)) <= 0:
@@ -123,9 +130,29 @@ def approximate(
     else:
         whole = integral(bwr)
         rounds = uniform_rounds(whole, constants.uniform_step(min(tolerance, Fraction(1)), most_calls(whole)), oracle)
-    return Approximation(
-        game, scheme, tolerance, position if scheme == "relative" else None, Size.of(bwr), list(rounds)
-    )
+    scope = position if scheme == "relative" else None
+    _require_guarantee(result := Approximation(game, scheme, tolerance, scope, Size.of(bwr), list(rounds)))
+    return result
+
+
+def _require_guarantee(result: Approximation) -> None:
+    notion, game = "absolute" if result.scheme == "absolute" else "relative", result.game
+    start = None if result.start is None else game.names[result.start]
+    verdict = verify(game, Answer(game, result.policy), epsilon=result.epsilon, notion=notion, start=start)
+    if not verdict.holds:
+        raise InputError(
+            f"the strategies do not have {result.guarantee}, so the algorithm's answers were wrong: {verdict.headline}"
+        )
+
+
+def policy_of(game: Game, rounds: Sequence[Round]) -> Array:
+    """Each position's choice is that of the round in which it was settled."""
+    policy = game.first_choices.copy()
+    for round in rounds:
+        chosen = round.choices[round.policy[round.settled]]
+        chosen = chosen[chosen < game.choice_count]  # the BWR form's own positions come last
+        policy[game.choice_sources[chosen]] = chosen
+    return policy
 
 
 def absolute_rounds(game: Game, epsilon: Fraction, oracle: Oracle = solve) -> Iterator[Round]:

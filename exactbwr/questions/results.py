@@ -102,6 +102,10 @@ def apart(a: Extended, b: Extended, fewest: int = 8) -> tuple[str, str]:
     return decimal_text(a, digits), decimal_text(b, digits)
 
 
+class NoTruthValue(InputError):
+    """A number is claimed of a property that is true or false."""
+
+
 @dataclass(frozen=True)
 class Standard:
     """A claimed result, and how close it has to be."""
@@ -114,10 +118,8 @@ class Standard:
     def errors(self, outcome: Outcome) -> tuple[Extended, Extended]:
         """Bounds on the least ε with which the claim holds."""
         if isinstance(self.claimed, bool) != isinstance(outcome.low, bool):
-            kind = "true or false" if isinstance(outcome.low, bool) else "a number"
-            raise InputError(
-                f"the result of this property is {kind}, so it cannot be {quoted(printed_json(self.claimed))}"
-            )
+            error, kind = (NoTruthValue, "true or false") if isinstance(outcome.low, bool) else (InputError, "a number")
+            raise error(f"the result of this property is {kind}, so it cannot be {quoted(printed_json(self.claimed))}")
         if isinstance(self.claimed, bool):
             return (Fraction(0), Fraction(0)) if self.claimed == outcome.low else (math.inf, math.inf)
         pairs = [

@@ -1,30 +1,43 @@
 """For pytest: one assertion, and a whole suite in one call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from itertools import islice
 from typing import Any
 
 from exactbwr.model.answer import Answer
+from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import Number
 from exactbwr.runtime.workers import workers
 from exactbwr.testing.campaign import Campaign
 from exactbwr.testing.findings import Finding, judged
-from exactbwr.testing.shapes import Shape
+from exactbwr.testing.shapes import Shape, shape_of
 from exactbwr.testing.solvers import Function, Run
 
 
 class SolverError(AssertionError):
     """Shows the game, the claim, the truth and the refuting move."""
 
-    def __init__(self, finding: Finding) -> None:
-        super().__init__(finding)
-        self.finding = finding
+    def __init__(self, finding: Finding, *others: Finding) -> None:
+        super().__init__(finding, *others)
+        self.finding, self.findings = finding, [finding, *others]
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.findings))
 
 
 def assert_correct(game: Game, answer: Any, *, epsilon: Number | None = None, **how: Any) -> None:
-    """Fail unless `answer` passes `verify`, to which `how` goes.
+    """Fail unless an answer passes `verify`.
 
-    `epsilon` defaults to 1e-6 times the largest absolute reward, and at least 1e-6.
+    Args:
+        game: The game that is answered.
+        answer: Anything that `verify` takes.
+        epsilon: By default 1e-6 times the largest absolute reward or sum, and at least 1e-6.
+        how: Further arguments of `verify`.
+
+    Raises:
+        SolverError: The answer is wrong or unreadable.
     """
     __tracebackhide__ = True
     run = Run(repr(answer), answer) if isinstance(answer, Answer) else Function(lambda _: answer)(game)
@@ -40,20 +53,45 @@ def check_solver(
     epsilon: Number | None = None,
     seed: int = 0,
     metamorphic: bool = True,
+    findings: int = 1,
+    corpus: bool = True,
+    skip: Iterable[str | int] = (),
     jobs: int = 1,
     scheduler: str | None = None,
     **shape: Any,
 ) -> None:
-    """Try `solver`, a function from a game to an answer, on the corpus and on seeded games; fail with a shrunk one.
+    """Try a solver on the corpus and on seeded games, and fail with shrunk ones.
 
-    `kind` is "game", "mdp", "chain", "mean-payoff" or "ssg". `shape` takes the bounds of the strategies, with
-    sequences for `rewards` and `weights`. `metamorphic` also tries each game with affine rewards, swapped players and
-    renamed positions, as far as that stays in the class.
+    Args:
+        solver: A function from a game to an answer.
+        kind: "game", "mdp", "chain", "mean-payoff" or "ssg"; or an objective's name or "episodic", for such MDPs.
+        examples: How many seeded games.
+        epsilon: As for `assert_correct`.
+        seed: The same seed gives the same games.
+        metamorphic: Also try each game with affine rewards, swapped players and renamed positions, within the class.
+        findings: Go on until there are this many distinct ones.
+        corpus: Try the corpus first.
+        skip: Known failures: corpus games by name, and seeded ones by number.
+        jobs: Local processes.
+        scheduler: The address of a Dask cluster.
+        shape: The bounds of the strategies and an `objective`, with sequences for `rewards` and `weights`.
+
+    Raises:
+        SolverError: The solver failed. Its `findings` has each failure.
+        InputError: An argument is unknown or wrong.
     """
     __tracebackhide__ = True
-    shape.setdefault("bwr", kind != "mdp")
-    campaign = Campaign(Function(solver), Shape(kind, **shape), examples, seed, epsilon, metamorphic)
+    known = [field.name for field in fields(Shape) if field.name != "kind"]
+    if unknown := [name for name in shape if name not in known]:
+        own = "examples, epsilon, seed, metamorphic, findings, corpus, skip, jobs, scheduler"
+        raise InputError(f"check_solver has no keyword {quoted(unknown[0])}; it takes {own}, {', '.join(known)}")
+    if findings < 1:
+        raise InputError("findings must be at least 1")
+    skipped = tuple(map(str, [skip] if isinstance(skip, str | int) else skip))
+    campaign = Campaign(
+        Function(solver), shape_of(kind, **shape), examples, seed, epsilon, metamorphic, corpus, skipped
+    )
     with workers(jobs, scheduler) as pool:
-        finding = next(campaign.run(pool), None)
-    if finding:
-        raise SolverError(finding)
+        found = list(islice(campaign.run(pool), findings))
+    if found:
+        raise SolverError(*found)

@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from exactbwr.model.errors import InputError
+from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.names import Listed
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.runtime.progress import report
 from exactbwr.runtime.workers import Workers, batches
-from exactbwr.testing.corpus import corpus_games
+from exactbwr.testing.corpus import corpus_games, traps
 from exactbwr.testing.findings import Finding, judged
+from exactbwr.testing.objectives import posed_like
 from exactbwr.testing.shapes import Seeded, Shape
 from exactbwr.testing.shrinking import shrink
 from exactbwr.testing.sketches import renumbered, to_game, to_sketch
@@ -52,15 +53,25 @@ class Campaign:
     seed: int = 0
     epsilon: Number | None = None
     metamorphic: bool = False
+    uses_corpus: bool = True
+    skipped: tuple[str, ...] = ()  # corpus games by name, and seeded ones by number
 
     def __post_init__(self) -> None:
         if self.epsilon is not None and fraction(self.epsilon) < 0:
             raise InputError("epsilon must not be negative")
+        if unknown := [name for name in self.skipped if not name.isdigit() and name not in traps()]:
+            raise InputError(f"{quoted(unknown[0])} is neither a corpus game's name nor a seeded game's number")
 
     @cached_property
     def corpus(self) -> list[tuple[str, Game]]:
         sizes = range(self.shape.min_positions, self.shape.max_positions + 1)
-        return [(name, game) for name, game in corpus_games().items() if game.size in sizes and self.shape.admits(game)]
+        games = corpus_games().items() if self.uses_corpus else ()
+        return [
+            (name, game) for name, game in games if name not in self.skipped and game.size in sizes and self._fits(game)
+        ]
+
+    def _fits(self, game: Game) -> bool:
+        return self.shape.admits(game) and self.shape.has_numbers(game)
 
     @property
     def size(self) -> int:
@@ -86,12 +97,14 @@ class Campaign:
     def trial(self, number: int) -> Finding | None:
         if (drawn := number - len(self.corpus)) < 0:
             origin, game = f"the corpus game {self.corpus[number][0]}", self.corpus[number][1]
+        elif str(drawn) in self.skipped:
+            return None
         else:
             origin, game = f"game {drawn} of seed {self.seed}", self.shape.draw(Seeded(self.seed, drawn))
         variants = {origin: game}
         if self.metamorphic:
-            changed = {f"{origin} with {how}": change(game) for how, change in METAMORPHOSES.items()}
-            variants |= {how: variant for how, variant in changed.items() if self.shape.admits(variant)}
+            changed = {f"{origin} with {how}": posed_like(change(game), game) for how, change in METAMORPHOSES.items()}
+            variants |= {how: variant for how, variant in changed.items() if self._fits(variant)}
         return next((replace(f, origin=how) for how, variant in variants.items() if (f := self.examine(variant))), None)
 
     def examine(self, game: Game) -> Finding | None:
@@ -104,7 +117,7 @@ class Campaign:
         kept = [finding]
 
         def fault(game: Game) -> Finding | None:
-            again = self.examine(game) if game.size >= self.shape.min_positions and self.shape.admits(game) else None
+            again = self.examine(game) if game.size >= self.shape.min_positions and self._fits(game) else None
             if again is None or again.kind != finding.kind:
                 return None
             if game.move_count == kept[-1].game.move_count and again.excess < min(kept[-1].excess, 100):

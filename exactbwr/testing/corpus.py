@@ -7,7 +7,7 @@ from exactbwr.formats.certificate_file import certificate_text
 from exactbwr.model.game import Game
 from exactbwr.questions.loading import load
 from exactbwr.solver.solving import solve
-from exactbwr.testing.shapes import OWNERS, Shape
+from exactbwr.testing.shapes import MDP_CLASSES, OWNERS, shape_of
 
 _IN_WHEEL, _IN_CHECKOUT = Path(__file__).with_name("corpus_files"), Path(__file__).parents[2] / "certificates"
 FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else _IN_CHECKOUT
@@ -45,6 +45,6 @@ def derived_files() -> dict[Path, str]:
         solution = solve(game)
         contents[FOLDER / "solutions" / f"{name}.json"] = json.dumps(solution.to_json()) + "\n"
         contents[FOLDER / "proofs" / f"{name}.json"] = certificate_text(solution.certificate)
-        classes = [kind for kind in OWNERS if Shape(kind, bwr=kind == "game").admits(game)]
+        classes = [kind for kind in (*OWNERS, *MDP_CLASSES) if shape_of(kind, bwr=kind == "game").admits(game)]
         rows.append(f"| `{name}` | {', '.join(classes)} | {trap} |\n")
     return contents | {FOLDER / "README.md": _INTRODUCTION + "".join(rows)}

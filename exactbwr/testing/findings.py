@@ -14,6 +14,7 @@ from exactbwr.formats.writing import json_text, to_json
 from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import Number, exact_text, fraction
+from exactbwr.model.objectives import MeanPayoff
 from exactbwr.solver.solving import solve
 from exactbwr.testing.solvers import Program, Run
 from exactbwr.verification.verdict import Verdict
@@ -43,7 +44,8 @@ class Finding:
         truth, output = solve(self.game), self.output.strip()
         lines = [f"{_TITLES[self.kind]}{f', shrunk from {self.origin}' if self.origin else ''}.", self.detail, ""]
         lines += ["The game:", json_text(self.game), f"The claim: {output[:1000] or '(none)'}"]
-        return "\n".join([*lines, f"The truth: values {truth.values}, strategies {truth.strategies}"])
+        strategies = "" if truth.needs_memory else f", strategies {truth.strategies}"
+        return "\n".join([*lines, f"The truth: values {truth.values}{strategies}"])
 
     def to_json(self) -> dict[str, Any]:
         described = {"kind": self.kind, "origin": self.origin, "detail": self.detail, "game": to_json(self.game)}
@@ -71,7 +73,9 @@ class Finding:
 
 
 def default_epsilon(game: Game) -> Fraction:
-    return max(game.largest_reward, Fraction(1)) / 10**6
+    """A millionth of the rewards' size; or of the values', where they are sums."""
+    values = Fraction(0) if isinstance(game.objective, MeanPayoff) else abs(solve(game).values.vector).max()
+    return max(game.largest_reward, values, Fraction(1)) / 10**6
 
 
 def judged(game: Game, run: Run, epsilon: Number | None, **how: Any) -> Finding | None:

@@ -16,6 +16,9 @@ from typing import Any, Protocol, TypeVar
 from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
+from exactbwr.model.numbers import fraction
+from exactbwr.model.rationals import Rationals
+from exactbwr.testing.objectives import DISCOUNTS, OBJECTIVES, has_objective, with_objective
 from exactbwr.testing.sketches import Place, Sketch, Step, to_game, to_sketch
 
 T = TypeVar("T")
@@ -27,7 +30,10 @@ OWNERS = {
     "mean-payoff": (WHITE, BLACK),
     "ssg": (WHITE, BLACK, RANDOM),
 }
-STRUCTURES = ("unichain", "ergodic")
+STRUCTURES = ("unichain", "ergodic", "ending")
+
+MDP_CLASSES = {name: {"objective": name} for name in OBJECTIVES if name != "mean-payoff"}
+MDP_CLASSES["episodic"] = {"objective": "total", "structure": "ending"}
 
 _TINY, _HUGE = Fraction(1, 10**30), 2**200
 REWARDS: tuple[Sequence[Fraction | int], ...] = (
@@ -38,10 +44,30 @@ REWARDS: tuple[Sequence[Fraction | int], ...] = (
     (0, 1, Fraction(1, 2), Fraction(-1, 3), Fraction(7, 10), Fraction(-9, 4)),
     (0, 1, Fraction(1001, 1000), Fraction(999, 1000), -1000, 1000),
 )
+NEAR_TIES: tuple[Sequence[Fraction | int], ...] = (  # at each scale that the default tolerance can tell apart
+    (1_000_000, 1_000_005),
+    (-1_000_000, -1_000_008, -1_000_004),
+    (1, Fraction(1_000_003, 1_000_000), Fraction(999_997, 1_000_000)),
+    (0, 2_000_014, 1_000_000, 999_993),  # a mean of two moves against one
+    (100_000, 100_005, 100_050, 100_500),
+)
 EXTREME_REWARDS = ((0, 1, 1 + _TINY, 1 - _TINY, _TINY, -_TINY), (0, 1, _HUGE, _HUGE + 1, -_HUGE, 2**63, 2**63 - 1))
-WEIGHTS: tuple[Sequence[int], ...] = ((1, 2, 3), (1,), (1, 2, 7, 9), (1, 99, 999))
+WEIGHTS: tuple[Sequence[int], ...] = ((1, 2, 3), (1,), (1, 2, 7, 9), (1, 99, 999), (100_000, 100_001))
 EXTREME_WEIGHTS = ((1, 2, 10**9 - 1, 10**18 - 1),)
 _MILD = 10**7  # the largest numerator, denominator or weight that is not extreme
+
+
+def _as_drawn(position: int, index: int, target: int) -> int:
+    return target
+
+
+# Where move i of position v leads, given a target that was drawn. Long cycles and slow wells never come by chance.
+_LAYOUTS: tuple[Callable[[int, int, int], int], ...] = (
+    *[_as_drawn] * 5,
+    lambda v, i, drawn: drawn if i else v + 1,  # a long cycle
+    lambda v, i, drawn: 0 if i else v + 1,  # a ladder from which one falls to the start
+    lambda v, i, drawn: max(v - 1, 0) if i else v + 1,  # a well
+)
 
 
 class Source(Protocol):
@@ -65,7 +91,8 @@ class Seeded:
 @dataclass(frozen=True)
 class Shape:
     """`structure` holds under every pair of strategies: one closed class ("unichain"), or besides that no transient
-    position and no period ("ergodic"). `rewards` and `weights` replace the built-in mixtures."""
+    position and no period ("ergodic"); or every play gets to the last position ("ending"). That position is the target of
+    an `objective` that has one. `rewards` and `weights` replace the built-in mixtures."""
 
     kind: str = "game"
     min_positions: int = 1
@@ -78,12 +105,15 @@ class Shape:
     extreme: bool = True  # numbers that floats cannot hold
     rewards: Any = None
     weights: Any = None
+    objective: str = "mean-payoff"
 
     def __post_init__(self) -> None:
         if self.kind not in OWNERS:
             raise InputError(f"kind={quoted(self.kind)} must be one of {', '.join(OWNERS)}")
         if self.structure not in (None, *STRUCTURES):
-            raise InputError(f"structure={quoted(self.structure)} must be None, 'unichain' or 'ergodic'")
+            raise InputError(f"structure={quoted(self.structure)} must be None or one of {', '.join(STRUCTURES)}")
+        if self.objective not in OBJECTIVES:
+            raise InputError(f"objective={quoted(self.objective)} must be one of {', '.join(OBJECTIVES)}")
         least = {"min_positions": 1, "max_positions": self.min_positions, "max_choices": 1, "max_moves": 1}
         for name, bound in (least | ({} if self.max_random is None else {"max_random": 0})).items():
             if type(value := getattr(self, name)) is not int or value < bound:
@@ -94,9 +124,11 @@ class Shape:
             raise InputError("an ergodic game needs chance; ask for structure='unichain'")
 
     def draw(self, source: Source) -> Game:
-        rewards = source.pick(REWARDS + EXTREME_REWARDS * self.extreme) if self.rewards is None else self.rewards
+        palettes = (REWARDS, NEAR_TIES, REWARDS, NEAR_TIES, REWARDS + EXTREME_REWARDS * 6 * self.extreme)
+        rewards = source.pick(source.pick(palettes)) if self.rewards is None else self.rewards
         weights = source.pick(WEIGHTS + EXTREME_WEIGHTS * self.extreme) if self.weights is None else self.weights
-        sinks = 2 * (self.kind == "ssg")
+        sinks, layout = 2 * (self.kind == "ssg"), source.pick(_LAYOUTS)
+        is_regular = layout is not _as_drawn and not sinks and source.pick((False, True))
 
         def step(source: Source) -> Step:
             offset = source.pick(range(self.max_positions))
@@ -109,20 +141,59 @@ class Shape:
             most = 1 if self.bwr else self.max_moves
             return Place(owner, source.several(lambda source: source.several(step, 1, most), 1, self.max_choices))
 
-        sketch = self._with_few_random(
-            source.several(place, max(self.min_positions - sinks, 1), self.max_positions - sinks)
-        )
+        sketch = source.several(place, max(self.min_positions - sinks, 1), self.max_positions - sinks)
+        if is_regular:  # all positions are like the last, but only that has rewards of its own
+            owner, choices = sketch[-1]
+            usual = source.pick(rewards)
+            sketch[:-1] = [Place(owner, [[s._replace(reward=usual) for s in c] for c in choices]) for _ in sketch[:-1]]
+        sketch = self._with_few_random(sketch)
         size = len(sketch) + sinks
         for v, (_, choices) in enumerate(sketch):  # targets were drawn as offsets, so that the simplest is a loop
             for choice in choices:
                 choice[:] = [step._replace(target=(v + step.target) % size) for step in choice]
-                if self.structure and v:  # position 0 is then reached from everywhere
+                if not self.structure and not sinks:
+                    choice[:] = [
+                        step._replace(target=layout(v, i, step.target) % size) for i, step in enumerate(choice)
+                    ]
+                elif self.structure == "ending":
+                    choice[0] = choice[0]._replace(target=max(choice[0].target, min(v + 1, size - 1)))
+                elif self.structure and v:  # position 0 is then reached from everywhere
                     choice[0] = choice[0]._replace(target=choice[0].target % v)
         sketch += [Place(RANDOM, [[Step(size - 1 - reward, reward, 1)]]) for reward in (1, 0)[:sinks]]
         if self.structure == "ergodic":
             for choice in sketch[0].choices:
                 choice += [step(source)._replace(target=v) for v in range(size) if all(s.target != v for s in choice)]
-        return to_game(sketch)
+        if self.objective == "mean-payoff":
+            return to_game(sketch)
+        has_one_sign = self.objective in ("total", "reward-until") and self.structure != "ending"
+        game = to_game(sketch)
+        if has_one_sign and game.rewards.min() < 0 < game.rewards.max():
+            game = game.with_rewards(
+                game.rewards.where(game.rewards.num >= 0, Rationals.full(game.move_count, game.rewards.max()))
+            )
+        return with_objective(game, self.objective, source.pick(DISCOUNTS), source.pick(range(1, 9)))
+
+    def contains(self, game: Game) -> bool:
+        """As `admits`, but its sizes and numbers must be those of the shape too."""
+        sketch = to_sketch(game)
+        choices = [choice for place in sketch for choice in place.choices]
+        return (
+            self.admits(game)
+            and self.min_positions <= game.size <= self.max_positions
+            and all(len(place.choices) <= self.max_choices for place in sketch)
+            and (self.structure == "ergodic" or all(len(choice) <= self.max_moves for choice in choices))
+            and self.has_numbers(game)
+        )
+
+    def has_numbers(self, game: Game) -> bool:
+        """Whether its rewards are among `rewards`, and each distribution is proportional to some of `weights`."""
+        if self.rewards is not None and not set(game.rewards) <= set(map(fraction, self.rewards)):
+            return False
+        choices = ([step.weight for step in choice] for place in to_sketch(game) for choice in place.choices)
+        return self.weights is None or all(
+            any(all(Fraction(first * weight, own[0]) in self.weights for weight in own) for first in self.weights)
+            for own in choices
+        )
 
     def _with_few_random(self, sketch: Sketch) -> Sketch:
         """An ergodic BWR-game begins with chance. Random positions past the limit go to White."""
@@ -141,10 +212,22 @@ class Shape:
         return (
             all(place.owner in OWNERS[self.kind] for place in sketch)
             and (game.is_bwr or not (self.bwr or self.kind in ("mean-payoff", "ssg")))
+            and (
+                self.max_random is None
+                or sum(place.owner == RANDOM for place in sketch) <= self.max_random + 2 * (self.kind == "ssg")
+            )
+            and has_objective(game, self.objective)
             and (self.extreme or max(numbers) <= _MILD)
             and (self.kind != "ssg" or all(_is_simple(v, place) for v, place in enumerate(sketch)))
             and (self.structure is None or _has_structure(sketch, self.structure))
         )
+
+
+def shape_of(kind: str, **bounds: Any) -> Shape:
+    """An objective's name stands for the MDPs that have it, and "episodic" for those whose total always ends."""
+    implied = MDP_CLASSES.get(kind, {})
+    kind = "mdp" if implied else kind
+    return Shape(kind, **({"bwr": kind != "mdp"} | implied | bounds))
 
 
 def _is_simple(position: int, place: Place) -> bool:
@@ -157,7 +240,7 @@ def _is_simple(position: int, place: Place) -> bool:
 
 def _has_structure(sketch: Sketch, structure: str) -> bool:
     """Sets of positions are bit masks. Walks may idle for "unichain"; for "ergodic" they must all have one length."""
-    size, idles = len(sketch), structure == "unichain"
+    size, idles = len(sketch), structure != "ergodic"
     options = [
         {reduce(or_, (1 << step.target for step in choice), idles << v) for choice in place.choices}
         for v, place in enumerate(sketch)
@@ -167,6 +250,8 @@ def _has_structure(sketch: Sketch, structure: str) -> bool:
         for _ in range(2 * size.bit_length()):
             reached = [reduce(or_, (reached[u] for u in range(size) if mask >> u & 1)) for mask in reached]
         common = reduce(and_, reached)
+        if structure == "ending" and not common >> (size - 1):
+            return False
         if not common or (not idles and common != (1 << size) - 1):
             return False
     return True

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from exactbwr.model.game import Game
+from exactbwr.testing.objectives import posed_like
 from exactbwr.testing.sketches import Place, Sketch, Step, renumbered, to_game, to_sketch
 
 T = TypeVar("T")
@@ -15,7 +16,9 @@ def shrink(game: Game, found: T, fault: Callable[[Game], T | None], *, tries: in
     sketch, seen = to_sketch(game), set[str]()
     for _ in range(steps):
         for candidate in _simpler(sketch):
-            if _complexity(candidate) >= _complexity(sketch) or (smaller := to_game(candidate)).digest in seen:
+            if _complexity(candidate) >= _complexity(sketch):
+                continue
+            if (smaller := posed_like(to_game(candidate), game)).digest in seen:
                 continue
             if len(seen) == tries:
                 return found

@@ -9,7 +9,9 @@ Positions are named "0", "1" and so on, and "0" is the start.
 
 All take `min_positions`, `max_positions`, `max_choices`, `max_moves` (per distribution), `extreme`, and:
     structure: "unichain" for one closed class under every pair of strategies, or "ergodic" for an irreducible and
-        aperiodic chain under every pair. In an ergodic game, position "0" has moves to all positions.
+        aperiodic chain under every pair. In an ergodic game, position "0" has moves to all positions. "ending" makes
+        every play get to the last position.
+    objective: "mean-payoff", "discounted", "reach", "total", "reward-until" or "horizon". A target is the last position.
     rewards: a strategy for the rewards.
     weights: a strategy for positive integers, to which the probabilities are proportional.
 """
@@ -35,6 +37,7 @@ class Bounds(TypedDict, total=False):
     max_moves: int
     extreme: bool
     structure: str | None
+    objective: str
     rewards: st.SearchStrategy[Number]
     weights: st.SearchStrategy[int]
 

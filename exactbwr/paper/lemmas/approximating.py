@@ -25,8 +25,24 @@ from exactbwr.paper.lemmas.tools import (
     values,
 )
 from exactbwr.paper.schemes import Round
+from exactbwr.solver.solving import solve
 
 RARE_GAMES = replace(SMALL_GAMES, max_positions=4, weights=(1, 2, 3, 1000, 2**22))
+
+# Instances that a search of a minute does not come upon, and from which it can climb.
+_NEAR_TIE = Game.of(white={0: [(0, 2**40), (0, 2**40 + 1)]}, black={1: [(1, 2**60), (0, 0)]})
+_FINE_TIE = Game.of(white={0: [(0, "1/2"), (0, "0.5001")]}, random={1: [(0, 1, "1/3"), (1, 0, "2/3")]})
+_CUT_OFF = Game.of(black={0: [(1, 79), (2, 0)], 1: [(0, 100)], 2: [(2, 82)], 3: [(3, 1024)]})
+_PILING_UP = Game.of(  # with e = 1, the first round hides the loop at 3 from Black, and the second one a cheaper cycle
+    black={
+        0: [(1, 148), (1, 99), (0, 1584), (3, 3200)],
+        1: [(2, 247), (2, 198)],
+        2: [(0, 247), (0, 198)],
+        3: [(3, 100)],
+    }
+)
+_HIDDEN_GAIN = Game.of(white={0: [(0, 9000), (0, 9001)]}, black={1: [(1, 100_000), (0, 0)]})
+_COARSE = {"ε in place of ε'": {"is_coarse": True}}
 
 
 def errors(
@@ -40,14 +56,16 @@ def errors(
             yield at_most(pair.absolute(pair.value), epsilon * (pair.value if relative else 1), pair.position)
 
 
-@statement("L5", RARE_GAMES)
-def absolute_scheme(game: Game, draw: Draw) -> Iterator[Comparison]:
+@statement(
+    "L5", RARE_GAMES, known=[(_FINE_TIE, {})], effort=0.2, variants={"rounding 8 times as coarsely": {"factor": 8}}
+)
+def absolute_scheme(game: Game, draw: Draw, factor: int = 1) -> Iterator[Comparison]:
     """For rewards in [-1, 1], the absolute scheme satisfies (3) everywhere."""
     epsilon = draw("epsilon", EPSILONS)
-    return errors(list(schemes.absolute_rounds(in_unit_range(game), epsilon)), epsilon, relative=False)
+    return errors(list(schemes.absolute_rounds(in_unit_range(game), factor * epsilon)), epsilon, relative=False)
 
 
-@statement("T1", RARE_GAMES)
+@statement("T1", RARE_GAMES, effort=0.2)
 def absolute_sizes(game: Game, draw: Draw) -> Iterator[Comparison]:
     """The absolute scheme calls 𝔸 once, on integer rewards of range at most 8/ε and a denominator of at most
     2^(k+4) n^2 (3k+1) / (ε p^k), for whole 1/ε. Lemma 5 gives its error."""
@@ -67,14 +85,14 @@ def relative_run(game: Game, draw: Draw) -> tuple[Fraction, int, list[Round]]:
     return epsilon, start, list(schemes.relative_rounds(game, epsilon, start))
 
 
-@statement("L6", WIDE_GAMES, effort=0.5)
+@statement("L6", WIDE_GAMES, known=[(_NEAR_TIE, {})], effort=0.4)
 def relative_scheme(game: Game, draw: Draw) -> Iterator[Comparison]:
     """For integer rewards >= 0, Algorithm 1 satisfies (1) at its start."""
     epsilon, start, rounds = relative_run(game, draw)
     return errors(rounds, epsilon, relative=True, scope=[start])
 
 
-@statement("L6-rounds", WIDE_GAMES, effort=0.15)
+@statement("L6-rounds", WIDE_GAMES, effort=0.08)
 def relative_rounds(game: Game, draw: Draw) -> Iterator[Comparison]:
     """Each round of Algorithm 1 keeps the value and obeys (7), and its pair has absolute error at most K + 2δ. If it is
     accepted then K <= ε/2 of the value, and if not the value is below K (3 + 2ε)/ε."""
@@ -95,7 +113,7 @@ def relative_rounds(game: Game, draw: Draw) -> Iterator[Comparison]:
         )
 
 
-@statement("T2", WIDE_GAMES, effort=0.5)
+@statement("T2", WIDE_GAMES, effort=0.08)
 def relative_sizes(game: Game, draw: Draw) -> Iterator[Comparison]:
     """Algorithm 1 calls 𝔸 at most max(1, log r+) times, on rewards up to θ and a denominator of at most 2/ε'.
     Lemma 6 gives its error."""
@@ -111,38 +129,53 @@ def uniform_run(game: Game, draw: Draw) -> tuple[Fraction, list[Round]]:
     return step, list(schemes.uniform_rounds(game, step))
 
 
-@statement("L7", WIDE_SURE_GAMES, effort=0.5)
-def uniform_scheme(game: Game, draw: Draw) -> Iterator[Comparison]:
+def _whole_run(game: Game, epsilon: Fraction, is_coarse: bool, oracle: schemes.Oracle = solve) -> list[Round]:
+    step = epsilon if is_coarse else constants.uniform_step(epsilon, schemes.most_calls(game))
+    return list(schemes.uniform_rounds(game, step, oracle))
+
+
+_TIES = [(_PILING_UP, {"epsilon": Fraction(1)}), (_NEAR_TIE, {})]
+
+
+@statement("L7", WIDE_SURE_GAMES, known=_TIES, effort=0.2, variants=_COARSE)
+def uniform_scheme(game: Game, draw: Draw, is_coarse: bool = False) -> Iterator[Comparison]:
     """Without chance and for integer rewards >= 0, Algorithm 2 satisfies (1) everywhere, within h calls of 𝔸."""
     epsilon = draw("epsilon", (Fraction(1), *EPSILONS))
-    rounds = schemes.approximate(game, "uniform", epsilon).rounds
+    rounds = _whole_run(game, epsilon, is_coarse)
     yield equal(len(rounds) > schemes.most_calls(game), False, "too many calls")
     yield from errors(rounds, epsilon, relative=True)
 
 
-@statement("T3", replace(SURE_GAMES, max_positions=4, rewards=(0, 0, 1, 2, 3, 10, 64, 200)), effort=0.05)
-def uniform_with_energy(game: Game, draw: Draw) -> Iterator[Comparison]:
-    """Algorithm 2 around a pseudo-polynomial 𝔸 satisfies (1) everywhere, and 𝔸 sees rewards up to 2 (1 + e)^2 n / e."""
+@statement(
+    "T3", replace(SURE_GAMES, max_positions=4), known=[_TIES[0], (_HIDDEN_GAIN, {})], effort=0.2, variants=_COARSE
+)
+def uniform_with_energy(game: Game, draw: Draw, is_coarse: bool = False) -> Iterator[Comparison]:
+    """Algorithm 2 around a pseudo-polynomial 𝔸 satisfies (1) everywhere."""
     epsilon = draw("epsilon", (Fraction(1), Fraction(1, 2)))
     if game.size <= 20:
-        result = schemes.approximate(game, "uniform", epsilon, oracle=solve_by_energy)
-        scale = constants.uniform_scale(game.size, constants.uniform_step(epsilon, schemes.most_calls(game)))
-        yield at_most(max(round.scaled.largest_reward for round in result.rounds), scale)
-        yield from (at_most(p.absolute(p.value), epsilon * p.value, p.position) for p in pairs(game, result.policy))
+        policy = schemes.policy_of(game, _whole_run(game, epsilon, is_coarse, solve_by_energy))
+        yield from (at_most(p.absolute(p.value), epsilon * p.value, p.position) for p in pairs(game, policy))
+
+
+@statement("T3-sizes", WIDE_SURE_GAMES, effort=0.08)
+def uniform_sizes(game: Game, draw: Draw) -> Iterator[Comparison]:
+    """In Algorithm 2, 𝔸 sees rewards up to 2 (1 + e)^2 n / e."""
+    step, rounds = uniform_run(game, draw)
+    yield at_most(max(round.scaled.largest_reward for round in rounds), constants.uniform_scale(game.size, step))
 
 
 def splitting(rounds: list[Round]) -> list[Round]:
     return [round for round in rounds if 0 < round.settled.sum() < round.source.size]
 
 
-@statement("C1", SURE_GAMES, effort=0.5)
-def settled_set_is_a_trap(game: Game, draw: Draw) -> Iterator[Comparison]:
+@statement("C1", SURE_GAMES, effort=0.2, variants={"neither player can cross": {"binds_both": True}})
+def settled_set_is_a_trap(game: Game, draw: Draw, binds_both: bool = False) -> Iterator[Comparison]:
     """Black cannot leave U and White cannot enter it; each can stay on either side, and optimal strategies do."""
     for round in splitting(uniform_run(game, draw)[1]):
         part, sources = round.source, round.source.choice_sources
         crosses = round.settled[sources] != round.settled[part.targets]
         is_trapped = part.owners[sources] == np.where(round.settled[sources], BLACK, WHITE)
-        yield equal(int((crosses & is_trapped).sum()), 0, "moves that cross")
+        yield equal(int((crosses & (is_trapped | binds_both)).sum()), 0, "moves that cross")
         for player in (WHITE, BLACK):
             yield from (
                 equal(int(crosses[policy].sum()), 0, "optimal moves that cross")
@@ -150,7 +183,7 @@ def settled_set_is_a_trap(game: Game, draw: Draw) -> Iterator[Comparison]:
             )
 
 
-@statement("C2", SURE_GAMES, effort=0.5)
+@statement("C2", SURE_GAMES, known=[(_PILING_UP, {})], effort=0.6)
 def settled_positions_are_close(game: Game, draw: Draw) -> Iterator[Comparison]:
     """On U, the round's pair satisfies (1) with e in the round's game, even if White may leave U."""
     step, rounds = uniform_run(game, draw)
@@ -159,7 +192,7 @@ def settled_positions_are_close(game: Game, draw: Draw) -> Iterator[Comparison]:
         yield from errors([alone], step, relative=True, scope=round.settled.nonzero()[0].tolist())
 
 
-@statement("C3", SURE_GAMES, effort=0.5)
+@statement("C3", SURE_GAMES, effort=0.2)
 def settled_positions_are_high(game: Game, draw: Draw) -> Iterator[Comparison]:
     """A value outside U is below 1 + e times any value in U."""
     step, rounds = uniform_run(game, draw)
@@ -168,7 +201,7 @@ def settled_positions_are_high(game: Game, draw: Draw) -> Iterator[Comparison]:
         yield below(max(known[~round.settled]), (1 + step) * min(known[round.settled]))
 
 
-@statement("C4", SURE_GAMES, effort=0.5)
+@statement("C4", SURE_GAMES, known=[(_CUT_OFF, {"e": Fraction(1, 4)})], effort=0.4)
 def deleting_changes_little(game: Game, draw: Draw) -> Iterator[Comparison]:
     """Deleting U multiplies each remaining value by a factor from 1 to 1 + 2e."""
     step, rounds = uniform_run(game, draw)
@@ -178,7 +211,7 @@ def deleting_changes_little(game: Game, draw: Draw) -> Iterator[Comparison]:
             yield from (at_most(0, after - before), at_most(after - before, 2 * step * before))
 
 
-@statement("C5", SURE_GAMES, effort=0.2)
+@statement("C5", SURE_GAMES, known=[(_CUT_OFF, {"e": Fraction(1, 4)})], effort=0.4)
 def errors_by_round(game: Game, draw: Draw) -> Iterator[Comparison]:
     """What the rounds from i on return satisfies (1) with ε_i in round i's game, and also before its rewards were
     capped, which is (13) and (14)."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from exactbwr.model.errors import InputError, quoted
-from exactbwr.paper.lemmas import approximating, errata, markov, notions, numeric, perturbing, stronger
+from exactbwr.paper.lemmas import approximating, errata, markov, notions, numeric, perturbing, steps, stronger
 from exactbwr.paper.lemmas.statement import Statement
 
 
@@ -16,7 +16,7 @@ def _declared(namespace: Mapping[str, Any]) -> list[Statement]:
 
 STATEMENTS = [
     statement
-    for module in (notions, perturbing, approximating, numeric, markov, stronger, errata)
+    for module in (notions, perturbing, approximating, numeric, markov, stronger, steps, errata)
     for statement in _declared(vars(module))
 ]
 

@@ -26,13 +26,16 @@ def perturbed_chain(game: Game, draw: Draw) -> tuple[Game, Fraction, Game]:
     return chain, x, any_perturbation(chain, x, draw)
 
 
-@statement("L8")
-def least_frequencies(game: Game, draw: Draw) -> Iterator[Comparison]:
+@statement("L8", effort=0.2, variants={"λ in place of 2λ": {"factor": 1}})
+def least_frequencies(game: Game, draw: Draw, factor: int = 2) -> Iterator[Comparison]:
     """A positive limiting probability is at least p^(2λ)/n for a position and p^(2λ+1)/n for a move; and λ <= k."""
     chain, start = any_chain(game, draw), draw("start", list(game.names))
     size, reach, studied = Size.of(chain), diameter(chain), analysis(chain)
     yield at_most(reach, size.k)
-    for power, shares in ((2 * reach, studied.limiting(start).values()), (2 * reach + 1, frequencies(studied, start))):
+    for power, shares in (
+        (factor * reach, studied.limiting(start).values()),
+        (factor * reach + 1, frequencies(studied, start)),
+    ):
         yield at_most(size.p**power / size.n, min(filter(None, shares)))
 
 
@@ -50,48 +53,48 @@ def sensitivities(game: Game, draw: Draw, norm: Callable[[Iterable[Fraction]], F
             )
 
 
-@statement("L9", CHANCY_GAMES)
+@statement("L9", CHANCY_GAMES, effort=0.2)
 def stationary_sensitivity(game: Game, draw: Draw) -> Iterator[Comparison]:
     """In an irreducible chain whose rows change by at most x in sum, the stationary distribution moves by at most
     x/2 times the largest m_uv / m_vv."""
     return sensitivities(game, draw, lambda changes: sum(changes, Fraction(0)))
 
 
-@statement("L10", CHANCY_GAMES)
+@statement("L10", CHANCY_GAMES, effort=0.2)
 def perturbed_chain_values(game: Game, draw: Draw) -> Iterator[Comparison]:
     """A chain's payoff moves by at most δ, even for the worst rewards in [-1, 1]."""
     (chain, x, moved), start = perturbed_chain(game, draw), draw("start", list(game.names))
     if chain.has_chance:
         shares = zip(frequencies(analysis(chain), start), frequencies(analysis(moved), start), strict=True)
-        yield at_most(sum(abs(a - b) for a, b in shares), Size.of(chain).delta(x, 1))
+        yield at_most(sum(abs(a - b) for a, b in shares), Size.of(chain).delta(x, 1), trivial=Fraction(2))
 
 
-@statement("C6", CHANCY_GAMES)
-def passage_times(game: Game, draw: Draw) -> Iterator[Comparison]:
+@statement("C6", CHANCY_GAMES, effort=0.2, variants={"no factor λ + 1": {"factor": 0}})
+def passage_times(game: Game, draw: Draw, factor: int = 1) -> Iterator[Comparison]:
     """In a closed class C, a mean passage time is at most (λ + 1) |C| / p^λ."""
     chain = any_chain(game, draw)
     studied, reach = analysis(chain), diameter(chain)
     for members in (c.positions for c in studied.classes):
         for v in members:
             longest = max(map(studied.first_passage(v).__getitem__, members))
-            yield at_most(longest, (reach + 1) * len(members) / Size.of(chain).p ** reach, v)
+            yield at_most(longest, (factor * reach + 1) * len(members) / Size.of(chain).p ** reach, v)
 
 
-@statement("C6-stationary", CHANCY_GAMES)
+@statement("C6-stationary", CHANCY_GAMES, effort=0.2)
 def class_distributions(game: Game, draw: Draw) -> Iterator[Comparison]:
     """The stationary distribution of a closed class C moves by at most x (λ + 1) |C| / (2 p^λ)."""
     chain, x, moved = perturbed_chain(game, draw)
     before, after, reach = analysis(chain), analysis(moved), diameter(chain)
     for members in (c.positions for c in before.classes if chain.has_chance):
         bound = x * (reach + 1) * len(members) / (2 * Size.of(chain).p ** reach)
-        yield from (at_most(abs(before.stationary[v] - after.stationary[v]), bound, v) for v in members)
+        yield from (at_most(abs(before.stationary[v] - after.stationary[v]), bound, v, Fraction(1)) for v in members)
 
 
-@statement("C7", CHANCY_GAMES)
-def absorption(game: Game, draw: Draw) -> Iterator[Comparison]:
+@statement("C7", CHANCY_GAMES, effort=0.4, variants={"no factor of p": {"power": 0}})
+def absorption(game: Game, draw: Draw, power: int = 1) -> Iterator[Comparison]:
     """An absorption probability moves by at most x n λ / p^λ."""
     chain, x, moved = perturbed_chain(game, draw)
     before, after, reach = analysis(chain), analysis(moved), diameter(chain)
     for index in range(len(before.classes)) if chain.has_chance and len(before.classes) > 1 else ():
         change = abs(before.absorption(index).vector - after.absorption(index).vector).max()
-        yield at_most(change, x * chain.size * reach / Size.of(chain).p ** reach)
+        yield at_most(change, x * chain.size * reach / Size.of(chain).p ** (power * reach), trivial=Fraction(1))

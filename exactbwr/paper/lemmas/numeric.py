@@ -1,15 +1,16 @@
 """The constants in the proofs. Each is tested on numbers, and proved for all parameters where SymPy can."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from exactbwr.paper import constants
 from exactbwr.paper.constants import Size
-from exactbwr.paper.lemmas.statement import Comparison, Draw, Statement, at_most, below, statement
+from exactbwr.paper.lemmas.statement import Comparison, Draw, Sides, Statement, at_most, below, statement
 from exactbwr.paper.lemmas.tools import EPSILONS
 
-Sides = Callable[[Size, Any], tuple[Any, Any]]
+Formula = Callable[[Size, Any], tuple[Any, Any]]
 
 
 def any_size(draw: Draw) -> Size:
@@ -18,20 +19,15 @@ def any_size(draw: Draw) -> Size:
     return Size.at(n, k, draw("p", [Fraction(1, d) for d in (1, 2, 3, 10, 10**6)] if k else [Fraction(1)]))
 
 
-def inequality(name: str, strict: bool = False) -> Callable[[Sides], Statement]:
+def inequality(name: str, strict: bool = False) -> Callable[[Formula], Statement]:
     """Declare that left <= right for every size and every 0 < ε <= 1."""
 
-    def declare(sides: Sides) -> Statement:
+    def declare(sides: Formula) -> Statement:
         def claims(game: None, draw: Draw) -> Iterator[Comparison]:
             yield (below if strict else at_most)(*sides(any_size(draw), draw("epsilon", (Fraction(1), *EPSILONS))))
 
-        def proof() -> bool:
-            from exactbwr.paper.symbolic import proves
-
-            return proves(sides, strict)
-
         claims.__doc__ = sides.__doc__
-        return statement(name, None, proof=proof)(claims)
+        return replace(statement(name, None, effort=0.3)(claims), proof=Sides(sides, strict))
 
     return declare
 

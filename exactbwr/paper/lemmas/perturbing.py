@@ -1,6 +1,7 @@
 """Section 2.1 and Lemma 4: what changing rewards and probabilities does to a game."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -10,12 +11,22 @@ from exactbwr.model.game import Game
 from exactbwr.model.rationals import Rationals
 from exactbwr.paper.constants import Size, ceil_log2
 from exactbwr.paper.lemmas.statement import Comparison, Draw, at_most, below, equal, statement
-from exactbwr.paper.lemmas.tools import WIDE_GAMES, any_perturbation, any_policy, any_step, pairs, values
+from exactbwr.paper.lemmas.tools import (
+    FORK_IN_A_WELL,
+    SLOW_GAMES,
+    WIDE_GAMES,
+    any_perturbation,
+    any_policy,
+    any_step,
+    pairs,
+    reward_range,
+    values,
+)
 from exactbwr.paper.perturbation import most_moved
 from exactbwr.paper.schemes import round_distribution
 
 
-@statement("L1")
+@statement("L1", effort=0.2)
 def affine_rewards(game: Game, draw: Draw) -> Iterator[Comparison]:
     """If a1 r + g1 <= r' <= a2 r + g2 on all moves, the values obey the same, and (5) bounds a pair's best replies."""
     a1, a2 = (draw(name, (Fraction(1), Fraction(2), Fraction(1, 3))) for name in ("a1", "a2"))
@@ -47,20 +58,32 @@ def error_growths(game: Game, x: Fraction, draw: Draw) -> Iterator[tuple[str, Fr
             yield pair.position, pair.absolute(pair.value) - moved.absolute(moved.value)
 
 
-@statement("L2")
-def perturbed_values(game: Game, draw: Draw) -> Iterator[Comparison]:
+def _delta(game: Game, x: Fraction, power: int | None) -> Fraction:
+    """δ, or what it would be with this power of p in the place of k."""
+    size = Size.of(game)
+    weakened = size if power is None else replace(size, p_k=size.p ** min(power, size.k))
+    return Fraction(weakened.delta(x, game.largest_reward))
+
+
+_POWERS = {"no factor of p": {"power": 0}, "p in place of p^k": {"power": 1}}
+_WORST = {"x": Fraction(1, 2_000_000), "strategies": (0, 0, 0), "favoured": (0, 0, 0, 1, 1, 0)}
+_WELLS = [(FORK_IN_A_WELL, _WORST), (FORK_IN_A_WELL, {})]
+
+
+@statement("L2", SLOW_GAMES, variants=_POWERS, effort=0.4, known=_WELLS[:1])
+def perturbed_values(game: Game, draw: Draw, power: int | None = None) -> Iterator[Comparison]:
     """If no move's probability changes by more than x <= p/2, no value changes by more than δ(G, x)."""
     x = any_step(game, draw)
     for position, change in largest_changes(game, x):
-        yield at_most(change, Size.of(game).delta(x, game.largest_reward), position)
+        yield at_most(change, _delta(game, x, power), position, trivial=reward_range(game))
 
 
-@statement("L2-strategies")
-def perturbed_strategies(game: Game, draw: Draw) -> Iterator[Comparison]:
+@statement("L2-strategies", SLOW_GAMES, variants=_POWERS, effort=0.8, known=_WELLS)
+def perturbed_strategies(game: Game, draw: Draw, power: int | None = None) -> Iterator[Comparison]:
     """Under the same perturbation, a pair's error in (3) grows by at most 2δ."""
     x = any_step(game, draw)
     for position, growth in error_growths(game, x, draw):
-        yield at_most(growth, 2 * Size.of(game).delta(x, game.largest_reward), position)
+        yield at_most(growth, 2 * _delta(game, x, power), position, trivial=reward_range(game))
 
 
 def lowering(game: Game, least_frequency: Fraction, draw: Draw) -> Iterator[Comparison]:
@@ -80,20 +103,23 @@ def lowering(game: Game, least_frequency: Fraction, draw: Draw) -> Iterator[Comp
             yield at_most(pairs(game, policy)[v].absolute(value), epsilon * value)
 
 
-@statement("L3", WIDE_GAMES, effort=2)
-def large_rewards(game: Game, draw: Draw) -> Iterator[Comparison]:
+@statement(
+    "L3", WIDE_GAMES, effort=0.8, variants={"no factor of p": {"power": 0}, "p^k in place of p^(2k+1)": {"power": 1}}
+)
+def large_rewards(game: Game, draw: Draw, power: int | None = None) -> Iterator[Comparison]:
     """For rewards >= 0 and a value below t at v, lowering rewards to (1 + ε) n t / p^(2k+1) keeps that value, and (1)
     with ε at v carries over to the original game."""
-    return lowering(game, Size.of(game).least_frequency, draw)
+    size = Size.of(game)
+    return lowering(game, size.least_frequency if power is None else size.p_k**power / size.n, draw)
 
 
-@statement("L4", None)
-def rounding_with_carry(game: None, draw: Draw) -> Iterator[Comparison]:
+@statement("L4", None, variants={"entries of any size": {"is_checked": False}})
+def rounding_with_carry(game: None, draw: Draw, is_checked: bool = True) -> Iterator[Comparison]:
     """Entries above 2^-B round to positive multiples of 2^-B that sum to 1, each moving by at most 2^-B."""
     weights = draw("weights", [draw.source.several(lambda source: source.pick(range(1, 20)), 1, 6)])
     chances = [Fraction(weight, sum(weights)) for weight in weights]
-    bits = draw("B", [ceil_log2(1 / min(chances)) + extra for extra in (0, 0, 1, 5)])
-    if min(chances) > Fraction(1, 2**bits):
+    bits = draw("B", [ceil_log2(1 / min(chances)) + extra for extra in (0, 0, 1, 5, -2)])
+    if bits >= 0 and (min(chances) > Fraction(1, 2**bits) or not is_checked):
         numerators = round_distribution(chances, bits)
         yield equal(sum(numerators), 2**bits)
         for numerator, chance in zip(numerators, chances, strict=True):

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from exactbwr.formats.writing import json_text
 from exactbwr.model.numbers import decimal_text, readable
 from exactbwr.paper import sweep
-from exactbwr.paper.lemmas.engine import Outcome
+from exactbwr.paper.lemmas.outcome import Outcome
 
 
 def html_report(outcomes: Sequence[Outcome], seed: int) -> str:

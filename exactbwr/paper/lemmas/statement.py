@@ -5,7 +5,7 @@ instance, and none if the instance does not meet its hypotheses. Its docstring s
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     right: Fraction
     relation: str  # "<=", "<" or "="
     where: str
+    trivial: Fraction | None = None  # a bound on the left side that holds anyway
 
     @property
     def holds(self) -> bool:
@@ -31,14 +32,26 @@ class Comparison(NamedTuple):
         """How much of its allowance the left side uses."""
         return self.left / self.right if self.right > 0 and self.left >= 0 and self.relation != "=" else None
 
+    @property
+    def tightness(self) -> Fraction:
+        return Fraction(-1) if self.ratio is None else self.ratio
+
+    @property
+    def is_informative(self) -> bool:
+        """Whether an inequality could have failed: its sides are on one side of 0, and its bound is not trivial."""
+        is_close = self.left > 0 or (self.left < 0 and self.right <= 0)
+        return is_close and (self.trivial is None or self.right < self.trivial)
+
 
 def _compare(relation: str) -> Callable[..., Comparison]:
-    def compare(left: Fraction | int, right: Fraction | int, where: object = "") -> Comparison:
+    def compare(
+        left: Fraction | int, right: Fraction | int, where: object = "", trivial: Fraction | None = None
+    ) -> Comparison:
         if isinstance(left, float) or isinstance(right, float):
             raise InputError(
                 f"the sides of a statement must be exact, but got {quoted(left)} {relation} {quoted(right)}"
             )
-        return Comparison(Fraction(left), Fraction(right), relation, str(where))
+        return Comparison(Fraction(left), Fraction(right), relation, str(where), trivial)
 
     return compare
 
@@ -58,16 +71,35 @@ class Draw:
         return self.parameters[name]
 
 
+class Sides(NamedTuple):
+    of: Callable[[Any, Any], tuple[Any, Any]]  # a size and an ε
+    is_strict: bool
+
+
 @dataclass(frozen=True)
 class Statement:
     name: str
     text: str
-    claims: Callable[[Game, Draw], Iterable[Comparison]]
+    claims: Callable[..., Iterable[Comparison]]
     games: Shape | None  # None for a statement about numbers alone
     known: tuple[tuple[Game | None, Mapping[str, Any]], ...]  # instances to try first, with their parameters
     is_erratum: bool  # it is expected to be refuted
-    proof: Callable[[], bool] | None  # for all parameter values
+    proof: Sides | None  # the two sides for SymPy, if the statement is nothing but that inequality
     effort: float  # its share of the usual number of instances
+    variants: Mapping[str, Mapping[str, Any]]  # weakened ones, each as keyword arguments of `claims`
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_general(self) -> bool:
+        """Whether its games are only a sample of those that it speaks of."""
+        return self.games is SMALL_GAMES or self.claims.__module__.startswith("exactbwr.")
+
+    def is_provable(self) -> bool:
+        if self.proof is None:
+            return False
+        from exactbwr.paper.symbolic import proves
+
+        return proves(*self.proof)
 
     @property
     def section(self) -> str:
@@ -80,13 +112,26 @@ def statement(
     *,
     known: Iterable[tuple[Game | None, Mapping[str, Any]]] = (),
     erratum: bool = False,
-    proof: Callable[[], bool] | None = None,
     effort: float = 1,
+    variants: Mapping[str, Mapping[str, Any]] | None = None,
+    proof: object = None,
 ) -> Callable[[Callable[..., Iterable[Comparison]]], Statement]:
-    """Declare a statement, to be tried on `games`."""
+    """Declare a statement.
+
+    Args:
+        name: By default the function's.
+        games: Those that it speaks of; None for a statement about numbers alone.
+        known: Instances to try first, each a game and some parameters.
+        erratum: It is expected to be refuted.
+        effort: Its share of the usual number of instances.
+        variants: Weakened ones that the search should be able to refute, each as keyword arguments of the function.
+        proof: Ignored. The harness cannot check a proof of yours, so the best outcome is "tested".
+    """
 
     def declare(claims: Callable[..., Iterable[Comparison]]) -> Statement:
         text = " ".join((claims.__doc__ or "").split())
-        return Statement(name or claims.__name__, text, claims, games, tuple(known), erratum, proof, effort)
+        return Statement(
+            name or claims.__name__, text, claims, games, tuple(known), erratum, None, effort, variants or {}
+        )
 
     return declare

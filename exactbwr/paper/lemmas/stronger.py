@@ -23,16 +23,18 @@ from exactbwr.paper.lemmas.tools import (
 )
 
 
-@statement("S1", replace(CHANCY_GAMES, min_positions=1, rewards=(0, 1), weights=(1, 1, 1, 2, 9)), effort=2)
+@statement("S1", replace(CHANCY_GAMES, min_positions=1, rewards=(0, 1), weights=(1, 1, 1, 2, 9)), effort=0.4)
 def linear_bound(game: Game, draw: Draw) -> Iterator[Comparison]:
     """No value changes by more than (11/20) k (x/p) R, and no pair's error in (3) grows by more than twice that."""
     x = any_step(game, draw)
     bound = Size.of(game).linear_bound(x, reward_range(game))
-    yield from (at_most(change, bound, position) for position, change in largest_changes(game, x))
-    yield from (at_most(growth, 2 * bound, position) for position, growth in error_growths(game, x, draw))
+    yield from (at_most(change, bound, position, reward_range(game)) for position, change in largest_changes(game, x))
+    yield from (
+        at_most(growth, 2 * bound, position, reward_range(game)) for position, growth in error_growths(game, x, draw)
+    )
 
 
-@statement("S1-frequencies", CHANCY_GAMES)
+@statement("S1-frequencies", CHANCY_GAMES, effort=0.2)
 def frequencies_keep_their_size(game: Game, draw: Draw) -> Iterator[Comparison]:
     """With η = x/p, each move's frequency changes by a factor of at most ((1 + η)/(1 - η))^k either way."""
     (chain, x, moved), start = perturbed_chain(game, draw), draw("start", list(game.names))
@@ -43,20 +45,21 @@ def frequencies_keep_their_size(game: Game, draw: Draw) -> Iterator[Comparison]:
             yield at_most(abs(a - b), (factor - 1) * min(a, b))
 
 
-@statement("S2", CHANCY_GAMES, effort=2)
-def least_frequency(game: Game, draw: Draw) -> Iterator[Comparison]:
+@statement("S2", CHANCY_GAMES, effort=0.4, variants={"p^(k-1) in place of p^k": {"saved": 1}})
+def least_frequency(game: Game, draw: Draw, saved: int = 0) -> Iterator[Comparison]:
     """A move's positive frequency is at least p^k/n."""
     chain, start = any_chain(game, draw), draw("start", list(game.names))
-    yield at_most(Size.of(chain).p_k / chain.size, min(filter(None, frequencies(analysis(chain), start))))
+    size = Size.of(chain)
+    yield at_most(size.p_k / size.p**saved / size.n, min(filter(None, frequencies(analysis(chain), start))))
 
 
-@statement("S2-lowering", WIDE_GAMES, effort=2)
+@statement("S2-lowering", WIDE_GAMES, effort=0.8)
 def lower_caps(game: Game, draw: Draw) -> Iterator[Comparison]:
     """Lemma 3 holds with n t / p^k in place of n t / p^(2k+1)."""
     return lowering(game, Size.of(game).p_k / game.size, draw)
 
 
-@statement("S3", SURE_GAMES)
+@statement("S3", SURE_GAMES, effort=0.4)
 def errors_do_not_pile_up(game: Game, draw: Draw) -> Iterator[Comparison]:
     """However many rounds run, Algorithm 2 gives hi <= (1 + e)(1 + 2e) lo everywhere."""
     step = draw("e", (Fraction(1, 4), Fraction(1, 8), Fraction(1, 40)))

@@ -28,6 +28,13 @@ NATURAL_GAMES = Shape(max_positions=5, rewards=_NATURAL, extreme=False)
 WIDE_GAMES = Shape(max_positions=4, rewards=_WIDE, weights=(1, 2, 3, 1000, 2**22))
 SURE_GAMES = Shape("mean-payoff", min_positions=2, max_positions=5, rewards=_LAYERED)
 WIDE_SURE_GAMES = Shape("mean-payoff", max_positions=4, rewards=_WIDE)
+SLOW_GAMES = Shape(
+    min_positions=2, max_positions=4, max_choices=2, rewards=(0, 1, -1, 2), weights=(1, 1, 2, 999, 10**6)
+)
+FORK_IN_A_WELL = Game.of(  # White may stay in a loop, or enter two positions that rarely lead to each other
+    white={0: [(0, 0), (1, 0)]},
+    random={1: [(1, 1, "0.999999"), (2, 1, "0.000001")], 2: [(2, 0, "0.999999"), (1, 0, "0.000001")]},
+)
 _MOST_TIES = 300  # strategies of one player
 
 
@@ -79,8 +86,9 @@ def analysis(chain: Game) -> Analysis:
 
 def any_step(game: Game, draw: Draw) -> Fraction:
     """An admissible size of perturbation."""
-    most = Size.of(game).p / 2
-    return draw("x", [most, most, most / 2, most / 10, most / 1000])  # type: ignore[no-any-return]
+    size = Size.of(game)
+    most, telling = size.p / 2, size.p_k / (100 * size.two_k * size.n**2)  # from there down, δ is below the rewards
+    return Fraction(min(draw("x", [most, most, most / 10, telling, telling / 1000]), most))
 
 
 def any_perturbation(game: Game, x: Fraction, draw: Draw) -> Game:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from exactbwr.formats.certificate_file import certificate_text
 from exactbwr.formats.files import PathLike
@@ -12,6 +14,7 @@ from exactbwr.model.errors import ExactBWRError, InputError
 from exactbwr.model.labelled import Kind
 from exactbwr.questions.loading import load_for_log
 from exactbwr.questions.model import Model
+from exactbwr.questions.results import NoTruthValue, ResultVerdict
 from exactbwr.runtime.progress import report, time_limit
 from exactbwr.verification.audit.rows import Row
 
@@ -72,15 +75,28 @@ class Judge:
 
     def _judged(self, model: Model, number: int, result: Reported) -> Row:
         prop = _prop(model, result)
-        epsilon, is_relative = self._standard(result)
         lacks_filter = result.family == "storm" and prop != result.name
         if lacks_filter and not result.is_at_start:
             raise InputError("Storm's log does not say which states this result is of; give its --props")
-        verdict = model.verify(prop, result.value, epsilon=epsilon, relative=is_relative, slack=result.rounding)
-        if lacks_filter and not verdict.holds and verdict.truth.has_several_starts and "[" not in result.value:
-            raise InputError("Storm's log does not say how the initial states were combined; give its --props")
+        verdict = self._verdict(model, prop, result)
+        if not verdict.holds and verdict.truth.has_several_starts:
+            if lacks_filter and "[" not in result.value:
+                raise InputError("Storm's log does not say how the initial states were combined; give its --props")
+        elif not verdict.holds and prop == result.name and result.is_at_start:
+            with suppress(InputError):  # the name may have stood for another formula then
+                verdict = self._verdict(model, result.formula, result) or verdict
         row = Row.of(number, result, verdict)
         return replace(row, certificate=certificate_text(verdict.certificate)) if self.keeps_certificates else row
+
+    def _verdict(self, model: Model, prop: str, result: Reported) -> ResultVerdict:
+        epsilon, is_relative = self._standard(result)
+        judge = partial(model.verify, prop, epsilon=epsilon, relative=is_relative, slack=result.rounding)
+        try:
+            return judge(result.value)
+        except NoTruthValue:
+            if result.value not in ("0", "1"):
+                raise
+            return judge(result.value == "1")  # as some versions of Storm print it
 
     def _standard(self, result: Reported) -> tuple[Fraction, bool]:
         """ε, and whether it is relative."""

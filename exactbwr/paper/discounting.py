@@ -1,0 +1,84 @@
+"""A pseudo-polynomial 𝔸 for games with few random moves. proofs_notes/oracle.md argues its bound.
+
+Value iteration in fixed point solves the game with the discount 1 - 2^-j, for j = 1, 2, ... From some j on, its greedy
+strategies are optimal for the mean payoff. It stops as soon as the checker accepts them.
+"""
+
+import math
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from exactbwr.certificates.induction import induce
+from exactbwr.certificates.problems import Average, GainBias, Induction, Sides
+from exactbwr.certificates.prover import BrokenProof, proved
+from exactbwr.certificates.reductions import discounted
+from exactbwr.chains.arithmetic import Exact
+from exactbwr.model import integers as ints
+from exactbwr.model.answer import Answer, Entries
+from exactbwr.model.arena import WHITE
+from exactbwr.model.enclosure import Enclosure
+from exactbwr.model.errors import InputError
+from exactbwr.model.game import Game, as_mean_payoff
+from exactbwr.model.integers import Array
+from exactbwr.model.rationals import Rationals
+from exactbwr.runtime.progress import report
+from exactbwr.solver.iteration import iterate
+
+
+def solve_by_discounting(game: Game, *, polish: bool = True) -> Answer:
+    """Exact values and uniformly optimal strategies.
+
+    Args:
+        game: A mean-payoff game with integer rewards.
+        polish: In phase j, also try j steps of strategy improvement. The bound does not rest on them.
+
+    Raises:
+        InputError: A reward is not an integer.
+        LimitError: A phase has too many steps.
+    """
+    game = as_mean_payoff(game)
+    if not game.rewards.is_integral:
+        raise InputError("this algorithm needs integer rewards")
+    numbers = Exact(game)
+    for phase in range(1, last_phase(game) + 1):
+        report(f"value iteration, phase {phase}")
+        greedy = greedy_policy(game, phase)
+        evaluations = list(islice(iterate(numbers, greedy.tolist()), 1 + phase * polish))
+        policy, gain, bias = evaluations[-1].chain.policy, *map(Rationals.of, evaluations[-1][1:])
+        with suppress(BrokenProof):
+            proved(Average(game), Sides(GainBias(np.array(policy) - game.first_choices, gain, bias)))
+            return _answer(game, np.array(policy), gain)
+    return _answer(game, greedy, Rationals.of(evaluations[0].gain))
+
+
+def _answer(game: Game, policy: Array, values: Rationals) -> Answer:
+    return Answer(game, policy, Entries(np.arange(game.size), Enclosure.exactly(values)))
+
+
+def steps_in(phase: int) -> int:
+    return 2 * phase << phase
+
+
+def greedy_policy(game: Game, phase: int) -> Array:
+    """The best choices after the steps of one phase."""
+    stopping = discounted(game, Rationals.full(game.choice_count, 1 - Fraction(1, 2**phase)))
+    arena, last = stopping.arena, {}
+    zeros = Enclosure.exactly(Rationals.full(arena.size, 0))
+    problem = Induction(arena, steps_in(phase), zeros, stopping.is_final, 0 * stopping.is_final)
+    induce(problem, 2 * phase + 1, lambda players, worth: last.update({players: worth}))
+    worth = last[(WHITE,)][:-1] * game.owners[game.choice_sources].astype(np.int64)
+    best = np.flatnonzero(worth == np.maximum.reduceat(worth, game.first_choices)[game.choice_sources])
+    return np.asarray(best[best.searchsorted(game.first_choices)])
+
+
+def last_phase(game: Game) -> int:
+    """The j from which the greedy strategies are certainly optimal."""
+    counts = ints.lengths(game.move_starts)
+    n, largest = game.size, int(game.largest_reward)
+    k = len(np.unique(game.choice_sources[counts > 1]))
+    power = math.lcm(*np.unique(game.totals).tolist()) ** k
+    denominators = power * (k * n * power) ** k * n ** max(int(counts[counts > 1].sum()), 1)
+    return (denominators**2 * (2 * largest + 2 + 8 * largest * n * power)).bit_length()
