@@ -23,7 +23,7 @@ def careless(game):
     return {"strategies": exactbwr.solve(game.with_rewards(Rationals.of(merged))).strategies}
 
 
-@pytest.mark.parametrize("number", range(10))
+@pytest.mark.parametrize("number", range(max(settings().max_examples // 20, 10)))
 def test_a_near_tie_is_found_with_mild_numbers(number):
     for corpus in (True, False):
         with pytest.raises(SolverError, match="Wrong answer"):

@@ -45,5 +45,10 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         if seconds is not None and hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread():
             stack.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, expire))
             stack.callback(signal.setitimer, signal.ITIMER_REAL, 0)
-            signal.setitimer(signal.ITIMER_REAL, seconds)
-        yield
+            signal.setitimer(signal.ITIMER_REAL, seconds, 1.0)  # again and again, since a library may swallow it
+        try:
+            yield
+        except Exception:  # or turn it into an error of its own
+            if seconds is not None and time.monotonic() - start > seconds:
+                expire()
+            raise

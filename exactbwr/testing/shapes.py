@@ -146,6 +146,8 @@ class Shape:
             owner, choices = sketch[-1]
             usual = source.pick(rewards)
             sketch[:-1] = [Place(owner, [[s._replace(reward=usual) for s in c] for c in choices]) for _ in sketch[:-1]]
+        if self.rewards is None and rewards in NEAR_TIES and self.max_choices > 1:
+            sketch = [_with_twin(place, rewards) for place in sketch]
         sketch = self._with_few_random(sketch)
         size = len(sketch) + sinks
         for v, (_, choices) in enumerate(sketch):  # targets were drawn as offsets, so that the simplest is a loop
@@ -221,6 +223,14 @@ class Shape:
             and (self.kind != "ssg" or all(_is_simple(v, place) for v, place in enumerate(sketch)))
             and (self.structure is None or _has_structure(sketch, self.structure))
         )
+
+
+def _with_twin(place: Place, rewards: Sequence[Fraction | int]) -> Place:
+    """A player's second choice becomes the first one again, with the next rewards of the mixture."""
+    owner, (first, *others) = place
+    following = dict(zip(rewards, [*rewards[1:], rewards[0]], strict=True))
+    twin = [step._replace(reward=following.get(step.reward, step.reward)) for step in first]
+    return place if owner == RANDOM else Place(owner, [first, twin, *others[1:]])
 
 
 def shape_of(kind: str, **bounds: Any) -> Shape:

@@ -33,7 +33,7 @@ RARE_GAMES = replace(SMALL_GAMES, max_positions=4, weights=(1, 2, 3, 1000, 2**22
 _NEAR_TIE = Game.of(white={0: [(0, 2**40), (0, 2**40 + 1)]}, black={1: [(1, 2**60), (0, 0)]})
 _FINE_TIE = Game.of(white={0: [(0, "1/2"), (0, "0.5001")]}, random={1: [(0, 1, "1/3"), (1, 0, "2/3")]})
 _CUT_OFF = Game.of(black={0: [(1, 79), (2, 0)], 1: [(0, 100)], 2: [(2, 82)], 3: [(3, 1024)]})
-_PILING_UP = Game.of(  # with e = 1, the first round hides the loop at 3 from Black, and the second one a cheaper cycle
+PILING_UP = Game.of(  # with e = 1, the first round hides the loop at 3 from Black, and the second one a cheaper cycle
     black={
         0: [(1, 148), (1, 99), (0, 1584), (3, 3200)],
         1: [(2, 247), (2, 198)],
@@ -134,7 +134,7 @@ def _whole_run(game: Game, epsilon: Fraction, is_coarse: bool, oracle: schemes.O
     return list(schemes.uniform_rounds(game, step, oracle))
 
 
-_TIES = [(_PILING_UP, {"epsilon": Fraction(1)}), (_NEAR_TIE, {})]
+_TIES = [(PILING_UP, {"epsilon": Fraction(1)}), (_NEAR_TIE, {})]
 
 
 @statement("L7", WIDE_SURE_GAMES, known=_TIES, effort=0.2, variants=_COARSE)
@@ -183,7 +183,7 @@ def settled_set_is_a_trap(game: Game, draw: Draw, binds_both: bool = False) -> I
             )
 
 
-@statement("C2", SURE_GAMES, known=[(_PILING_UP, {})], effort=0.6)
+@statement("C2", SURE_GAMES, known=[(PILING_UP, {})], effort=0.6)
 def settled_positions_are_close(game: Game, draw: Draw) -> Iterator[Comparison]:
     """On U, the round's pair satisfies (1) with e in the round's game, even if White may leave U."""
     step, rounds = uniform_run(game, draw)

@@ -86,6 +86,11 @@ def perturbed_strategies(game: Game, draw: Draw, power: int | None = None) -> It
         yield at_most(growth, 2 * _delta(game, x, power), position, trivial=reward_range(game))
 
 
+# White's second-best loop is within ε, and the large reward is Black's to avoid.
+_AVOIDED = Game.of(white={0: [(0, 2), (0, 3)]}, black={1: [(1, 2**60), (0, 0)]})
+LOWERED = [(_AVOIDED, {"epsilon": Fraction(1, 2), "strategies": (0, 1)})]
+
+
 def lowering(game: Game, least_frequency: Fraction, draw: Draw) -> Iterator[Comparison]:
     """Lemma 3, with t' = t / least_frequency."""
     v, epsilon = draw("position", range(game.size)), draw("epsilon", (Fraction(0), Fraction(1, 2), Fraction(3)))
@@ -104,7 +109,11 @@ def lowering(game: Game, least_frequency: Fraction, draw: Draw) -> Iterator[Comp
 
 
 @statement(
-    "L3", WIDE_GAMES, effort=0.8, variants={"no factor of p": {"power": 0}, "p^k in place of p^(2k+1)": {"power": 1}}
+    "L3",
+    WIDE_GAMES,
+    known=LOWERED,
+    effort=0.8,
+    variants={"no factor of p": {"power": 0}, "p^k in place of p^(2k+1)": {"power": 1}},
 )
 def large_rewards(game: Game, draw: Draw, power: int | None = None) -> Iterator[Comparison]:
     """For rewards >= 0 and a value below t at v, lowering rewards to (1 + ε) n t / p^(2k+1) keeps that value, and (1)

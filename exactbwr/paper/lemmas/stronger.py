@@ -7,8 +7,9 @@ from fractions import Fraction
 from exactbwr.model.game import Game
 from exactbwr.paper import schemes
 from exactbwr.paper.constants import Size
+from exactbwr.paper.lemmas.approximating import PILING_UP
 from exactbwr.paper.lemmas.markov import CHANCY_GAMES, perturbed_chain
-from exactbwr.paper.lemmas.perturbing import error_growths, largest_changes, lowering
+from exactbwr.paper.lemmas.perturbing import LOWERED, error_growths, largest_changes, lowering
 from exactbwr.paper.lemmas.statement import Comparison, Draw, at_most, statement
 from exactbwr.paper.lemmas.tools import (
     SURE_GAMES,
@@ -53,16 +54,16 @@ def least_frequency(game: Game, draw: Draw, saved: int = 0) -> Iterator[Comparis
     yield at_most(size.p_k / size.p**saved / size.n, min(filter(None, frequencies(analysis(chain), start))))
 
 
-@statement("S2-lowering", WIDE_GAMES, effort=0.8)
+@statement("S2-lowering", WIDE_GAMES, known=LOWERED, effort=0.8)
 def lower_caps(game: Game, draw: Draw) -> Iterator[Comparison]:
     """Lemma 3 holds with n t / p^k in place of n t / p^(2k+1)."""
     return lowering(game, Size.of(game).p_k / game.size, draw)
 
 
-@statement("S3", SURE_GAMES, effort=0.4)
+@statement("S3", SURE_GAMES, known=[(PILING_UP, {"e": Fraction(1)})], effort=0.4)
 def errors_do_not_pile_up(game: Game, draw: Draw) -> Iterator[Comparison]:
     """However many rounds run, Algorithm 2 gives hi <= (1 + e)(1 + 2e) lo everywhere."""
-    step = draw("e", (Fraction(1, 4), Fraction(1, 8), Fraction(1, 40)))
+    step = draw("e", (Fraction(1), Fraction(1, 4), Fraction(1, 8), Fraction(1, 40)))
     seen = [pairs(game, policy) for policy in every_output(list(schemes.uniform_rounds(game, step)))]
     for options in zip(*seen, strict=True):
         lo, hi = min(pair.lo for pair in options), max(pair.hi for pair in options)
