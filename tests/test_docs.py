@@ -13,6 +13,7 @@ from conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?ms)(?:^<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```$")
+REFUTATION = re.compile("REFUTED|INVALID|Wrong answer|Time-out")
 
 
 def run_commands(transcript):
@@ -21,7 +22,7 @@ def run_commands(transcript):
         if re.search(r"storm_export|stormpy_solver", command):
             pytest.importorskip("stormpy", reason='it needs the extra "storm"')
         done = subprocess.run(["bash", "-c", command], capture_output=True, text=True, env=os.environ | {"PATH": path})
-        assert done.returncode in (0, 1), done.stderr
+        assert done.returncode == bool(command.startswith("exactbwr") and REFUTATION.search(expected)), done.stderr
         assert "Traceback" not in done.stderr
         assert doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS), (
             f"{command}\n{done.stdout}"

@@ -150,8 +150,38 @@ def test_compiled_and_interpreted_kernels_agree(monkeypatch):
 
 
 def test_a_large_game_with_few_random_positions():
+    """Shifting a potential along the moves changes every reward, and no value."""
     game = exactbwr.generate("few-random", 300_000, seed=1)
-    assert exactbwr.check(game, exactbwr.solve(game).certificate)
+    potential = game.targets % 977 - game.move_sources % 977
+    values, shifted = (exactbwr.solve(g).values.vector for g in (game, game.with_rewards(game.rewards + potential)))
+    assert values.equals(shifted)
+    assert values.num.all()
+
+
+@pytest.mark.parametrize(
+    ("family", "size", "value"),
+    [
+        ("gambler", 11, Fraction(2, 5)),
+        ("ring", 5000, 2),
+        ("line", 5000, 5000),
+        ("corridors", 5000, Fraction(2, 5)),
+        ("river-swim", 2000, Fraction(6 * 7**1999, 7**2000 - 1)),
+    ],
+)
+def test_textbook_families(family, size, value):
+    game = exactbwr.generate(family, size)
+    bounds = exactbwr.solve(game, precision="1e-6")
+    assert (
+        bounds.lower[game.start] <= value <= bounds.upper[game.start] <= bounds.lower[game.start] + Fraction(1, 10**6)
+    )
+
+
+def test_a_large_constant_in_the_rewards_needs_no_long_arithmetic():
+    steps = []
+    with exactbwr.on_progress(steps.append):
+        low = exactbwr.solve(exactbwr.generate("offset-grid", 900), precision="1e-6").lower["0"]
+    assert abs(low - 2**62 - exactbwr.solve(exactbwr.generate("grid", 900), precision="1e-6").lower["0"]) <= 1e-6
+    assert not any("decimals" in step or "exact" in step for step in steps)
 
 
 def test_a_path_of_a_million_positions():

@@ -3,14 +3,22 @@
 Exit status: 0 the claim holds, 1 it is refuted, 2 bad input or usage, 3 no verdict, 130 interrupted.
 """
 
-import os
+import signal
 import sys
 from typing import NoReturn
+
+from exactbwr.cli.streams import protect_streams
+
+ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def main() -> NoReturn:
     """Whatever goes wrong, even in an import, must not end in Python's status 1: that would mean "refuted"."""
     try:
+        protect_streams()
+        for ending in ENDINGS:  # each unwinds the stack, so that children are ended and drafts removed
+            if signal.getsignal(ending) is not signal.SIG_IGN:
+                signal.signal(ending, signal.default_int_handler)
         from exactbwr.cli.app import run
 
         status = run(sys.argv[1:])
@@ -18,10 +26,8 @@ def main() -> NoReturn:
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         status = 130
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what is still buffered cannot be written either
-        if not isinstance(error, BrokenPipeError):
-            print(f"no verdict: {error}", file=sys.stderr)
+    except (OSError, SystemExit) as error:
+        print(f"no verdict: {error if isinstance(error, OSError) else 'something called exit'}", file=sys.stderr)
         status = 3
     except Exception:
         import traceback

@@ -1,7 +1,5 @@
 """The commands, and the exit status of each kind of error."""
 
-import io
-import sys
 from importlib import import_module
 
 import click
@@ -10,7 +8,9 @@ from exactbwr.cli.terminal import plain
 from exactbwr.formats.files import guarding_inputs
 from exactbwr.model.errors import ExactBWRError, InputError
 
-_COMMANDS = "audit solve verify check analyze convert draw generate test-solver approximate perturb lemmas".split()  # noqa: SIM905
+_COMMANDS = (
+    "audit solve verify check bundle analyze convert draw generate test-solver approximate perturb lemmas".split()
+)  # noqa: SIM905
 
 
 class _Commands(click.Group):
@@ -55,10 +55,9 @@ def commands() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with guarding_inputs(), commands.make_context("exactbwr", list(arguments)) as context:
+            context.meta["words"] = arguments
             return int(commands.invoke(context) or 0)
     except click.exceptions.Exit as done:
         return done.exit_code

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from exactbwr.cli import ENDINGS
 from exactbwr.model.views import ByPosition
 from exactbwr.runtime.progress import on_progress
 
@@ -64,15 +65,11 @@ def say_table(headings: Sequence[str], rows: Sequence[Sequence[str]], total: int
 
 @contextmanager
 def working(*, has_children: bool = False) -> Iterator[None]:
-    """Show progress on a terminal. Ctrl-C stops even a long library call at once;
-    but where there are children to end, it and SIGTERM unwind the stack."""
+    """Show progress on a terminal. Without children to end, a signal stops even a long library call at once."""
     with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            handler: Any
-            number, handler = (
-                (signal.SIGTERM, signal.default_int_handler) if has_children else (signal.SIGINT, signal.SIG_DFL)
-            )
-            stack.callback(signal.signal, number, signal.signal(number, handler))
+        if not has_children and threading.current_thread() is threading.main_thread():
+            for ending in (ending for ending in ENDINGS if signal.getsignal(ending) is signal.default_int_handler):
+                stack.callback(signal.signal, ending, signal.signal(ending, signal.SIG_DFL))
         if sys.stderr.isatty():
             from rich.console import Console
             from rich.text import Text

@@ -145,12 +145,18 @@ def note_inputs(*paths: PathLike) -> None:
         inputs.extend(map(Path, paths))
 
 
+def inputs_so_far() -> list[Path]:
+    return list(_inputs.get() or ())
+
+
 def require_writable(path: PathLike) -> None:
     with located(path):
         if os.path.exists(path) and any(read.exists() and read.samefile(path) for read in _inputs.get() or ()):
             raise InputError("it is an input, and will not be replaced")
         if os.path.exists(path) and not os.path.isfile(path):
             raise InputError("cannot write it: it is not a regular file")
+        if os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
+            raise InputError("it is write-protected, and will not be replaced")
         if not Path(path).resolve().parent.is_dir():
             raise InputError("cannot write it: its folder does not exist")
 

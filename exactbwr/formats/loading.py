@@ -51,7 +51,12 @@ def read_source(path: PathLike, format: str | None = None, constants: Mapping[st
     if chosen in LANGUAGES:
         return _read_program(path, chosen, constants or {})
     reader = import_module(f"exactbwr.formats.models.{FORMATS[chosen][0]}")
-    return reader.read(Path(path), format or chosen)  # type: ignore[no-any-return]
+    try:
+        return reader.read(Path(path), format or chosen)  # type: ignore[no-any-return]
+    except InputError:
+        if not any(member.strip() for member in files.read_members(path).values()):
+            raise InputError("it is empty") from None
+        raise
 
 
 def _read_program(path: PathLike, language: str, constants: Mapping[str, Tree]) -> Program:

@@ -39,7 +39,8 @@ def mixed(game: Game, mixture: Rationals, is_held: Array) -> Game:
             objective = TimeAverage((shares * durations).sums(groups))
         case Discounted(factors):  # a choice matters to the future in proportion to its factor
             objective = Discounted((shares * factors).sums(groups))
-            rewards = (shares * game.expected_rewards).sums(groups)[group_of[game.move_choices]].reduced().compact()
+            expected = (shares * game.expected_rewards).sums(groups)[group_of[game.move_choices]]
+            rewards = expected.where(is_held[game.move_sources], rewards).reduced().compact()
             shares = (shares * factors).where(objective.factors.num[group_of] != 0, shares)
 
     chances = (shares[game.move_choices] * game.probabilities).aligned(group_of[game.move_choices], len(groups) - 1)

@@ -5,7 +5,9 @@ the same results. A kernel returns what it computes, since it may have been give
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
+from traceback import walk_tb
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
@@ -82,6 +84,14 @@ class kernel:
             while isinstance(cause, SystemError) and cause.__cause__:
                 cause = cause.__cause__
             raise cause from None
+        except Exception as error:
+            modules = [frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__)]
+            if "numba.core.caching" not in modules:
+                raise
+        with suppress(Exception):  # the cache is damaged or cannot be written; a later run may start it afresh
+            self.compiled.recompile()
+        self.compiled = _numba().njit(self.source, **self.options)
+        return self.run_compiled(*arguments)
 
     def __call__(self, *arguments: Any) -> Any:
         if type(arguments[0]) is list:

@@ -1,9 +1,10 @@
-"""Spreading a campaign over this process, local cores or a Dask cluster. Results always come in order."""
+"""Spreading work over this process, local cores or a Dask cluster. Results always come in order."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from exactbwr.model.errors import InputError, LimitError
@@ -45,7 +46,8 @@ def workers(jobs: int | None = 1, scheduler: str | None = None) -> Iterator[Work
         else:
             from loky import ProcessPoolExecutor
 
-            pool = ProcessPoolExecutor(jobs, env={"OPENBLAS_NUM_THREADS": "1"})
+            scratch = stack.enter_context(TemporaryDirectory(prefix="exactbwr-", ignore_cleanup_errors=True))
+            pool = ProcessPoolExecutor(jobs, env={"OPENBLAS_NUM_THREADS": "1", "TMPDIR": scratch})
             stack.callback(pool.shutdown, kill_workers=True)  # with every process that they started
             yield Workers(pool, jobs)
 

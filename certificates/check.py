@@ -1,0 +1,566 @@
+"""A second checker of exactbwr's certificates, for a referee to read: python3 check.py GAME.json CERTIFICATE.json
+
+It follows docs/certificates.md, needs only the standard library, and shares no code with exactbwr.
+It exits 0 if the certificate is valid, 1 if it is not, and 2 if a file cannot be read.
+
+A game is a list of positions, each an owner with a list of choices. Bounds on a number are a pair (low, high).
+"""
+
+import hashlib
+import json
+import sys
+from collections import namedtuple
+from fractions import Fraction
+from math import ceil, floor, gcd, inf, lcm
+
+WHITE, BLACK, CHANCE = 1, -1, 0
+OWNERS = {"white": WHITE, "black": BLACK, "random": CHANCE}
+HELD = {"value": (), "lo": (WHITE,), "hi": (BLACK,), "payoff": (WHITE, BLACK)}
+
+Position = namedtuple("Position", "owner choices")
+Choice = namedtuple("Choice", "moves scale")  # the scale is a duration or a discount
+Move = namedtuple("Move", "target reward chance")
+
+
+class Invalid(Exception):
+    """The certificate proves nothing."""
+
+
+def require(condition, cause):
+    if not condition:
+        raise Invalid(cause)
+
+
+def number(text):
+    return {"inf": inf, "-inf": -inf}.get(text) or Fraction(str(text).replace(" ", ""))
+
+
+def numbers(entries, count):
+    require(len(entries) == count, "a list has the wrong length")
+    return [Fraction(entry) for entry in entries]
+
+
+def naturals(entries, count):
+    require(len(entries) == count and all(type(n) is int and n >= 0 for n in entries), "a list is not of naturals")
+    return entries
+
+
+def mean(choice, worth):
+    return sum(move.chance * worth(move) for move in choice.moves)
+
+
+def all_choices(game):
+    return [(v, choice) for v, position in enumerate(game) for choice in position.choices]
+
+
+def with_moves(game, change):
+    """`change` gets each move with its position."""
+    return [
+        Position(owner, [Choice([change(v, move) for move in moves], scale) for moves, scale in choices])
+        for v, (owner, choices) in enumerate(game)
+    ]
+
+
+def swapped(game):
+    return [Position(-owner, choices) for owner, choices in game]
+
+
+def negated(bounds):
+    return [(-high, -low) for low, high in bounds]
+
+
+# The game
+
+
+def read_game(document):
+    """The game, and its objective with every key written out."""
+    index = {name: v for v, name in enumerate(document["positions"])}
+    owners = [OWNERS[owner.strip().lower()] for owner in document["positions"].values()]
+    groups = [{} for _ in owners]
+    for place, move in enumerate(document["moves"]):
+        v = index[move["from"]]
+        key = None if owners[v] == CHANCE else place if move.get("choice") is None else move["choice"]
+        reward, chance = number(move.get("reward", 0)), number(move.get("probability", 1))
+        groups[v].setdefault(key, []).append(Move(index[move["to"]], reward, chance))
+    game = [Position(owner, list(map(as_choice, own.values()))) for owner, own in zip(owners, groups, strict=True)]
+    require(all(position.choices for position in game), "a position has no move")
+    objective = read_objective(document.get("objective", "mean-payoff"), index, game)
+    scales = objective.get("durations", objective.get("discount", "1"))
+    scales = iter(scales if isinstance(scales, list) else [scales] * len(all_choices(game)))
+    return [Position(o, [Choice(moves, number(next(scales))) for moves, _ in own]) for o, own in game], objective
+
+
+def as_choice(moves):
+    total = sum(move.chance for move in moves)
+    require(
+        abs(total - 1) <= Fraction(1, 10**5) and min(move.chance for move in moves) >= 0, "a row is no distribution"
+    )
+    return Choice([move._replace(chance=move.chance / total) for move in moves if move.chance], 1)
+
+
+def read_objective(written, index, game):
+    written = {"type": written} if isinstance(written, str) else written
+    kind, choice_count = written["type"].strip().lower(), len(all_choices(game))
+    targets, avoid = (sorted({index[name] for name in written.get(key, [])}) for key in ("targets", "avoid"))
+    signs = {m.reward > 0 for v, c in all_choices(game) for m in c.moves if m.reward and v not in targets}
+
+    def listed(key, count):
+        entries = written.get(key, 0)
+        return [str(number(entry)) for entry in (entries if isinstance(entries, list) else [entries] * count)]
+
+    steps = {"first": written.get("first", 0), "last": written.get("last"), "negated": written.get("negated", False)}
+    factors = listed("discount", choice_count)
+    return {"type": kind} | {
+        "mean-payoff": {"zero_wins": written.get("zero_wins", "white")},
+        "time-average": {"durations": listed("durations", choice_count)},
+        "parity": {"priorities": list(map(int, listed("priorities", len(game))))},
+        "reach": {"targets": targets, "avoid": avoid, **steps},
+        "total": {"targets": targets},
+        "reward-until": {"targets": targets, "missed": written.get("missed", "-inf" if signs == {False} else "inf")},
+        "reward-if-reached": {"targets": targets},
+        "discounted": {"discount": factors if len(set(factors)) > 1 else factors[0]},
+        "horizon": {"steps": written.get("steps"), "final": listed("final", len(game))},
+    }[kind]
+
+
+def digest(game):
+    first_choices, first_moves, moves, weights = [0], [0], [], []
+    for _, choices in game:
+        first_choices.append(first_choices[-1] + len(choices))
+        for choice in choices:
+            moves += choice.moves
+            first_moves.append(len(moves))
+            denominator = lcm(*(move.chance.denominator for move in choice.moves))
+            weights += [int(move.chance * denominator) for move in choice.moves]
+    sequences = [[owner for owner, _ in game], first_choices, first_moves, [move.target for move in moves], weights]
+    sequences += [[move.reward.numerator for move in moves], [move.reward.denominator for move in moves]]
+    data = b""
+    for entries in sequences:
+        if all(-(2**63) <= entry < 2**63 for entry in entries):
+            data += b"i%d:" % len(entries) + b"".join(n.to_bytes(8, "little", signed=True) for n in entries)
+        else:
+            data += b"x%d:" % len(entries) + b"".join(b"%x," % n for n in entries)
+    return "sha256:" + hashlib.sha256(data).hexdigest()
+
+
+# The rules
+
+
+def sides(proof):
+    require(set(proof) in ({"both"}, {"lower", "upper"}), "a proof needs both, or lower and upper")
+    return [(WHITE, proof.get("both") or proof["lower"]), (BLACK, proof.get("both") or proof["upper"])]
+
+
+def live_choices(game, player, bound):
+    for v, (chosen, (owner, choices)) in enumerate(zip(naturals(bound["strategy"], len(game)), game, strict=True)):
+        require(chosen < len(choices), f"the strategy names no choice of position {v}")
+        yield from ((v, choice) for choice in ([choices[chosen]] if owner == player else choices))
+
+
+def average(game, proof):
+    gains = []
+    for player, bound in sides(proof):
+        g, h = numbers(bound["gain"], len(game)), numbers(bound["bias"], len(game))
+        for v, choice in live_choices(game, player, bound):
+            drift = player * (sum(move.chance * g[move.target] for move in choice.moves) - g[v])
+            ahead = sum(move.chance * (move.reward + h[move.target]) for move in choice.moves)
+            require(drift >= 0, f"rule (a) fails at position {v}")
+            require(drift > 0 or player * (ahead - choice.scale * g[v] - h[v]) >= 0, f"rule (b) fails at position {v}")
+        gains.append(g)
+    return list(zip(*gains, strict=True))
+
+
+def gainer_of(game, final, missed=0):
+    moves = [move for v, choice in all_choices(game) if v not in final for move in choice.moves]
+    signs = [missed, *(move.reward for move in moves if not (missed and move.target in final))]
+    return WHITE if min(signs) >= 0 else BLACK if max(signs) <= 0 else None
+
+
+def total(game, final, proof, missed=0):
+    gainer, bounds = gainer_of(game, final, missed), []
+    for player, bound in sides(proof):
+        x = numbers(bound["values"], len(game))
+        ranks, levels = naturals(bound["ranks"], len(game)), naturals(bound["levels"], len(game))
+        for v, choice in live_choices(game, player, bound):
+            require(not (x[v] and (v in final or levels[v])), f"rule (c) fails at position {v}")
+            require(not (levels[v] and (v in final or gainer is None)), f"rule (c) fails at position {v}")
+            if v not in final:
+                require_sum_rules(v, choice, player, gainer, missed, x, ranks, levels)
+        bounds.append([gainer * inf if level else value for value, level in zip(x, levels, strict=True)])
+    require(
+        all((abs(a) == inf) == (abs(b) == inf) for a, b in zip(*bounds, strict=True)), "the infinite positions differ"
+    )
+    return list(zip(*bounds, strict=True))
+
+
+def require_sum_rules(v, choice, player, gainer, must_end, x, ranks, levels):
+    successors = [move.target for move in choice.moves]
+    earns, descends = any(move.reward for move in choice.moves), any(ranks[u] < ranks[v] for u in successors)
+    if levels[v]:
+        drops = any(0 < levels[u] < levels[v] for u in successors)
+        stays = all(0 < levels[u] <= levels[v] for u in successors) and (earns or descends or must_end)
+        require(player != gainer or drops or stays, f"rule (f) fails at position {v}")
+    elif any(levels[u] for u in successors):
+        require(player == gainer, f"rule (d) fails at position {v}")
+    else:
+        drift = mean(choice, lambda move: move.reward + x[move.target]) - x[v]
+        require(player * drift >= 0, f"rule (d) fails at position {v}")
+        if player == gainer:
+            progress = must_end or earns or descends or player * x[v] <= 0
+        elif must_end:
+            progress = descends
+        elif gainer is None:
+            progress = descends or (not earns and all(ranks[u] == 0 == x[u] for u in [v, *successors]))
+        else:
+            progress = player * x[v] <= 0
+        require(progress, f"rule (e) fails at position {v}")
+
+
+def induction(game, steps, last, fixed, proof):
+    require(set(proof) == {"places"}, "an induction needs its places")
+    places = proof["places"]
+    require(places is not None or all(low == high for low, high in last), "an exact induction needs exact payoffs")
+    require(places is None or places >= 0, "the places are negative")
+
+    def run(x, rounding):
+        def rounded(value):
+            return value if places is None else Fraction(rounding(value * 2**places), 2**places)
+
+        def best(position):
+            earned = (rounded(mean(choice, lambda move: move.reward)) for choice in position.choices)
+            ahead = (rounded(mean(choice, lambda move: x[move.target])) for choice in position.choices)
+            return (max if position.owner == WHITE else min)(map(sum, zip(earned, ahead, strict=True)))
+
+        x = list(map(rounded, x))
+        for _ in range(steps):
+            x = [fixed[v] if v in fixed else best(position) for v, position in enumerate(game)]
+        return x
+
+    return list(zip(run([low for low, _ in last], floor), run([high for _, high in last], ceil), strict=True))
+
+
+# The reductions. Each takes its proofs from an iterator.
+
+
+def values_of(game, objective, proofs):
+    kind, targets = objective["type"], set(objective.get("targets", ()))
+    if kind in ("mean-payoff", "parity"):
+        return mean_payoff(as_mean_payoff(game, objective), next(proofs))
+    if kind == "time-average":
+        return average(game, next(proofs))
+    if kind in ("total", "reward-until"):
+        return total(game, targets, next(proofs), {None: 0, "inf": 1, "-inf": -1}[objective.get("missed")])
+    if kind == "horizon":
+        last = [(payoff, payoff) for payoff in map(number, objective["final"])]
+        return induction(game, objective["steps"], last, {}, next(proofs))
+    if kind == "discounted":
+        end = len(game)
+        stopping = [Position(owner, [discounted(choice, end) for choice in choices]) for owner, choices in game]
+        return total([*stopping, Position(CHANCE, [Choice([Move(end, 0, 1)], 1)])], {end}, next(proofs))[:end]
+    if kind == "reach":
+        return reach(game, objective, proofs)
+    return if_reached(game, targets, proofs)
+
+
+def as_mean_payoff(game, objective):
+    if objective["type"] == "mean-payoff":
+        return game
+    if objective["type"] == "parity":
+        degrees, d = {}, 0
+        for priority in sorted(set(objective["priorities"])):
+            d += (priority - d) % 2
+            degrees[priority] = d
+        weights = [Fraction(-len(game)) ** degrees[priority] for priority in objective["priorities"]]
+        return with_moves(game, lambda v, move: move._replace(reward=weights[v]))
+    require(
+        objective["type"] == "reach" and (objective["first"], objective["last"]) == (0, None), "it is no mean payoff"
+    )
+    targets, decided = set(objective["targets"]), {*objective["targets"], *objective["avoid"]}
+    game = with_moves(game, lambda v, move: move._replace(reward=Fraction((v in targets) != objective["negated"])))
+    for v in decided:
+        game[v].choices[:] = [Choice([Move(v, moves[0].reward, Fraction(1))], 1) for moves, _ in game[v].choices]
+    return game
+
+
+def mean_payoff(game, proof):
+    if "gain" in sides(proof)[0][1]:
+        return average(game, proof)
+    moves = [{move[:2] for choice in choices for move in choice.moves} for _, choices in game]
+    paid = {v: min(own)[1] for v, own in enumerate(moves) if len(own) == 1 and min(own)[0] == v}
+    require(not any(r for v, own in enumerate(moves) if v not in paid for _, r in own), "the average is no sum")
+    entering = with_moves(game, lambda v, move: move._replace(reward=paid.get(move.target, 0)))
+    require(gainer_of(entering, paid) is not None, "the signs are mixed")
+    return [(a + paid.get(v, 0), b + paid.get(v, 0)) for v, (a, b) in enumerate(total(entering, paid, proof))]
+
+
+def discounted(choice, end):
+    moves = [move._replace(chance=move.chance * choice.scale) for move in choice.moves]
+    moves.append(Move(end, mean(choice, lambda move: move.reward), 1 - choice.scale))
+    return Choice([move for move in moves if move.chance], 1)
+
+
+def reaching(game, targets, final, proof):
+    entering = with_moves(game, lambda v, move: move._replace(reward=int(move.target in targets)))
+    return [(a + (v in targets), b + (v in targets)) for v, (a, b) in enumerate(total(entering, final, proof))]
+
+
+def reach(game, objective, proofs):
+    if objective["negated"]:
+        return [(1 + a, 1 + b) for a, b in negated(reach(swapped(game), objective | {"negated": False}, proofs))]
+    game = with_moves(game, lambda v, move: move._replace(reward=0))
+    targets, avoided = set(objective["targets"]), dict.fromkeys(objective["avoid"], 0)
+    decided = avoided | dict.fromkeys(targets, 1)
+    if objective["last"] is None:
+        bounds = reaching(game, targets, decided, next(proofs))
+    else:
+        last = [(int(v in targets),) * 2 for v in range(len(game))]
+        bounds = induction(game, objective["last"] - objective["first"], last, decided, next(proofs))
+    return induction(game, objective["first"], bounds, avoided, next(proofs)) if objective["first"] else bounds
+
+
+def exactly(bounds):
+    require(all(low == high for low, high in bounds), "the bounds differ")
+    return [low for low, _ in bounds]
+
+
+def if_reached(game, targets, proofs):
+    require(gainer_of(game, targets) is not None, "the signs are mixed")
+    if gainer_of(game, targets) == BLACK:
+        opposite = with_moves(swapped(game), lambda v, move: move._replace(reward=-move.reward))
+        return negated(if_reached(opposite, targets, proofs))
+
+    def keeping(game, is_kept):
+        return [Position(o, [c for c in own if v in final or is_kept(v, c)]) for v, (o, own) in enumerate(game)]
+
+    def drift(v, choice):
+        return mean(choice, lambda move: c[move.target]) - c[v]
+
+    final = targets | {v for v, p in enumerate(exactly(reaching(game, targets, targets, next(proofs)))) if p == 0}
+    infinite = {v for v, value in enumerate(exactly(total(game, final, next(proofs)))) if value == inf}
+    final |= infinite
+    game = with_moves(game, lambda v, move: move._replace(reward=move.reward * (v not in final)))
+    game = keeping(game, lambda v, choice: not any(move.target in infinite for move in choice.moves))
+    c = exactly(reaching(game, targets, final, next(proofs)))
+    weighted = with_moves(game, lambda v, move: move._replace(reward=move.reward * c[move.target]))
+    s = exactly(total(keeping(weighted, lambda v, choice: drift(v, choice) == 0), final, next(proofs)))
+    require(inf not in s, "the rest is infinite")
+    dropped = [(v, choice) for v, choice in all_choices(weighted) if v not in final and drift(v, choice)]
+    ratios = ((s[v] - mean(own, lambda move: move.reward + s[move.target])) / drift(v, own) for v, own in dropped)
+    if (enough := max(ratios, default=0)) > 0:
+        s = exactly(total(*counting(game, final, enough, c, s), next(proofs)))[: len(game)]
+    return [(inf, inf) if v in infinite else (value, value) for v, value in enumerate(s)]
+
+
+def counting(game, final, enough, c, s):
+    rewards = [move.reward for _, choice in all_choices(game) for move in choice.moves]
+    unit = Fraction(gcd(*(r.numerator for r in rewards)), lcm(*(r.denominator for r in rewards)))
+    copies, copied = ceil(enough / unit), []
+
+    def counted(count, move):
+        count += move.reward / unit
+        if move.target in final or count >= copies:
+            return Move(min(final), count * unit * c[move.target] + s[move.target], move.chance)
+        return Move(move.target + int(count) * len(game), 0, move.chance)
+
+    for count in range(copies):
+        copied += with_moves(game, lambda v, move, count=count: counted(count, move))
+    return copied, {v + count * len(game) for v in final for count in range(copies)}
+
+
+# Verdicts
+
+
+def held(game, objective, answer, players):
+    """The game in which these players follow the answer."""
+    shares, smaller = iter(map(Fraction, answer.get("mixture", ()))), []
+    for v, (owner, choices) in enumerate(game):
+        own = [next(shares) for _ in choices] if "mixture" in answer else None
+        if owner in players and own is None:
+            choices = [dict(enumerate(choices))[answer["white" if owner == WHITE else "black"][v]]]
+        elif owner in players:
+            require(min(own) >= 0 and sum(own) == 1 and objective["type"] != "parity", "the mixture is none")
+            choices = [mixed(list(zip(own, choices, strict=True)), objective["type"] == "discounted")]
+        smaller.append(Position(owner, choices))
+    return smaller
+
+
+def mixed(shared, is_discounted):
+    scale = sum(share * choice.scale for share, choice in shared)
+    moves = []
+    for share, choice in shared:
+        weight = share * choice.scale / scale if is_discounted and scale else share
+        moves += [move._replace(chance=weight * move.chance) for move in choice.moves if weight]
+    if is_discounted:
+        reward = sum(share * mean(choice, lambda move: move.reward) for share, choice in shared)
+        moves = [move._replace(reward=reward) for move in moves]
+    return Choice(moves, scale)
+
+
+def difference(left, right):
+    """Equal infinities differ by 0, and a Fraction never meets a float."""
+    if inf in (abs(left[0]), abs(right[0])):
+        return (0, 0) if left[0] == right[0] else (inf, inf) if left[0] > right[0] else (-inf, -inf)
+    return left[0] - right[1], left[1] - right[0]
+
+
+def absolute(bounds):
+    return max(bounds[0], -bounds[1], 0), max(-bounds[0], bounds[1])
+
+
+def at_most(excess, epsilon=0, unit=(1, 1)):
+    """Whether excess <= epsilon * |unit| is certain, and whether it is possible."""
+    least, most = (0, 0) if abs(unit[0]) == inf else absolute(unit)
+    return excess[1] <= epsilon * least, excess[0] <= epsilon * most
+
+
+def choice_value(v, choice, objective, values):
+    kind, targets = objective["type"], objective.get("targets", [])
+    is_unbounded = kind == "reach" and (objective["first"], objective["last"]) == (0, None)
+    require(is_unbounded or kind in ("total", "reward-until", "discounted"), "this objective has no Q-values")
+    if v in targets or v in objective.get("avoid", ()):
+        return values[v]
+    for move in choice.moves:
+        if abs(values[move.target][0]) == inf:
+            return values[move.target]
+    earned = 0 if kind == "reach" else mean(choice, lambda move: move.reward)
+    return [earned + choice.scale * sum(m.chance * values[m.target][end] for m in choice.moves) for end in (0, 1)]
+
+
+def inequalities(game, objective, claim, known, same):
+    answer, epsilon, notion = claim["answer"], Fraction(claim["epsilon"]), claim["notion"]
+    centre, is_relative = "payoff" if notion.endswith("equilibrium") else "value", notion.startswith("relative")
+    scope = range(len(game)) if claim["start"] is None else naturals([claim["start"]], 1)
+
+    def near(claimed, value):
+        return at_most(absolute(difference([number(claimed)] * 2, value)), epsilon, value if is_relative else (1, 1))
+
+    if ("white" in answer or "black" in answer) and "winners" not in answer:
+        rewards = [m.reward for _, c in all_choices(game) for m in c.moves] + list(
+            map(number, objective.get("final", ()))
+        )
+        require(
+            centre in same and not (is_relative and (min(rewards) < 0 or objective["type"] == "parity")), "no notion"
+        )
+    for v in scope:
+        at = {name: known[stand_in][v] for name, stand_in in same.items()}
+        for left, right in () if "winners" in answer else (("hi", centre), (centre, "lo")):
+            if left in at and right in at and same[left] != same[right]:
+                yield at_most(difference(at[left], at[right]), epsilon, at[centre] if is_relative else (1, 1))
+        if "values" in answer:
+            yield near(answer["values"][v], at["value"])
+        if "lower" in answer:
+            yield at_most(difference([number(answer["lower"][v])] * 2, at["value"]))
+        if "upper" in answer:
+            yield at_most(difference(at["value"], [number(answer["upper"][v])] * 2))
+        if "winners" in answer:
+            winner = {"white": WHITE, "black": BLACK}[answer["winners"][v]]
+            wins_at_zero = OWNERS[objective.get("zero_wins", "white")] == winner
+            for name in at.keys() & {"value", "lo" if winner == WHITE else "hi"}:
+                worst, best = sorted(winner * end for end in at[name])
+                yield worst > 0 or (worst == 0 and wins_at_zero), best > 0 or (best == 0 and wins_at_zero)
+    for (v, choice), claimed in zip(all_choices(game), answer.get("q_values", ()), strict="q_values" in answer):
+        if v in scope and game[v].owner != CHANCE:
+            yield near(claimed, choice_value(v, choice, objective, known["value"]))
+
+
+def stand_ins(game, answer):
+    claimed = {OWNERS[name] for name in ("white", "black") if name in answer}
+    deciding = {owner for owner, choices in game if len(choices) > 1}
+    needed = [name for name in HELD if set(HELD[name]) <= claimed and not (name == "payoff" and "winners" in answer)]
+    return {name: next(other for other in HELD if set(HELD[other]) == set(HELD[name]) & deciding) for name in needed}
+
+
+def in_held_game(game, answer, name, proof):
+    """Version 1 counts a held player's choices as the whole game does."""
+    converted = {}
+    for player, bound in sides(proof):
+        require("gain" in bound, "version 1 has only averages")
+        strategy = list(bound["strategy"])
+        for v in (v for v, (owner, _) in enumerate(game) if owner in HELD[name]):
+            claimed = answer["white" if game[v].owner == WHITE else "black"][v]
+            require(game[v].owner != player or strategy[v] == claimed, "a held player leaves the claimed choice")
+            strategy[v] = 0
+        converted["lower" if player == WHITE else "upper"] = bound | {"strategy": strategy}
+    return converted
+
+
+def check_stationary(game, claim, proof):
+    size = len(game)
+    require(all(len(choices) == 1 for _, choices in game), "it is no chain")
+    claimed, shares = numbers(claim["claimed"], size), numbers(proof["shares"], size)
+    ranks, classes = naturals(proof["ranks"], size), proof["classes"]
+    anchors = sorted(classes[v] for v in range(size) if ranks[v] == 0)
+    require(anchors == list(range(len(anchors))) and set(classes) <= {-1, *anchors}, "the classes lack their anchors")
+    inflow, sums, masses = [0] * size, dict.fromkeys(anchors, 0), dict.fromkeys(anchors, 0)
+    for v, choice in all_choices(game):
+        require(
+            ranks[v] == 0 or any(ranks[m.target] < ranks[v] for m in choice.moves), f"position {v} does not descend"
+        )
+        for move in choice.moves:
+            require(classes[v] in (-1, classes[move.target]), "a class is not closed")
+            inflow[move.target] += shares[v] * move.chance
+        require(classes[v] >= 0 or shares[v] == 0, "a share lies outside the classes")
+        if classes[v] >= 0:
+            sums[classes[v]] += shares[v]
+            masses[classes[v]] += max(claimed[v], 0)
+    require(inflow == shares and set(sums.values()) == {1}, "the shares are not stationary")
+    masses = masses if any(masses.values()) else sums
+    truth = [share * masses.get(own, 0) / sum(masses.values()) for share, own in zip(shares, classes, strict=True)]
+    units = truth if claim["notion"] == "relative" else [1] * size
+    errors = (abs(a - b) - Fraction(claim["epsilon"]) * unit for a, b, unit in zip(claimed, truth, units, strict=True))
+    require(claim["holds"] is (max(errors) <= 0), "the proof does not give the stated outcome")
+
+
+def check(game_document, certificate):
+    """The proven bounds on each position's value. Raises Invalid, or another error if the certificate is malformed."""
+    (game, objective), claim = read_game(game_document), certificate["claim"]
+    require(certificate["format"] == "exactbwr-certificate" and certificate["version"] in (1, 2), "an unknown format")
+    is_first_version, answer = certificate["version"] == 1, claim.get("answer", {})
+    if is_first_version and objective["type"] != "mean-payoff":
+        game, objective = as_mean_payoff(game, objective), {"type": "mean-payoff"}
+    require(certificate["game"] == digest(game), "it is for another game")
+    if claim["type"] == "stationary":
+        require(objective["type"] != "time-average", "the chain is in continuous time")
+        return check_stationary(game, claim, certificate["stationary"])
+    require(is_first_version or certificate["objective"] == objective, "it is for another objective")
+    same, known = stand_ins(game, answer), {}
+    require(set(certificate["proofs"]) == set(same.values()), "it has not exactly the proofs that are needed")
+    for name, proofs in certificate["proofs"].items():
+        proofs = iter([in_held_game(game, answer, name, proofs)] if is_first_version else proofs)
+        known[name] = values_of(held(game, objective, answer, HELD[name]), objective, proofs)
+        require(next(proofs, None) is None, "a proof is left over")
+    require(claim["type"] in (("verdict",) if answer else ("values", "bounds")), "the claim is of no known type")
+    if claim["type"] == "values":
+        exactly(known["value"])
+    if claim["type"] == "verdict":
+        require(claim["notion"].removesuffix("-equilibrium") in ("absolute", "relative"), "the notion is unknown")
+        require(Fraction(claim["epsilon"]) >= 0, "epsilon is negative")
+        found = list(inequalities(game, objective, claim, known, same))
+        outcomes = {True: all(certain for certain, _ in found), False: not all(possible for _, possible in found)}
+        require(isinstance(claim["holds"], bool) and outcomes[claim["holds"]], "the proofs do not give the outcome")
+    return known["value"]
+
+
+def main(game_path, certificate_path):
+    sys.set_int_max_str_digits(0)
+    try:
+        with open(game_path, encoding="utf-8-sig") as first, open(certificate_path, encoding="utf-8-sig") as second:
+            game, certificate = (json.load(file, parse_float=Fraction) for file in (first, second))
+    except (OSError, ValueError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    try:
+        bounds = check(game, certificate)
+    except (Invalid, LookupError, TypeError, ValueError, AttributeError, ArithmeticError, StopIteration) as error:
+        print(f"INVALID: {error!s}" if isinstance(error, Invalid) else f"INVALID: it is malformed ({error!r})")
+        return 1
+    print("VALID:", {key: part for key, part in certificate["claim"].items() if key not in ("answer", "claimed")})
+    for name, (low, high) in zip(game["positions"], bounds or (), strict=False):
+        print(f"{name!r}: {low}" if low == high else f"{name!r}: from {low} to {high}")
+    return 0
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        print(__doc__, file=sys.stderr)
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) == 3 else 2)

@@ -1,0 +1,69 @@
+"""bundle."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exactbwr.cli import options
+from exactbwr.cli.terminal import plain, say, working
+from exactbwr.formats import files
+from exactbwr.formats.certificate_file import certificate_text
+from exactbwr.formats.writing import json_text
+from exactbwr.model.describing import question_of
+from exactbwr.model.errors import InputError
+from exactbwr.questions.model import Model, Prop
+from exactbwr.questions.results import Result
+from exactbwr.testing.corpus import FOLDER
+
+_INTRODUCTION = """# Certified results
+
+`model/` has the files that were read. Each question became one or more games, and each game's values have a certificate.
+`check.py` confirms a certificate with nothing but Python 3.11 or later, and prints the values that it proves. It does
+not read the model: that a game is the model's has to be taken from exactbwr, which wrote this folder by
+
+    {command}
+"""
+
+
+@click.command()
+@options.reads_model(several=True)
+@click.argument("folder", type=Path)
+@click.option("--precision", metavar="E", help="Certify bounds at most E apart, instead of exact values.")
+@click.option("--relative", is_flag=True, help="The precision is a share of the value.")
+def bundle(model: Model, prop: tuple[str, ...], folder: Path, **how: Any) -> None:
+    """Write a FOLDER that can go with a paper.
+
+    It holds the model, each question's games and certificates, a short independent checker, and how to run it.
+    """
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: it is there already, and is not an empty folder")
+    inputs = list(dict.fromkeys(files.inputs_so_far()))
+    if len({path.name for path in inputs}) < len(inputs):
+        raise InputError("two of the model's files have the same name")
+    asked: list[Prop] = list(prop or model.properties)
+    with working():
+        results = [model.ask(one, **how) for one in asked or [None]]
+
+    contents: dict[Path, str | bytes] = {folder / "model" / path.name: path.read_bytes() for path in inputs}
+    contents[folder / "check.py"] = (FOLDER / "check.py").read_bytes()
+    sections = [
+        _INTRODUCTION.format(command=plain(shlex.join(["exactbwr", *click.get_current_context().meta["words"]])))
+    ]
+    for number, result in enumerate(results, 1):
+        sections.append(_section(number, result, folder, contents))
+    files.make_folder(folder / "model")
+    files.write(contents | {folder / "README.md": "\n".join(sections)})
+    say(f"Wrote {folder}, with {len(results)} question(s). Its README.md says how to check them.")
+
+
+def _section(number: int, result: Result, folder: Path, contents: dict[Path, str | bytes]) -> str:
+    """Adds the result's files to `contents`. Users' text is indented, so that it stays text."""
+    lines = [f"## Question {number}", "", f"    {plain(result.prop)}", f"    Result: {result.text}", ""]
+    for part, solution in enumerate(result.solutions, 1):
+        game, proof = (f"{number}.{part}.{kind}.json" for kind in ("game", "certificate"))
+        contents[folder / game] = json_text(solution.game)
+        contents[folder / proof] = certificate_text(solution.certificate)
+        lines += [f"    # {plain(question_of(solution.game))}", f"    python3 check.py {game} {proof}"]
+    return "\n".join([*lines, *(f"    # note: {plain(note)}" for note in result.notes), ""])
