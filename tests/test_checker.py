@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 import oracles
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import exactbwr
 from exactbwr import Certificate, Game

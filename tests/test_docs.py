@@ -1,6 +1,7 @@
 """Every example in the README and the docs, a page at a time in a fresh folder. `.ci/run` runs the `sh` blocks."""
 
 import doctest
+import inspect
 import os
 import re
 import shutil
@@ -8,8 +9,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import hypothesis
 import pytest
 from conftest import ROOT
+
+import exactbwr
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?ms)(?:^<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```$")
@@ -40,7 +44,7 @@ def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
             Path(file).write_text(text, encoding="utf-8")
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
-            assert not doctest.DocTestRunner().run(test, clear_globs=False).failed
+            assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test, clear_globs=False).failed
             names = test.globs
         elif language == "console":
             run_commands(text)
@@ -48,7 +52,11 @@ def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
             assert (page.name, language) == ("README.md", "sh"), "nothing runs this block"
 
 
-@pytest.mark.parametrize("page", PAGES + sorted(ROOT.glob("proofs_notes/*.md")), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [*PAGES, *sorted(ROOT.glob("proofs_notes/*.md")), ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"],
+    ids=lambda page: page.name,
+)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / name if name else page
@@ -61,3 +69,18 @@ def test_links_lead_somewhere(page):
 def test_the_benchmark_runs_and_its_answers_agree(stormpy, tmp_path):
     subprocess.run([sys.executable, "-m", "benchmarks", "--quick", "--out", tmp_path], cwd=ROOT, check=True)
     assert (tmp_path / "benchmark.md").read_text(encoding="utf-8").count("| agree |") == 4
+
+
+PUBLIC = [getattr(package, name) for package in (exactbwr, exactbwr.testing) for name in package.__all__]
+
+
+@pytest.mark.parametrize("function", filter(inspect.isfunction, PUBLIC), ids=lambda function: function.__name__)
+def test_each_public_function_has_an_example_that_runs(function, tmp_path, monkeypatch):
+    if "stormpy" in function.__name__:
+        pytest.importorskip("stormpy", reason='it needs the extra "storm"')
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = vars(inspect.getmodule(function)) | {"exactbwr": exactbwr, "hypothesis": hypothesis}
+    test = doctest.DocTestParser().get_doctest(inspect.getdoc(function), names, function.__name__, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert (failed, attempted > 0) == (0, True)

@@ -9,8 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from oracles import zielonka
 from samples import DRN, MEAN_PAYOFF, PRISM, PROP, STORM, VALUES
 

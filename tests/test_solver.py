@@ -7,8 +7,7 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from flint import fmpq, fmpq_mat
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import exactbwr
 from exactbwr import Game

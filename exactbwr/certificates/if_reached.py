@@ -13,8 +13,7 @@ import numpy as np
 
 from exactbwr.certificates.problems import Stopping
 from exactbwr.certificates.prover import Prover, reaching
-from exactbwr.model import integers as ints
-from exactbwr.model import limits
+from exactbwr.model import integers as ints, limits
 from exactbwr.model.arena import BLACK, RANDOM, Arena
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import LimitError, UnsupportedError

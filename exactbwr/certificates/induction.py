@@ -7,8 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from exactbwr.certificates.problems import Induction
-from exactbwr.model import integers as ints
-from exactbwr.model import limits
+from exactbwr.model import integers as ints, limits
 from exactbwr.model.arena import BLACK, WHITE, Arena
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, LimitError

@@ -15,8 +15,7 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exactbwr.chains.float_solvers import Singular, float_solver
-from exactbwr.model import integers as ints
-from exactbwr.model import limits
+from exactbwr.model import integers as ints, limits
 from exactbwr.model.errors import LimitError
 from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals

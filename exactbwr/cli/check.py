@@ -59,9 +59,10 @@ def _say_about_game(result: Check, claim: dict[str, Any], game: Game) -> None:
         columns = {"value": columns["lower"]}
     proved = f"these {claim['type']}"
     if claim["type"] == "verdict":
-        scope = "at all positions" if claim["start"] is None else f"from {claim['start']}"
+        judged = [part if game.words.is_game or "'s " not in part else "the policy" for part in claim["judged"]]
+        scope = f"at all {game.words.position}s" if claim["start"] is None else f"from {claim['start']}"
         outcome = "holds" if claim["holds"] else "is refuted"
-        proved = f"that its answer ({', '.join(claim['judged'])}) {outcome} {scope} {_standard(claim)}"
+        proved = f"that its answer ({', '.join(judged)}) {outcome} {scope} {_standard(claim)}"
         columns |= {f"claimed {key}": _claimed(game, part) for key, part in claim["answer"].items()}
     is_plain = game.question is None and isinstance(game.objective, MeanPayoff)
     say(f"VALID: the certificate proves {proved}{'' if is_plain else f' for {question_of(game)}'}.")

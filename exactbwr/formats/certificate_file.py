@@ -43,6 +43,8 @@ def save_certificate(certificate: AnyCertificate, path: PathLike) -> None:
 
     Raises:
         InputError: The file cannot be written.
+
+    >>> save_certificate(exactbwr.solve(exactbwr.load("examples/licence.json")).certificate, "proof.json")
     """
     files.write({Path(path): certificate_text(certificate)})
 
@@ -282,6 +284,10 @@ def check(game: Game, certificate: AnyCertificate | PathLike | dict[str, Any]) -
 
     Raises:
         InputError: The file cannot be read, or has a later version.
+
+    >>> game = exactbwr.load("examples/licence.json")
+    >>> check(game, exactbwr.solve(game).certificate).valid
+    True
     """
     if not isinstance(certificate, Certificate):
         document = read_document(certificate)

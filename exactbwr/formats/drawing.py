@@ -26,7 +26,18 @@ IMAGES = ("svg", "png", "pdf")
 
 
 def draw(game: Game, verdict: Any = None) -> Any:
-    """A `graphviz.Digraph`, which a notebook shows inline: owners, values, optimal moves and a refuted one."""
+    """A `graphviz.Digraph`, which a notebook shows inline: owners, values, optimal moves and a refuted one.
+
+    Args:
+        game: A small game.
+        verdict: What `verify` returned for it.
+
+    Raises:
+        LimitError: The game is too large to draw.
+
+    >>> draw(exactbwr.load("examples/licence.json")).source.startswith("digraph")
+    True
+    """
     if game.size > limits.DRAWN_POSITIONS or game.move_count > 10 * limits.DRAWN_POSITIONS:
         raise LimitError(f"a drawing takes at most {limits.DRAWN_POSITIONS} positions and ten times as many moves")
     solution, witness = solve(game), None if verdict is None else verdict.witness

@@ -89,6 +89,9 @@ def save(game: Game, path: PathLike, *, format: str | None = None) -> str | None
 
     Raises:
         InputError: The file cannot be written, or the format cannot hold this game.
+
+    >>> save(exactbwr.load("examples/machine.csv"), "machine.drn")
+    'R{"reward"}max=? [LRA]'
     """
     with located(path):
         format = format or Path(path).suffix.lower()[1:]

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model import limits
+from exactbwr.model import integers as ints, limits
 from exactbwr.model.arena import RANDOM, Arena
 from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.integers import Array

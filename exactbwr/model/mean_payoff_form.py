@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model import limits
+from exactbwr.model import integers as ints, limits
 from exactbwr.model.arena import Arena
 from exactbwr.model.errors import LimitError
 from exactbwr.model.integers import Array

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exactbwr.model import integers as ints
-from exactbwr.model import numbers
+from exactbwr.model import integers as ints, numbers
 from exactbwr.model.errors import InputError
 from exactbwr.model.integers import Array, Integers
 

@@ -65,13 +65,35 @@ class Perturbation:
 
 
 def delta(game: Game, epsilon: Number) -> Fraction:
-    """δ(G, ε) of the game's BWR form, exactly."""
+    """δ(G, ε) of the game's BWR form, exactly.
+
+    Args:
+        game: A game that has a form as a mean payoff.
+        epsilon: How far each probability may move.
+
+    Raises:
+        InputError: It is more than half the least probability.
+
+    >>> delta(Game.of(random={"a": [("a", 0, "1/2"), ("a", 1, "1/2")]}), "1/100")
+    Fraction(229, 2500)
+    """
     game = game.to_bwr()
     return Fraction(Size.of(game).delta(_admissible(game, epsilon), game.largest_reward))
 
 
 def perturb(game: Game, epsilon: Number) -> Perturbation:
-    """Move each probability of the BWR form by up to `epsilon`, as harmfully as possible, and compare with Lemma 2."""
+    """Move each probability of the BWR form by up to `epsilon`, as harmfully as possible, and compare with Lemma 2.
+
+    Args:
+        game: A game that has a form as a mean payoff.
+        epsilon: How far each probability may move.
+
+    Raises:
+        InputError: It is more than half the least probability.
+
+    >>> perturb(Game.of(random={"a": [("a", 0, "1/2"), ("a", 1, "1/2")]}), "1/100").to_json()["holds"]
+    True
+    """
     game = game.to_bwr()
     size, x, values = Size.of(game), _admissible(game, epsilon), solve(game).values.vector
     extremes = [most_moved(game, x, player) for player in (WHITE, BLACK)]

@@ -49,6 +49,9 @@ def load_model(
         InputError: A file is malformed, or a reachable state has a wrong sum, range or number.
         UnsupportedError: The model has intervals, clocks, partial observation or concurrent moves.
         LimitError: It has too many states.
+
+    >>> load_model("examples/coin.prism").ask('T=? [F "heads"]').result
+    Fraction(2, 1)
     """
     entries = _entries(props)
     with located(path):
@@ -104,6 +107,9 @@ def load(
 
     Raises:
         InputError: As `load_model` does, or the property does not fit the model.
+
+    >>> exactbwr.solve(load("examples/coin.prism", prop='P=? [F<=2 "heads"]')).result
+    Fraction(3, 4)
     """
     how: dict[str, Any] = {"props": props, "format": format, "deadlock_rewards": deadlock_rewards, "discount": discount}
     return load_model(path, constants=constants, snap=snap, normalize=normalize, build=False, **how).game(prop)
@@ -118,5 +124,10 @@ def from_stormpy(model: Any, *, prop: str | None = None) -> Game:
 
     Raises:
         InputError: The property does not fit the model.
+
+    >>> import stormpy
+    >>> built = stormpy.build_model[float](stormpy.parse_prism_program("examples/coin.prism"))
+    >>> exactbwr.solve(from_stormpy(built, prop='T=? [F "heads"]')).result
+    Fraction(2, 1)
     """
     return Model(labelled_model(model)).game(prop)

@@ -26,7 +26,7 @@ from exactbwr.model.integers import Array
 from exactbwr.model.labelled import LabelledModel
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.model.objectives import MeanPayoff, checked_discount
-from exactbwr.model.outcome import Outcome, parse_printed
+from exactbwr.model.outcome import Outcome
 from exactbwr.questions.evaluation import Asked, Evaluation
 from exactbwr.questions.oracles import InvalidPart, Replaying, Solving
 from exactbwr.questions.posing import DeadlockChoice, as_until, default_query, discounted_query
@@ -171,7 +171,7 @@ class Model:
         Raises:
             InputError: As `ask` does, or the value is of the wrong kind.
         """
-        standard = _standard(value, epsilon, relative, slack)
+        standard = Standard.of(value, epsilon, relative, slack)
 
         def precisions(game: Game, states: Array | None) -> Iterable[Precision | None]:
             return [None] if exact or method == "enumerate" else narrowing(game, standard.epsilon, relative, states)
@@ -369,7 +369,7 @@ class Model:
             claim = document["claim"]
             if not isinstance(document["parts"], list) or not isinstance(claim, dict) or document["version"] != 2:
                 raise InputError("a certificate of a result has version 2, a claim and a list of parts")
-            standard = _stated_standard(claim) if claim.get("type") == "verdict" else None
+            standard = Standard.stated(claim) if claim.get("type") == "verdict" else None
         except UnsupportedError:
             raise
         except InputError as error:
@@ -397,20 +397,6 @@ class Model:
 def _raise_if_refused(tree: Tree) -> None:
     if isinstance(tree, Refused):
         raise type(tree.error)(*tree.error.args)
-
-
-def _standard(value: Any, epsilon: Number, relative: bool, slack: Number) -> Standard:
-    with located("the value"):
-        claimed = parse_printed(value)
-    with located("epsilon"):
-        if min(fraction(epsilon), fraction(slack)) < 0:
-            raise InputError("it must not be negative")
-    return Standard(claimed, fraction(epsilon), relative, fraction(slack))
-
-
-def _stated_standard(claim: dict[str, Any]) -> Standard:
-    require_keys(claim, ("type", "claimed", "notion", "epsilon", "slack", "holds"))
-    return _standard(claim["claimed"], claim["epsilon"], claim["notion"] == "relative", claim["slack"])
 
 
 def _game_result(

@@ -6,11 +6,12 @@ from fractions import Fraction
 from typing import Any
 
 from exactbwr.certificates.certificate import Certificate, ResultCertificate
+from exactbwr.formats.files import require_keys
 from exactbwr.model.enclosure import Extended
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.integers import Array
-from exactbwr.model.numbers import decimal_text, exact_text, readable
-from exactbwr.model.outcome import Outcome, Printed, ends, printed_json, printed_text
+from exactbwr.model.numbers import Number, decimal_text, exact_text, fraction, readable
+from exactbwr.model.outcome import Outcome, Printed, ends, parse_printed, printed_json, printed_text
 from exactbwr.model.tables import html_table
 from exactbwr.model.views import plain_data
 from exactbwr.solver.solution import Solution
@@ -114,6 +115,22 @@ class Standard:
     epsilon: Fraction
     is_relative: bool
     slack: Fraction = Fraction(0)  # allowed in any case, such as the rounding of the last printed digit
+
+    @staticmethod
+    def of(value: Any, epsilon: Number, relative: bool, slack: Number) -> "Standard":
+        """From a user's arguments."""
+        with located("the value"):
+            claimed = parse_printed(value)
+        with located("epsilon"):
+            if min(fraction(epsilon), fraction(slack)) < 0:
+                raise InputError("it must not be negative")
+        return Standard(claimed, fraction(epsilon), relative, fraction(slack))
+
+    @staticmethod
+    def stated(claim: dict[str, Any]) -> "Standard":
+        """From a certificate."""
+        require_keys(claim, ("type", "claimed", "notion", "epsilon", "slack", "holds"))
+        return Standard.of(claim["claimed"], claim["epsilon"], claim["notion"] == "relative", claim["slack"])
 
     def errors(self, outcome: Outcome) -> tuple[Extended, Extended]:
         """Bounds on the least ε with which the claim holds."""

@@ -19,7 +19,15 @@ def report(message: str) -> None:
 
 @contextmanager
 def on_progress(listener: Callable[[str], None]) -> Iterator[None]:
-    """Call `listener` with a short line of text at each step of the work done inside."""
+    """Call `listener` with a short line of text at each step of the work done inside.
+
+    Args:
+        listener: For example `print`.
+
+    >>> with on_progress(print):
+    ...     report("halfway")
+    halfway
+    """
     token = _listener.set(listener)
     try:
         yield

@@ -38,6 +38,8 @@ def assert_correct(game: Game, answer: Any, *, epsilon: Number | None = None, **
 
     Raises:
         SolverError: The answer is wrong or unreadable.
+
+    >>> assert_correct(Game.of(white={"a": [("a", 1), ("a", 2)]}), {"strategies": {"a": 1}})
     """
     __tracebackhide__ = True
     run = Run(repr(answer), answer) if isinstance(answer, Answer) else Function(lambda _: answer)(game)
@@ -79,6 +81,8 @@ def check_solver(
     Raises:
         SolverError: The solver failed. Its `findings` has each failure.
         InputError: An argument is unknown or wrong.
+
+    >>> check_solver(exactbwr.solve, "discounted", examples=5)
     """
     __tracebackhide__ = True
     known = [field.name for field in fields(Shape) if field.name != "kind"]

@@ -35,7 +35,11 @@ def traps() -> dict[str, str]:
 
 
 def corpus_games() -> dict[str, Game]:
-    """By name, with the numbers that floats cannot hold last."""
+    """By name, with the numbers that floats cannot hold last.
+
+    >>> corpus_games()["fork"].size
+    3
+    """
     return {name: load(FOLDER / "games" / f"{name}.json") for name in traps()}
 
 

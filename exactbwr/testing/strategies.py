@@ -43,22 +43,65 @@ class Bounds(TypedDict, total=False):
 
 
 def games(*, bwr: bool = True, max_random: int | None = None, **bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
-    """BWR-games. With `bwr=False`, a player's choice may be a distribution."""
+    """BWR-games. With `bwr=False`, a player's choice may be a distribution.
+
+    Args:
+        bwr: Whether each choice of a player is one move.
+        max_random: The most random positions.
+        bounds: The keywords that all these strategies take.
+
+    Raises:
+        InvalidArgument: A bound is wrong.
+
+    >>> hypothesis.find(games(), lambda game: game.size > 2).size
+    3
+    """
     return _games("game", bwr=bwr, max_random=max_random, **bounds)
 
 
 def mdps(*, bwr: bool = False, **bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
-    """MDPs that White controls. With `bwr=True`, chance has positions of its own."""
+    """MDPs that White controls. With `bwr=True`, chance has positions of its own.
+
+    Args:
+        bwr: Whether each choice of a player is one move.
+        bounds: The keywords that all these strategies take.
+
+    Raises:
+        InvalidArgument: A bound is wrong.
+
+    >>> hypothesis.find(mdps(), lambda game: game.size > 2).size
+    3
+    """
     return _games("mdp", bwr=bwr, **bounds)
 
 
 def markov_chains(**bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
-    """Games with random positions only."""
+    """Games with random positions only.
+
+    Args:
+        bounds: The keywords that all these strategies take.
+
+    Raises:
+        InvalidArgument: A bound is wrong.
+
+    >>> hypothesis.find(markov_chains(), lambda game: game.size > 2).size
+    3
+    """
     return _games("chain", **bounds)
 
 
 def mean_payoff_games(**bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]:
-    """Games without chance."""
+    """Games without chance.
+
+    Args:
+        bounds: The keywords that all these strategies take.
+
+    Raises:
+        InvalidArgument: A bound is wrong.
+
+    >>> hypothesis.find(mean_payoff_games(), lambda game: game.size > 2).size
+    3
+    """
     return _games("mean-payoff", **bounds)
 
 
@@ -66,6 +109,15 @@ def simple_stochastic_games(**bounds: Unpack[Bounds]) -> st.SearchStrategy[Game]
     """Fair coins, and no reward but for a loop of 1 at the last position but one; the last is a loop of 0.
 
     Play need not ever reach a sink.
+
+    Args:
+        bounds: The keywords that all these strategies take.
+
+    Raises:
+        InvalidArgument: A bound is wrong.
+
+    >>> hypothesis.find(simple_stochastic_games(), lambda game: game.size > 2).size
+    3
     """
     if bounds.keys() & {"rewards", "weights"}:
         raise InvalidArgument("the rewards and weights of a simple stochastic game are fixed")

@@ -155,6 +155,9 @@ def analyze(game: Game, answer: Any = None) -> Analysis:
     Raises:
         InputError: The answer lacks a choice that is needed.
         UnsupportedError: The game is in continuous time.
+
+    >>> analyze(Game.of(random={"a": ["b"], "b": ["a"]})).stationary
+    {'a': 1/2, 'b': 1/2}
     """
     require_game(game)
     if isinstance(game.objective, TimeAverage):

@@ -33,6 +33,10 @@ def load_answer(source: Any, game: Game, *, states: Any = None) -> Answer:
 
     Raises:
         InputError: It cannot be read, or its states or choices could be misaligned.
+
+    >>> game = exactbwr.load("examples/licence.json")
+    >>> exactbwr.verify(game, load_answer("examples/licence.answer.json", game)).holds
+    False
     """
     alignment = Alignment(game, states)
     if not isinstance(source, str | os.PathLike):

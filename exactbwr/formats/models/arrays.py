@@ -50,6 +50,9 @@ def from_arrays(
 
     Raises:
         InputError: The arrays do not have the layout, or a row does not sum to 1.
+
+    >>> exactbwr.solve(from_arrays([[0.9, 0.1], [0.5, 0.5]], [6, 0], layout="chain")).result
+    Fraction(5, 1)
     """
     if R is None and layout != "chain":
         raise InputError("an MDP needs its rewards R; only a chain can do without")
@@ -163,6 +166,10 @@ def to_arrays(game: Game) -> tuple[Array, Array]:
 
     Raises:
         InputError: It has two players.
+
+    >>> P, R = to_arrays(exactbwr.load("examples/machine.csv"))
+    >>> P.shape, R.shape
+    ((2, 2, 2), (2, 2))
     """
     if len(game.players) > 1:
         raise InputError("arrays cannot hold a two-player game")

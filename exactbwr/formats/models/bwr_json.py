@@ -30,6 +30,9 @@ def from_json(document: Any) -> Game:
 
     Raises:
         InputError: It is no valid game. The message names the move or the position.
+
+    >>> from_json({"positions": {"a": "white"}, "moves": [{"from": "a", "to": "a"}]}).size
+    1
     """
     files.require_keys(document, ("positions", "moves"), ("start", "objective"))
     if not isinstance(document["positions"], dict) or not isinstance(document["moves"], list):

@@ -33,6 +33,10 @@ def from_gymnasium(env: Any, discount: Number | None = None, *, snap: bool = Tru
 
     Raises:
         InputError: The environment has no table, or its moves depend on more than the state.
+
+    >>> import gymnasium
+    >>> exactbwr.solve(from_gymnasium(gymnasium.make("CliffWalking-v1"))).result
+    Fraction(-13, 1)
     """
     core = getattr(env, "unwrapped", env)
     if not hasattr(core, "P"):
@@ -93,6 +97,10 @@ def from_quantecon(model: Any, *, snap: bool = False, normalize: bool = False) -
 
     Raises:
         InputError: It is neither, or a row does not sum to 1.
+
+    >>> import quantecon
+    >>> exactbwr.analyze(from_quantecon(quantecon.MarkovChain([[0.9, 0.1], [0.5, 0.5]]))).stationary
+    {'0': 5/6, '1': 1/6}
     """
     how: dict[str, Any] = {"snap": snap, "normalize": normalize}
     if hasattr(model, "beta"):
@@ -117,6 +125,10 @@ def from_pandas(frame: Any, *, discount: Number | None = None, snap: bool = Fals
 
     Raises:
         InputError: A column or a cell is missing, or a row does not sum to 1.
+
+    >>> import pandas
+    >>> exactbwr.solve(from_pandas(pandas.read_csv("examples/machine.csv"), discount=0.9)).result
+    Fraction(430, 7)
     """
     if set(frame.index) == set(frame.columns):
         headings, columns = ["", *frame.columns], [list(frame.index), *(_cells(frame[key]) for key in frame.columns)]

@@ -6,8 +6,7 @@ import numpy as np
 
 from exactbwr.formats.models.draft import Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model import integers as ints
-from exactbwr.model import limits
+from exactbwr.model import integers as ints, limits
 from exactbwr.model.errors import InputError
 from exactbwr.model.integers import Array
 from exactbwr.model.labelled import Kind, Players, unsupported

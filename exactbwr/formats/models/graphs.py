@@ -21,6 +21,10 @@ def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = Non
 
     Raises:
         InputError: An edge lacks its reward and there is no default, or the graph is no valid game.
+
+    >>> import networkx
+    >>> from_networkx(networkx.cycle_graph(3, networkx.DiGraph), owner="white", default_reward=1).size
+    3
     """
     if not graph.is_directed():
         raise InputError("the graph must be directed")
@@ -51,8 +55,14 @@ def from_networkx(graph: Any, *, reward: str = "reward", owner: str | None = Non
 def to_networkx(game: Game) -> Any:
     """A MultiDiGraph with exact Fractions, which `from_networkx` turns back into the same game.
 
+    Args:
+        game: Any game that has a form as a mean payoff.
+
     Raises:
-        UnsupportedError: The objective has no form as a mean payoff, which is all that a graph can hold.
+        UnsupportedError: It has none, and a graph can hold nothing else.
+
+    >>> to_networkx(exactbwr.load("examples/licence.json")).number_of_edges()
+    7
     """
     import networkx
 

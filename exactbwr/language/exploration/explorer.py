@@ -6,16 +6,14 @@ from typing import NoReturn
 
 import numpy as np
 
-from exactbwr.language.exploration import expansion as x
-from exactbwr.language.exploration import machine as m
+from exactbwr.language.exploration import expansion as x, machine as m
 from exactbwr.language.exploration.expansion import Space
 from exactbwr.language.exploration.initial import initial_valuations
 from exactbwr.language.exploration.states import Layout, States
 from exactbwr.language.exploration.tables import Translation
 from exactbwr.language.expressions import Expression
 from exactbwr.language.program import Program, Synchronisation
-from exactbwr.model import integers as ints
-from exactbwr.model import limits
+from exactbwr.model import integers as ints, limits
 from exactbwr.model.arena import WHITE, Arena
 from exactbwr.model.building import coprime_weights, rounding_notes
 from exactbwr.model.errors import InputError, LimitError, quoted

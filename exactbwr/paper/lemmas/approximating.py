@@ -32,6 +32,7 @@ RARE_GAMES = replace(SMALL_GAMES, max_positions=4, weights=(1, 2, 3, 1000, 2**22
 # Instances that a search of a minute does not come upon, and from which it can climb.
 _NEAR_TIE = Game.of(white={0: [(0, 2**40), (0, 2**40 + 1)]}, black={1: [(1, 2**60), (0, 0)]})
 _FINE_TIE = Game.of(white={0: [(0, "1/2"), (0, "0.5001")]}, random={1: [(0, 1, "1/3"), (1, 0, "2/3")]})
+_WIDE_TIE = Game.of(white={0: [(0, "-0.06"), (0, "0.06")]})
 _CUT_OFF = Game.of(black={0: [(1, 79), (2, 0)], 1: [(0, 100)], 2: [(2, 82)], 3: [(3, 1024)]})
 PILING_UP = Game.of(  # with e = 1, the first round hides the loop at 3 from Black, and the second one a cheaper cycle
     black={
@@ -57,7 +58,11 @@ def errors(
 
 
 @statement(
-    "L5", RARE_GAMES, known=[(_FINE_TIE, {})], effort=0.2, variants={"rounding 8 times as coarsely": {"factor": 8}}
+    "L5",
+    RARE_GAMES,
+    known=[(_FINE_TIE, {}), (_WIDE_TIE, {"epsilon": Fraction(1, 10)})],
+    effort=0.2,
+    variants={"rounding 8 times as coarsely": {"factor": 8}},
 )
 def absolute_scheme(game: Game, draw: Draw, factor: int = 1) -> Iterator[Comparison]:
     """For rewards in [-1, 1], the absolute scheme satisfies (3) everywhere."""
@@ -201,7 +206,7 @@ def settled_positions_are_high(game: Game, draw: Draw) -> Iterator[Comparison]:
         yield below(max(known[~round.settled]), (1 + step) * min(known[round.settled]))
 
 
-@statement("C4", SURE_GAMES, known=[(_CUT_OFF, {"e": Fraction(1, 4)})], effort=0.4)
+@statement("C4", SURE_GAMES, known=[(_CUT_OFF, {"e": Fraction(1, 4)})], effort=0.8)
 def deleting_changes_little(game: Game, draw: Draw) -> Iterator[Comparison]:
     """Deleting U multiplies each remaining value by a factor from 1 to 1 + 2e."""
     step, rounds = uniform_run(game, draw)

@@ -53,6 +53,8 @@ def run_statements(
     statements, game = list(statements), game and game.to_bwr()
     if game is not None and game.size > _LARGEST_GAME:
         raise LimitError(f"the harness takes at most {_LARGEST_GAME} positions, and the BWR form has {game.size:,}")
+    if game is not None:  # one game says little about a variant
+        statements = [replace(statement, variants={}) for statement in statements]
     examples = examples or (EXAMPLES if game is None else EXAMPLES_ON_ONE_GAME)
 
     def tasks() -> Iterator[_Task]:
@@ -60,7 +62,7 @@ def run_statements(
             known = 0 if game else len(statement.known)
             drawn = max(round(examples * (1 if game else statement.effort)), 1)
             count = known if statement.is_erratum and known else max(known, drawn)
-            for variant in (None, *(() if game else statement.variants)):
+            for variant in (None, *statement.variants):
                 yield from (_Task(place, statement, variant, numbers, seed, game) for numbers in batches(count, _BATCH))
 
     with workers(jobs, scheduler) as pool:

@@ -40,8 +40,9 @@ def search(statement: Statement, numbers: range, seed: int, given: Game | None, 
         elif not peaks or step < _DRAWN * len(numbers):
             point = _Point(statement.games.draw(source), key, {})
         else:
-            rivals = [source.pick(list(peaks)) for _ in range(_RIVALS)]
-            point = _near(statement, peaks[max(rivals, key=lambda niche: (niche[0], peaks[niche][0]))][1], source, key)
+            candidates = [peak for (is_informative, _), peak in peaks.items() if is_informative] or [*peaks.values()]
+            rivals = [source.pick(candidates) for _ in range(_RIVALS)]
+            point = _near(statement, max(rivals, key=lambda peak: peak[0])[1], source, key)
         if given is not None and not is_in_class(statement, given):
             outcome = outcome.merged(Outcome(statement, tried=1))
             continue

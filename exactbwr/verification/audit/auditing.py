@@ -47,6 +47,10 @@ def audit(
 
     Raises:
         InputError: A file cannot be read, or no log is of this model.
+
+    >>> model, results = "examples/server.prism", "examples/server.results.csv"
+    >>> audit(model, results, props="examples/server.props", constants="levels=4,days=5").summary
+    '4 result(s): 3 hold, 1 refuted, 0 without a verdict.'
     """
     with located("epsilon"):
         tolerance = None if epsilon is None else fraction(epsilon)

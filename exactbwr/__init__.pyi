@@ -1,0 +1,36 @@
+from . import testing as testing
+from .certificates.certificate import Certificate as Certificate, Check as Check
+from .chains.analysis import Analysis as Analysis
+from .formats.answers.reading import load_answer as load_answer
+from .formats.certificate_file import check as check, save_certificate as save_certificate
+from .formats.drawing import draw as draw
+from .formats.loading import save as save
+from .formats.models.arrays import from_arrays as from_arrays, to_arrays as to_arrays
+from .formats.models.bwr_json import from_json as from_json
+from .formats.models.environments import (
+    from_gymnasium as from_gymnasium,
+    from_pandas as from_pandas,
+    from_quantecon as from_quantecon,
+)
+from .formats.models.graphs import from_networkx as from_networkx, to_networkx as to_networkx
+from .formats.writing import to_json as to_json
+from .generators import generate as generate
+from .model.errors import (
+    ExactBWRError as ExactBWRError,
+    InputError as InputError,
+    InternalError as InternalError,
+    LimitError as LimitError,
+    UnsupportedError as UnsupportedError,
+)
+from .model.game import Game as Game
+from .paper.perturbation import delta as delta, perturb as perturb
+from .paper.schemes import approximate as approximate
+from .questions.loading import from_stormpy as from_stormpy, load as load, load_model as load_model
+from .questions.model import Model as Model
+from .questions.results import Result as Result
+from .runtime.progress import on_progress as on_progress
+from .solver.solution import Solution as Solution
+from .solver.solving import solve as solve
+from .verification.audit.auditing import audit as audit
+from .verification.verdict import Verdict as Verdict
+from .verification.verifying import analyze as analyze, verify as verify

@@ -1,0 +1,45 @@
+site_name: exactbwr
+docs_dir: .
+site_dir: ../exactbwr-site
+theme: readthedocs
+exclude_docs: |
+  /exactbwr/
+  /tests/
+  /benchmarks/
+  /exactbwr-findings/
+plugins:
+  - search
+  - same-dir
+  - mkdocstrings:
+      handlers:
+        python:
+          options: {show_root_heading: true, show_root_full_path: false, show_source: false, heading_level: 3}
+nav:
+  - README.md
+  - Walk-throughs:
+      - docs/walkthrough-storm.md
+      - docs/walkthrough-games.md
+      - docs/walkthrough-agent.md
+      - docs/walkthrough-solver.md
+      - docs/walkthrough-lemmas.md
+  - Reference:
+      - docs/commands.md
+      - docs/audit.md
+      - docs/questions.md
+      - docs/formats.md
+      - docs/python.md
+      - docs/api.md
+      - docs/certificates.md
+      - docs/testing.md
+      - docs/paper.md
+      - docs/limits.md
+  - Figures:
+      - docs/published-results.md
+      - docs/speed.md
+      - docs/benchmark.md
+  - The project:
+      - docs/architecture.md
+      - proofs_notes/README.md
+      - certificates/README.md
+      - CHANGELOG.md
+      - CONTRIBUTING.md
