@@ -9,8 +9,20 @@ from exactbwr.formats.files import guarding_inputs
 from exactbwr.model.errors import ExactBWRError, InputError
 
 _COMMANDS = (
-    "audit solve verify check bundle analyze convert draw generate test-solver approximate perturb lemmas".split()
-)  # noqa: SIM905
+    "audit",
+    "solve",
+    "verify",
+    "check",
+    "bundle",
+    "analyze",
+    "convert",
+    "draw",
+    "generate",
+    "test-solver",
+    "approximate",
+    "perturb",
+    "lemmas",
+)
 
 
 class _Commands(click.Group):

@@ -19,7 +19,7 @@ from exactbwr.testing.corpus import FOLDER
 
 _INTRODUCTION = """# Certified results
 
-`model/` has the files that were read. Each question became one or more games, and each game's values have a certificate.
+`model/` has the files that were read. Each question became one or more games, and each game has a certificate.
 `check.py` confirms a certificate with nothing but Python 3.11 or later, and prints the values that it proves. It does
 not read the model: that a game is the model's has to be taken from exactbwr, which wrote this folder by
 

@@ -81,4 +81,4 @@ def last_phase(game: Game) -> int:
     k = len(np.unique(game.choice_sources[counts > 1]))
     power = math.lcm(*np.unique(game.totals).tolist()) ** k
     denominators = power * (k * n * power) ** k * n ** max(int(counts[counts > 1].sum()), 1)
-    return (denominators**2 * (2 * largest + 2 + 8 * largest * n * power)).bit_length()
+    return int(denominators**2 * (2 * largest + 2 + 8 * largest * n * power)).bit_length()

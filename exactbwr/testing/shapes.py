@@ -91,8 +91,9 @@ class Seeded:
 @dataclass(frozen=True)
 class Shape:
     """`structure` holds under every pair of strategies: one closed class ("unichain"), or besides that no transient
-    position and no period ("ergodic"); or every play gets to the last position ("ending"). That position is the target of
-    an `objective` that has one. `rewards` and `weights` replace the built-in mixtures."""
+    position and no period ("ergodic"); or every play gets to the last position ("ending"). That position is the
+    target of an `objective` that has one. `rewards` and `weights` replace the built-in mixtures.
+    """
 
     kind: str = "game"
     min_positions: int = 1
@@ -235,9 +236,11 @@ def _with_twin(place: Place, rewards: Sequence[Fraction | int]) -> Place:
 
 def shape_of(kind: str, **bounds: Any) -> Shape:
     """An objective's name stands for the MDPs that have it, and "episodic" for those whose total always ends."""
-    implied = MDP_CLASSES.get(kind, {})
+    implied: dict[str, Any] = MDP_CLASSES.get(kind, {})
     kind = "mdp" if implied else kind
-    return Shape(kind, **({"bwr": kind != "mdp"} | implied | bounds))
+    bounds = implied | bounds
+    bounds.setdefault("bwr", kind != "mdp")
+    return Shape(kind, **bounds)
 
 
 def _is_simple(position: int, place: Place) -> bool:

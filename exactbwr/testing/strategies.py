@@ -11,7 +11,8 @@ All take `min_positions`, `max_positions`, `max_choices`, `max_moves` (per distr
     structure: "unichain" for one closed class under every pair of strategies, or "ergodic" for an irreducible and
         aperiodic chain under every pair. In an ergodic game, position "0" has moves to all positions. "ending" makes
         every play get to the last position.
-    objective: "mean-payoff", "discounted", "reach", "total", "reward-until" or "horizon". A target is the last position.
+    objective: "mean-payoff", "discounted", "reach", "total", "reward-until" or "horizon". A target is the last
+        position.
     rewards: a strategy for the rewards.
     weights: a strategy for positive integers, to which the probabilities are proportional.
 """

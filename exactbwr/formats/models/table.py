@@ -27,6 +27,8 @@ Row = tuple[str, Sequence[Any]]  # where it stands, and its cells; an empty cell
 
 def read(path: Path, format: str | None) -> Game:
     rows = read_rows(path)
+    if headings := [place for place, cells in rows[1:] if set(REQUIRED) <= set(map(column_name, cells))]:
+        raise InputError(f"{headings[0]}: the columns' names must stand in the first row, and only there")
     is_table = set(map(column_name, rows[0][1])) & {*REQUIRED[1:], *OPTIONAL} or len(rows) > len(rows[0][1]) + 1
     return from_rows(rows) if is_table else from_matrix(rows)
 
@@ -34,6 +36,7 @@ def read(path: Path, format: str | None) -> Game:
 def read_rows(path: files.PathLike) -> list[Row]:
     """The rows that are not empty. Cells are separated by commas, or by what the first line uses instead."""
     text = files.read_text(path).decode()
+    text = re.sub(r"\Asep=.(?=\n)", "", text)  # Excel's hint
     first_line = text.lstrip().partition("\n")[0]
     reader = csv.reader(
         io.StringIO(text), delimiter=max(",;\t", key=first_line.count), skipinitialspace=True, strict=False

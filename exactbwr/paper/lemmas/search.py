@@ -36,7 +36,7 @@ def search(statement: Statement, numbers: range, seed: int, given: Game | None, 
         if step < len(known):
             point = _Point(known[step][0], key, known[step][1])
         elif statement.games is None or given is not None:
-            point = _Point(statement.games and given, key, {})
+            point = _Point(None if statement.games is None else given, key, {})
         elif not peaks or step < _DRAWN * len(numbers):
             point = _Point(statement.games.draw(source), key, {})
         else:
@@ -76,8 +76,8 @@ def is_in_class(statement: Statement, game: Game) -> bool:
     if (shape := statement.games) is None:
         return True
     if not statement.is_general:
-        unstated = {name: 10**9 for name in ("max_positions", "max_choices", "max_moves")}
-        unstated = {name: most for name, most in unstated.items() if getattr(shape, name) == getattr(Shape, name)}
+        sizes = ("max_positions", "max_choices", "max_moves")
+        unstated = {name: 10**9 for name in sizes if getattr(shape, name) == getattr(Shape, name)}
         return replace(shape, **unstated).contains(game)  # type: ignore[arg-type]
     if not replace(shape, extreme=True).admits(game):
         return False
