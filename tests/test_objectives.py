@@ -10,6 +10,7 @@ import random
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from unittest.mock import patch
 
 import brute_force
@@ -19,10 +20,12 @@ from hypothesis import settings
 
 import exactbwr
 from exactbwr import Game, LimitError, UnsupportedError
+from exactbwr.chains.arithmetic import Exact
 from exactbwr.enumeration import enumerate_values
 from exactbwr.formats.certificate_file import to_document
 from exactbwr.model import objectives as o
 from exactbwr.model.rationals import Rationals
+from exactbwr.solver.iteration import iterate
 from exactbwr.solver.posedness import require_well_posed
 from exactbwr.solver.tuning import TUNING
 from exactbwr.testing.sketches import Place, Step, to_game
@@ -241,3 +244,22 @@ def test_an_undefined_objective_is_refused_naming_a_position(objective, cause):
     game = Game.of(white={"a": [("a", 1), ("b", -1)]}, random={"b": ["b"]})
     with pytest.raises(UnsupportedError, match=cause):
         exactbwr.solve(replace(game, objective=objective))
+
+
+def test_iteration_ends_where_tied_choices_last_for_different_times(tmp_path):
+    moves = [
+        {"from": "a", "to": "c", "reward": "1"},
+        {"from": "b", "to": "a", "reward": "0", "probability": "1/2", "choice": "0"},
+        {"from": "b", "to": "c", "reward": "1/2", "probability": "1/2", "choice": "0"},
+        {"from": "b", "to": "c", "reward": "1"},
+        {"from": "c", "to": "a", "reward": "1"},
+        {"from": "c", "to": "a", "reward": "0"},
+        {"from": "c", "to": "b", "reward": "1/2"},
+    ]
+    objective = {"type": "time-average", "durations": ["5", "0", "0", "1/3", "1", "5"]}
+    document = {"positions": {"a": "black", "b": "white", "c": "black"}, "moves": moves, "objective": objective}
+    (tmp_path / "game.json").write_text(json.dumps(document))
+    game = exactbwr.load(tmp_path / "game.json")
+    steps = list(islice(iterate(Exact(game, game.objective.durations), game.first_choices.tolist()), 20))
+    assert len(steps) < 20
+    assert list(Rationals.of(steps[-1].gain)) == brute_force.values(game) == [Fraction(1, 6)] * 3

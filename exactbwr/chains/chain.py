@@ -71,8 +71,17 @@ class Chain(Generic[V]):
         return numbers.add(numbers.spread(at_hubs, self.hub_of), sums)
 
     def centred(self, h: V) -> V:
-        """`h` shifted to mean 0 on each closed class, with the same (I-P)h."""
-        return self.numbers.subtract(h, self.gain(h))
+        """`h` shifted to mean 0 over time on each closed class, with the same (I-P)h."""
+        return self.numbers.subtract(h, self.gain(self.timed(h)))
+
+    def timed(self, rates: V) -> V:
+        """What each position earns at these rates while its choice lasts."""
+        numbers = self.numbers
+        if numbers.durations is None:
+            return rates
+        zeros = numbers.subtract(rates, rates)
+        durations = numbers.take(numbers.durations, self.policy)
+        return numbers.subtract(zeros, numbers.combine(zeros, zeros, durations, rates))
 
     def _collected(self, rewards: V) -> tuple[V, Vector]:
         """What each position collects until its hub, and each hub until the next."""

@@ -72,17 +72,21 @@ def _improved(numbers: Floats | Exact, current: Evaluation[Any], rule: Rule) -> 
     def ahead(vector: Any, rewards: Vector = empty) -> Any:
         return _ahead(numbers.move_starts, numbers.probabilities, *numbers.at_targets(vector), rewards, numbers.zero)
 
-    worth = ahead(bias, numbers.rewards)
-    if numbers.durations is not None:  # a choice that takes longer forgoes more gain
-        gain_here = numbers.take(gain, numbers.game.choice_sources)
-        worth = numbers.combine(worth, numbers.subtract(worth, worth), numbers.durations, gain_here)
+    def less_forgone(worths: Any, rates: Any) -> Any:
+        """A choice that takes longer forgoes more. Without durations, all choices of a position forgo the same."""
+        if numbers.durations is None:
+            return worths
+        rates_here = numbers.take(rates, numbers.game.choice_sources)
+        return numbers.combine(worths, numbers.subtract(worths, worths), numbers.durations, rates_here)
+
+    worth = less_forgone(ahead(bias, numbers.rewards), gain)
     terms = (empty if numbers.is_flat(gain) else ahead(gain), worth)
     tolerances = (numbers.tolerance(gain), numbers.tolerance(bias) + numbers.slack)
 
-    def switched(player: int, third: Any = empty) -> tuple[Vector | None, int]:
+    def switched(player: int, third: Any = empty, thirds: Any = empty) -> tuple[Vector | None, int]:
         keys = (
             *terms,
-            ahead(third) if len(third) else empty,
+            thirds,
             *tolerances,
             numbers.tolerance(third),
             numbers.relative_noise,
@@ -97,7 +101,10 @@ def _improved(numbers: Floats | Exact, current: Evaluation[Any], rule: Rule) -> 
         return reply
     advance, _ = switched(WHITE)
     if advance is not None and ties and rule is Rule.THREE_TERMS:
-        reply, _ = switched(BLACK, chain.centred(chain.poisson(bias)[1]))
+        centred: Any = bias if numbers.durations is None else chain.centred(bias)
+        negated = numbers.subtract(numbers.subtract(bias, bias), centred)
+        third = chain.centred(chain.poisson(chain.timed(negated))[1])
+        reply, _ = switched(BLACK, third, less_forgone(ahead(third), centred))
     return advance if reply is None else reply
 
 
@@ -133,7 +140,7 @@ def _switch(
     third_tolerance: Any,
     relative_tolerance: Any,
 ) -> Any:
-    """Move `player` (or both, for 0) to the choices that are best by (gain, bias, -third); a tie changes nothing.
+    """Move `player` (or both, for 0) to the choices that are best by (gain, bias, third); a tie changes nothing.
 
     `gains` and `thirds` may be empty. Returns the new policy, the number of switches, and the number of ties.
     """
@@ -151,7 +158,7 @@ def _switch(
             elif choice != best and (not lead or (tolerance and abs(lead) <= tolerance / 256)):
                 ties += 1  # in floats a tie is much closer than a lead is clear, or the two would undo each other
                 if len(thirds):
-                    lead, tolerance = thirds[best] - thirds[choice], third_tolerance
+                    lead, tolerance = thirds[choice] - thirds[best], third_tolerance
             best = choice if lead * deciders[v] > tolerance else best
         better[v] = best
         switches += best != policy[v]
