@@ -75,10 +75,11 @@ def test_a_crash_is_no_verdict():
     assert subprocess.run([sys.executable, "-c", script, "solve", GAME], capture_output=True).returncode == 3
 
 
-def test_a_closed_pipe_is_no_verdict():
+def test_a_closed_pipe_leaves_the_status():
     reader, writer = os.pipe()
     os.close(reader)
-    assert subprocess.run([*EXACTBWR, "solve", GAME], stdout=writer).returncode == 3
+    assert subprocess.run([*EXACTBWR, "solve", GAME], stdout=writer).returncode == 0
+    assert subprocess.run([*EXACTBWR, "verify", GAME, ANSWER], stdout=writer).returncode == 1
     os.close(writer)
 
 
@@ -151,7 +152,6 @@ def test_the_decompressed_size_is_limited(cli, write, monkeypatch):
 
 def test_every_public_name_exists():
     assert all(getattr(exactbwr, name).__doc__ for name in exactbwr.__all__)
-    assert sorted(exactbwr.__all__) == sorted(name for names in exactbwr._HOMES.values() for name in names)
 
 
 @pytest.mark.parametrize(

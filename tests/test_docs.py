@@ -74,7 +74,7 @@ def test_the_benchmark_runs_and_its_answers_agree(stormpy, tmp_path):
 PUBLIC = [getattr(package, name) for package in (exactbwr, exactbwr.testing) for name in package.__all__]
 
 
-@pytest.mark.parametrize("function", filter(inspect.isfunction, PUBLIC), ids=lambda function: function.__name__)
+@pytest.mark.parametrize("function", list(filter(inspect.isfunction, PUBLIC)), ids=lambda function: function.__name__)
 def test_each_public_function_has_an_example_that_runs(function, tmp_path, monkeypatch):
     if "stormpy" in function.__name__:
         pytest.importorskip("stormpy", reason='it needs the extra "storm"')

@@ -13,7 +13,8 @@ from exactbwr.paper.lemmas.catalogue import STATEMENTS, select
 
 @pytest.mark.parametrize("statement", STATEMENTS, ids=lambda statement: statement.name)
 def test_each_statement_comes_out_as_expected(statement):
-    (outcome,) = run_statements([statement], examples=150, seed=1)
+    examples = 300 if statement.name == "C7" else 150  # few of its instances are informative
+    (outcome,) = run_statements([statement], examples=examples, seed=1)
     expected = "refuted, as expected" if statement.is_erratum else "proved" if statement.proof else "tested"
     assert outcome.status == expected
 

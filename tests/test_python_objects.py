@@ -66,7 +66,7 @@ def test_arrays_that_do_not_fit(arrays, layout):
 
 @given(mdps(extreme=False))
 def test_arrays_for_other_solvers(game):
-    again = from_arrays(*exactbwr.to_arrays(game), layout="pymdptoolbox")
+    again = from_arrays(*exactbwr.to_arrays(game), layout="pymdptoolbox", normalize=True)
     assert exactbwr.verify(again, {"values": dict(exactbwr.solve(game).values)}, epsilon="1e-6").holds
 
 
