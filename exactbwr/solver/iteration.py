@@ -101,8 +101,9 @@ def _improved(numbers: Floats | Exact, current: Evaluation[Any], rule: Rule) -> 
         return reply
     advance, _ = switched(WHITE)
     if advance is not None and ties and rule is Rule.THREE_TERMS:
-        centred: Any = bias if numbers.durations is None else chain.centred(bias)
-        negated = numbers.subtract(numbers.subtract(bias, bias), centred)
+        centred = bias if numbers.durations is None else chain.centred(bias)
+        zeros: Any = numbers.subtract(bias, bias)
+        negated = numbers.subtract(zeros, centred)
         third = chain.centred(chain.poisson(chain.timed(negated))[1])
         reply, _ = switched(BLACK, third, less_forgone(ahead(third), centred))
     return advance if reply is None else reply
