@@ -72,9 +72,15 @@ class Chain(Generic[V]):
 
     def centred(self, h: V) -> V:
         """`h` shifted to mean 0 over time on each closed class, with the same (I-P)h."""
-        return self.numbers.subtract(h, self.gain(self.timed(h)))
+        return self.numbers.subtract(h, self.gain(self._timed(h)))
 
-    def timed(self, rates: V) -> V:
+    def third_term(self, h: V) -> V:
+        """The centred w with (I-P)w = -h per unit of time, which follows the bias in the discounted value."""
+        zeros = self.numbers.subtract(h, h)
+        negated = self.numbers.subtract(zeros, h)
+        return self.centred(self.poisson(self._timed(negated))[1])
+
+    def _timed(self, rates: V) -> V:
         """What each position earns at these rates while its choice lasts."""
         numbers = self.numbers
         if numbers.durations is None:

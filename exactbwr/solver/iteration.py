@@ -84,13 +84,7 @@ def _improved(numbers: Floats | Exact, current: Evaluation[Any], rule: Rule) -> 
     tolerances = (numbers.tolerance(gain), numbers.tolerance(bias) + numbers.slack)
 
     def switched(player: int, third: Any = empty, thirds: Any = empty) -> tuple[Vector | None, int]:
-        keys = (
-            *terms,
-            thirds,
-            *tolerances,
-            numbers.tolerance(third),
-            numbers.relative_noise,
-        )
+        keys = (*terms, thirds, *tolerances, numbers.tolerance(third), numbers.relative_noise)
         policy, switches, ties = _switch(numbers.deciders, numbers.choice_starts, chain.policy, player, *keys)
         return policy if switches else None, ties
 
@@ -102,9 +96,7 @@ def _improved(numbers: Floats | Exact, current: Evaluation[Any], rule: Rule) -> 
     advance, _ = switched(WHITE)
     if advance is not None and ties and rule is Rule.THREE_TERMS:
         centred = bias if numbers.durations is None else chain.centred(bias)
-        zeros: Any = numbers.subtract(bias, bias)
-        negated = numbers.subtract(zeros, centred)
-        third = chain.centred(chain.poisson(chain.timed(negated))[1])
+        third = chain.third_term(centred)
         reply, _ = switched(BLACK, third, less_forgone(ahead(third), centred))
     return advance if reply is None else reply
 
