@@ -1,7 +1,7 @@
 """A model that is built once, and asked many questions."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,16 +9,15 @@ from typing import Any
 from exactbwr.certificates.certificate import Check
 from exactbwr.enumeration import enumerate_values, require_agreement
 from exactbwr.formats import certificate_file
-from exactbwr.formats.files import require_keys
 from exactbwr.formats.objective_json import with_discount
 from exactbwr.language.building import Build
-from exactbwr.language.expressions import Expression, Type
+from exactbwr.language.expressions import Expression
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import Program
 from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import Property, parse_property
-from exactbwr.language.syntax.trees import Apply, Definition, Path, Query, Refused, Tree
+from exactbwr.language.syntax.trees import Definition, Path, Query, Refused, Tree
 from exactbwr.model.describing import question_of
 from exactbwr.model.errors import InputError, UnsupportedError, located, quoted, within_nesting
 from exactbwr.model.game import Game
@@ -27,11 +26,13 @@ from exactbwr.model.labelled import LabelledModel
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.model.objectives import MeanPayoff, checked_discount
 from exactbwr.model.outcome import Outcome
+from exactbwr.questions.claims import derived_claim, stated_standard
 from exactbwr.questions.evaluation import Asked, Evaluation
 from exactbwr.questions.oracles import InvalidPart, Replaying, Solving
-from exactbwr.questions.posing import DeadlockChoice, as_until, default_query, discounted_query
+from exactbwr.questions.posing import DeadlockChoice, default_query, discounted_query
 from exactbwr.questions.results import Result, ResultVerdict, Standard
 from exactbwr.questions.space import Space, Vocabulary
+from exactbwr.questions.stopping import decided_at
 from exactbwr.solver.posedness import require_well_posed
 from exactbwr.solver.precision import Precision, narrowing
 from exactbwr.solver.solution import start_scope
@@ -285,20 +286,7 @@ class Model:
         return self._stopping[1]
 
     def _stop(self, asked: Asked) -> Expression | None:
-        """Where the question is decided, if the variables alone say so."""
-        query = asked.values
-        if not isinstance(self._source, Program) or not isinstance(query, Query) or not asked.is_initial:
-            return None
-        with suppress(InputError):
-            if query.operator == "P":
-                stay, goal, steps, _ = as_until(query.path)
-                if steps is None or steps.first is None:
-                    return self._vocabulary.constants.typed(
-                        Apply("|", (goal, Apply("!", (stay,)))), Type.BOOL, "a target"
-                    )
-            elif query.operator != "LRA" and isinstance(query.path, Path) and query.path.op in ("F", "Fc", "F0"):
-                return self._vocabulary.constants.typed(query.path.args[0], Type.BOOL, "a target")
-        return None
+        return decided_at(asked, self._vocabulary) if isinstance(self._source, Program) else None
 
     def _property(self, prop: Prop) -> Property:
         if isinstance(self._source, Game) and not isinstance(self._source.objective, MeanPayoff):
@@ -364,12 +352,7 @@ class Model:
 
     def _checked_result(self, document: dict[str, Any], prop: Prop) -> Check:
         try:
-            certificate_file.version_of(document)
-            require_keys(document, ("format", "version", "brief", "claim", "parts"), ("question", "notes"))
-            claim = document["claim"]
-            if not isinstance(document["parts"], list) or not isinstance(claim, dict) or document["version"] != 2:
-                raise InputError("a certificate of a result has version 2, a claim and a list of parts")
-            standard = Standard.stated(claim) if claim.get("type") == "verdict" else None
+            standard = stated_standard(document)
         except UnsupportedError:
             raise
         except InputError as error:
@@ -383,10 +366,8 @@ class Model:
                 outcome = Evaluation(self._space if stop is None else self._new_space(stop), replaying).outcome(asked)
             except InvalidPart as error:
                 return Check(False, str(error))
-        derived = {"type": "result"} | outcome.to_json(outcome.low != outcome.high)
-        if standard is not None and isinstance(standard.claimed, bool) == isinstance(outcome.low, bool):
-            derived = {"type": "verdict", **standard.to_json(), "holds": standard.holds(outcome)}
-        if replaying.unused or derived != claim or derived.get("holds", True) is None:
+        derived = derived_claim(outcome, standard)
+        if replaying.unused or derived != document["claim"] or derived.get("holds", True) is None:
             return Check(False, "the parts do not give the stated claim")
         return Check(True, None, derived | {"question": text_of(self._vocabulary.expanded(found.tree))})
 
