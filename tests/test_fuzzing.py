@@ -10,7 +10,8 @@ from conftest import ROOT
 from hypothesis import settings
 from samples import DRN, LANGUAGE, MEAN_PAYOFF, PRISM, PROP, STORM
 from test_answer_files import INDUCED, STORM_VALUES, VECTOR, scheduler
-from test_model_files import CTMC_DRN, MA_DRN, TABLE, packed, umb
+from test_model_files import CTMC_DRN, MA_DRN, packed, umb
+from test_tables import TABLE
 
 import exactbwr
 from exactbwr import ExactBWRError
