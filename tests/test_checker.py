@@ -1,5 +1,6 @@
 import copy
 import json
+import sys
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -293,7 +294,31 @@ SAVED_FOR_MODELS = json.loads((RELEASED / "1/models/questions.json").read_bytes(
 @pytest.mark.parametrize("name", SAVED_FOR_MODELS)
 def test_certificates_that_were_saved_for_storms_build_still_check(cli, name):
     model, *question = SAVED_FOR_MODELS[name]
+    if model.startswith("many_starts"):
+        pytest.importorskip("stormpy")
     assert cli("check", RELEASED / "1/models" / model, RELEASED / "1/models" / name, *question).status == 0
+
+
+def test_storms_order_of_initial_states_keeps_each_value_with_its_state():
+    pytest.importorskip("stormpy")
+    game = exactbwr.load(RELEASED / "1/models/many_starts.jani", prop="P=? [F x=5]")
+    proved = exactbwr.check(game, RELEASED / "1/models/many-starts-reach.json").lower
+    assert list(proved) != list(game.names)
+    assert dict(proved) == dict(exactbwr.solve(game).values)
+
+
+def test_no_order_of_initial_states_makes_a_certificate_fit_another_question():
+    game = exactbwr.load(RELEASED / "1/models/few_starts.prism", constants="top=4", prop='R{"height"}min=? [LRA]')
+    assert "digests differ" in exactbwr.check(game, RELEASED / "1/models/few-starts-values.json").reason
+
+
+def test_without_storm_many_initial_states_are_no_refutation(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "stormpy", None)
+    model, *question = SAVED_FOR_MODELS["many-starts-reach.json"]
+    status, _, error = cli(
+        "check", RELEASED / "1/models" / model, RELEASED / "1/models/many-starts-reach.json", *question
+    )
+    assert (status, 'the extra "storm"' in error) == (2, True)
 
 
 def test_a_later_version_is_no_refutation(cli, write):

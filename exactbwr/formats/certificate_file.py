@@ -15,6 +15,7 @@ from exactbwr.certificates.problems import GainBias, Potential, Proof, Rounding,
 from exactbwr.certificates.stationary import StationaryCertificate
 from exactbwr.formats import files, stationary_file
 from exactbwr.formats.files import PathLike, require_keys
+from exactbwr.formats.first_numbering import with_digest
 from exactbwr.formats.json_lists import integers_in, listed, numbers_in
 from exactbwr.formats.objective_json import objective_to_json
 from exactbwr.model import integers as ints
@@ -185,7 +186,7 @@ def from_document(game: Game, document: Any) -> Certificate:
     keys = ("format", "version", "game", "claim", "proofs", *(() if is_first_version else ("objective",)))
     require_keys(document, keys, ("question", "notes"))
     if is_first_version:
-        game = _as_in_version_1(game)
+        game = with_digest(_as_in_version_1(game), document["game"])
     elif document["objective"] != _objective(game):
         raise InputError("the certificate is for another game or question: the objectives differ")
     if document["game"] != game.digest:

@@ -1,6 +1,7 @@
 """From a file's name to its format, for reading and for writing."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias
@@ -8,10 +9,12 @@ from typing import TypeAlias
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike
 from exactbwr.language.program import Program
+from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.trees import Tree
 from exactbwr.model.errors import InputError, located, quoted, within_nesting
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import LabelledModel
+from exactbwr.model.origin import ProgramFile
 
 Source: TypeAlias = Game | LabelledModel | Program
 
@@ -49,7 +52,7 @@ def read_source(path: PathLike, format: str | None = None, constants: Mapping[st
     """A whole game, an explicit model, or a program that is yet to be explored."""
     chosen = format_of(path, format)
     if chosen in LANGUAGES:
-        return _read_program(path, chosen, constants or {})
+        return read_program(path, chosen, constants or {})
     reader = import_module(f"exactbwr.formats.models.{FORMATS[chosen][0]}")
     try:
         return reader.read(Path(path), format or chosen)  # type: ignore[no-any-return]
@@ -59,14 +62,17 @@ def read_source(path: PathLike, format: str | None = None, constants: Mapping[st
         raise
 
 
-def _read_program(path: PathLike, language: str, constants: Mapping[str, Tree]) -> Program:
+def read_program(path: PathLike, language: str, constants: Mapping[str, Tree]) -> Program:
     from exactbwr.language.readers.jani import read_jani
     from exactbwr.language.readers.prism import read_prism
 
     with within_nesting():
         if language == "jani":
-            return read_jani(files.parse_json(files.read_text(path)), constants)
-        return read_prism(files.read_source_text(path), constants)
+            program = read_jani(files.parse_json(files.read_text(path)), constants)
+        else:
+            program = read_prism(files.read_source_text(path), constants)
+    own = tuple((name, text_of(value)) for name, value in constants.items() if program.scope.knows(name))
+    return replace(program, file=ProgramFile(str(Path(path).absolute()), language, own))
 
 
 def read_exported(path: PathLike) -> LabelledModel:

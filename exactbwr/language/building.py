@@ -34,7 +34,11 @@ class Build:
             program.kind,
             self.arena,
             Naming(self.states, self.states, *self._choice_labels()),
-            Origin(notes=self.explored.notes, numbered_by="storm" if self._is_as_storms(stop) else "exactbwr"),
+            Origin(
+                notes=self.explored.notes,
+                numbered_by="storm" if self._is_as_storms(stop) else "exactbwr",
+                program=program.file if self.explored.initial_count > 1 else None,
+            ),
             initial=np.arange(self.explored.initial_count),
             deadlocks=self._sources(self.fired == DEADLOCK),
             labels={name: cache(partial(self._label, label)) for name, label in program.scope.labels.items()},

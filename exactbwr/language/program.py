@@ -9,6 +9,7 @@ from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.properties import Property
 from exactbwr.language.syntax.trees import Accumulated
 from exactbwr.model.labelled import Kind
+from exactbwr.model.origin import ProgramFile
 
 UNBOUNDED = (-(2**31), 2**31 - 1)  # the range of a plain `int`, as in PRISM
 
@@ -80,3 +81,4 @@ class Program:
     derived_names: frozenset[str] = frozenset()  # what Storm lists beside the variables
     properties: list[Property] = field(default_factory=list)
     accumulate: Callable[[Accumulated], Earning] | None = None
+    file: ProgramFile | None = None

@@ -176,6 +176,15 @@ class Arena:
             rewards=self.rewards[moves],
         )
 
+    def renumbered(self, order: Array) -> Arena:
+        """Position i is the former `order[i]`. Each choice lists its moves by ascending targets."""
+        choices, choice_starts = ints.segment_entries(self.choice_starts, order)
+        moves, move_starts = ints.segment_entries(self.move_starts, choices)
+        targets = order.argsort()[self.targets]
+        moves = moves[np.lexsort((targets[moves], ints.segment_of(move_starts)))]
+        shape = (choice_starts, move_starts, targets[moves])
+        return Arena(self.owners[order], *shape, self.weights[moves], self.rewards[moves])
+
     def are_left(self, policy: Array, held: tuple[int, ...]) -> Array:
         """Per choice, whether it remains when the `held` players follow `policy`."""
         is_free = np.ones(self.size, dtype=bool)

@@ -1,9 +1,15 @@
 """Where a game came from. None of this changes a value."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 Tool: TypeAlias = Literal["prism", "storm", "exactbwr"]
+
+
+class ProgramFile(NamedTuple):
+    path: str
+    language: str
+    constants: tuple[tuple[str, str], ...]  # each name that was given, with its value
 
 
 @dataclass(frozen=True)
@@ -14,6 +20,7 @@ class Origin:
     is_rounded: bool = False  # some probabilities were written as decimals, as in a float export
     is_assumed_parity: bool = False  # the file's numbers could as well be weights
     lacks_start: bool = False  # the file marks no start, and position 0 stands in
+    program: ProgramFile | None = None  # if it has several initial states, whose order is any tool's own choice
 
     def noting(self, *notes: str) -> "Origin":
         return replace(self, notes=(*self.notes, *notes))

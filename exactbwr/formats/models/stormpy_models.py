@@ -1,4 +1,4 @@
-"""Sparse models that stormpy built. exactbwr does not need stormpy for anything else."""
+"""Sparse models that stormpy built."""
 
 from functools import partial
 from typing import Any

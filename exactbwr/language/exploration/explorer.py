@@ -41,14 +41,16 @@ class Explored:
     notes: tuple[str, ...]
 
 
-def explore(program: Program, stop: Expression | None = None) -> Explored:
+def explore(program: Program, stop: Expression | None = None, initial: Array | None = None) -> Explored:
     """States in which `stop` holds get a loop in the place of their choices.
+
+    `initial` lists the initial valuations, if they are wanted in another order than the usual one.
 
     Raises:
         InputError: A reachable state has a wrong sum, an update out of range or an undefined number.
         LimitError: There are too many states.
     """
-    return _Explorer(program, stop).run()
+    return _Explorer(program, stop, initial_valuations(program) if initial is None else initial).run()
 
 
 def doubt_note(place: str) -> str:
@@ -58,12 +60,12 @@ def doubt_note(place: str) -> str:
 
 
 class _Explorer:
-    def __init__(self, program: Program, stop: Expression | None) -> None:
+    def __init__(self, program: Program, stop: Expression | None, initial: Array) -> None:
         self.program, self.layout = program, Layout(program.variables)
         self.translation = Translation(program, stop)
         self.compiler = self.translation.compiler
         self.compiler.start(self.layout.fields, self.layout.word_count)
-        self.initial = self.layout.packed(initial_valuations(program))
+        self.initial = self.layout.packed(initial)
         self.space = self._first_space()
         self.doubt: str | None = None
 
