@@ -17,23 +17,24 @@ from exactbwr.model.rationals import Rationals
 # Sees the players whose bound is being computed, and what each choice is worth in it, from the last move to the first.
 Watcher = Callable[[tuple[int, ...], Array], object]
 
+_CACHED = 1 << 14  # entries of a table that the processor's cache holds
 
-def induce(problem: Induction, places: int | None, watch: Watcher = lambda players, worth: None) -> Enclosure:
+
+def induce(problem: Induction, places: int | None, watch: Watcher | None = None) -> Enclosure:
     """The values, exactly if `places` is None.
 
     Raises:
         LimitError: There are too many steps.
     """
     if places is not None:
-        low = _rounded(problem, problem.last.low, 1 << places, WHITE, watch)
-        return Enclosure.between(low, _rounded(problem, problem.last.high, 1 << places, BLACK, watch))
+        return _rounded(problem, 1 << places, watch)
     if not problem.last.is_exact:
         raise InputError("an exact induction needs exact values to start from")
     return Enclosure.exactly(_exact(problem, watch))
 
 
-def _exact(problem: Induction, watch: Watcher) -> Rationals:
-    """Position v is worth table[x[v]] / den. Each step multiplies den by a common denominator of the probabilities.
+def _exact(problem: Induction, watch: Watcher | None) -> Rationals:
+    """The position in slot s is worth table[x[s]] / den. Each step multiplies den by a common denominator of the probabilities.
 
     Long numbers are dear and mostly repeat, so each is worked out once. The table ascends, so x compares as they do.
     """
@@ -42,16 +43,15 @@ def _exact(problem: Induction, watch: Watcher) -> Rationals:
     rewards = arena.expected_rewards.reduced()
     reward_den = math.lcm(*np.unique(rewards.dens).tolist())
     den = math.lcm(reward_den, *np.unique(problem.last.low.dens).tolist())
-    table, x = np.unique(ints.widen((problem.last.low * den).floor()), return_inverse=True)
+    layout = _Layout(problem, rewards.num != 0)
+    table, x = np.unique(ints.widen((problem.last.low[layout.positions] * den).floor()), return_inverse=True)
     fixed, which_fixed = np.unique(problem.fixed[problem.is_fixed], return_inverse=True)
 
-    # A sure choice without a reward is worth what its target is. Only the others need arithmetic.
-    mixing = ((ints.lengths(arena.move_starts) > 1) | (rewards.num != 0)).nonzero()[0]
+    mixing = layout.mixing
     moves, starts = ints.segment_entries(arena.move_starts, mixing)
     shares, earned = (arena.probabilities[moves] * scale).floor(), (rewards[mixing] * reward_den).floor()
     kinds = _alike(ints.numbered(earned), ints.numbered(shares), starts)
-    first_targets, mixed_targets = arena.targets[arena.move_starts[:-1]], arena.targets[moves]
-    choosing = _Best(arena)
+    mixed_targets = layout.slots[arena.targets[moves]]
     for step in range(problem.steps):
         _require_affordable(problem, step, den.bit_length())
         den *= scale
@@ -65,17 +65,17 @@ def _exact(problem: Induction, watch: Watcher) -> Rationals:
         numbers, ranks = np.unique(np.concatenate([table * scale, mixed, ints.widen(fixed) * den]), return_inverse=True)
         kept, of_mixed, of_fixed = np.split(ranks, [len(table), len(table) + len(mixed)])
         before = kept[x]
-        worth = before[first_targets]
-        worth[mixing] = of_mixed[classes]
-        watch((WHITE, BLACK), worth)
-        best = choosing.of(worth)
-        best[problem.is_fixed] = of_fixed[which_fixed]
+        worth, best = np.append(before, of_mixed[classes]), np.empty_like(before)
+        if watch:
+            watch((WHITE, BLACK), worth[layout.choice_slots])
+        layout.choose(worth, best)
+        best[layout.fixed] = of_fixed[which_fixed]
 
         is_used = np.bincount(best, minlength=len(numbers)) > 0
         table, x = numbers[is_used], (is_used.cumsum() - 1)[best]
         if np.array_equal(best, before):
             break
-    return Rationals(ints.integers(table)[x], den)
+    return Rationals(ints.integers(table)[x[layout.slots]], den)
 
 
 def _alike(kinds: Array, entries: Array, starts: Array) -> Array:
@@ -90,53 +90,87 @@ def _alike(kinds: Array, entries: Array, starts: Array) -> Array:
     return ints.numbered(classes)
 
 
-def _rounded(problem: Induction, last: Rationals, grid: int, player: int, watch: Watcher) -> Rationals:
-    """In multiples of 1 / grid, each step rounded against `player`."""
-    arena = problem.arena
+def _rounded(problem: Induction, grid: int, watch: Watcher | None) -> Enclosure:
+    """Each number is a row of two multiples of 1 / grid: one that was always rounded down, and one always up."""
+    arena, size = problem.arena, problem.arena.size
 
-    def on_grid(numbers: Rationals) -> Array:
-        return np.asarray(ints.multiply((numbers * (player * grid)).floor(), player))
+    def outward(low: Rationals, high: Rationals) -> Array:
+        return np.column_stack([(low * grid).floor(), ints.multiply((high * -grid).floor(), -1)])
 
-    x, rewards, fixed = on_grid(last), on_grid(arena.expected_rewards), on_grid(Rationals(problem.fixed))
-    largest = max(ints.magnitude(x), ints.magnitude(fixed), 1) + problem.steps * ints.magnitude(rewards)
+    expected, fixed = arena.expected_rewards, Rationals(problem.fixed[problem.is_fixed])
+    last, fixed_rows = outward(problem.last.low, problem.last.high), outward(fixed, fixed)
+    layout = _Layout(problem, expected.num != 0)
+    rewards = outward(expected[layout.mixing], expected[layout.mixing])
+    largest = max(ints.magnitude(last.ravel()), ints.magnitude(fixed_rows.ravel()))
+    largest += problem.steps * ints.magnitude(rewards.ravel()) + 1
     kind = np.int64 if largest * ints.magnitude(arena.totals) < ints.INT64 else object
-    x, rewards, fixed = x.astype(kind), rewards.astype(kind), fixed.astype(kind)
-    mixing = np.flatnonzero(ints.lengths(arena.move_starts) > 1)  # a sure choice needs no arithmetic
-    moves, starts = ints.segment_entries(arena.move_starts, mixing)
-    weights, totals = player * arena.weights[moves].astype(kind), arena.totals[mixing].astype(kind)
-    first_targets, mixed_targets = arena.targets[arena.move_starts[:-1]], arena.targets[moves]
-    fixed_positions, fixed, has_rewards = np.flatnonzero(problem.is_fixed), fixed[problem.is_fixed], rewards.any()
-    best = _Best(arena)
+
+    means = []
+    for rows, moves in layout.move_tables:
+        weights = np.dstack([arena.weights[moves]] * 2).astype(kind)
+        totals = weights.sum(axis=0)
+        added = rewards[rows].astype(kind) * totals + (totals - 1) * [0, 1]  # the floor then rounds the second one up
+        means.append((rows, layout.slots[arena.targets[moves]], weights, added, totals))
+
+    x = np.concatenate([last[layout.positions], rewards]).astype(kind)
+    before = x.copy()
     for step in range(problem.steps):
         _require_affordable(problem, step, 0)
-        worth = x.take(first_targets)
-        worth[mixing] = player * (np.add.reduceat(weights * x.take(mixed_targets), starts[:-1]) // totals)
-        if has_rewards:
-            worth += rewards
-        watch((player,), worth)
-        before, x = x, best.of(worth)
-        x[fixed_positions] = fixed
-        if step % 16 == 0 and np.array_equal(x, before):
+        x, before = before, x
+        for rows, targets, weights, added, totals in means:
+            before[size:][rows] = ((weights * before.take(targets, axis=0)).sum(axis=0) + added) // totals
+        if watch:
+            watch((WHITE,), before[layout.choice_slots, 0])
+            watch((BLACK,), before[layout.choice_slots, 1])
+        layout.choose(before, x)
+        x[layout.fixed] = fixed_rows
+        if step % 16 == 0 and np.array_equal(x[:size], before[:size]):
             break
-    return Rationals(ints.integers(x), grid)
+    low, high = (Rationals(ints.integers(column), grid) for column in x[layout.slots].T)
+    return Enclosure.between(low, high)
 
 
-class _Best:
-    """Per position, the worth of the choice that is best for its owner."""
+class _Layout:
+    """The slots of a vector that holds what each position is worth, and after them each of the `mixing` choices.
 
-    def __init__(self, arena: Arena) -> None:
-        counts, self.first_choices = ints.lengths(arena.choice_starts), arena.first_choices
-        self.groups = []  # positions of one owner with equally many choices, which are the columns of a table
-        for player, better in ((WHITE, np.maximum), (BLACK, np.minimum)):
-            for count in np.unique(counts[arena.deciders == player]).tolist():
-                positions = np.flatnonzero((arena.owners == player) & (counts == count))
-                self.groups.append((better, positions, self.first_choices[positions] + np.arange(count)[:, None]))
+    Any other choice is sure and has no reward, so it is worth what its target is. What is alike lies side by side, so
+    that a step works on whole tables and writes whole slices.
+    """
 
-    def of(self, worth: Array) -> Array:
-        best = worth.take(self.first_choices)
-        for better, positions, choices in self.groups:
-            best[positions] = better.reduce(worth.take(choices))
-        return best
+    def __init__(self, problem: Induction, earns: Array) -> None:
+        arena = problem.arena
+        is_mixing = (ints.lengths(arena.move_starts) > 1) | earns
+        self.mixing, self.move_tables = _tables(arena.move_starts, is_mixing, 0)
+        whites, white_tables = _tables(arena.choice_starts, ~problem.is_fixed & (arena.owners == WHITE), 0)
+        others, other_tables = _tables(arena.choice_starts, ~problem.is_fixed & (arena.owners != WHITE), len(whites))
+        self.positions = np.concatenate([whites, others, np.flatnonzero(problem.is_fixed)])
+        self.fixed = slice(len(whites) + len(others), arena.size)
+        self.slots = self.positions.argsort()  # per position
+        self.choice_slots = self.slots[arena.targets[arena.move_starts[:-1]]]
+        self.choice_slots[self.mixing] = arena.size + np.arange(len(self.mixing))
+        self.choosing = [(np.maximum, rows, self.choice_slots[choices]) for rows, choices in white_tables]
+        self.choosing += [(np.minimum, rows, self.choice_slots[choices]) for rows, choices in other_tables]
+
+    def choose(self, worth: Array, best: Array) -> None:
+        """Write into `best` what each position that is not fixed is worth to its owner."""
+        for better, rows, slots in self.choosing:
+            better.reduce(worth.take(slots, axis=0), out=best[rows])
+
+
+def _tables(starts: Array, is_wanted: Array, first_slot: int) -> tuple[Array, list[tuple[slice, Array]]]:
+    """The wanted segments, by length. And for a few of one length at a time: their slots, and a column of entries each."""
+    lengths = ints.lengths(starts)
+    segments = np.flatnonzero(is_wanted)
+    segments = segments[lengths[segments].argsort(kind="stable")]
+    tables, first = [], 0
+    for length, count in zip(*np.unique(lengths[segments], return_counts=True), strict=True):
+        end = first + count
+        while first < end:
+            last = min(first + _CACHED // length + 1, end)
+            entries = starts[segments[first:last]] + np.arange(length)[:, None]
+            tables.append((slice(first_slot + first, first_slot + last), entries))
+            first = last
+    return segments, tables
 
 
 def _require_affordable(problem: Induction, step: int, bits: int) -> None:
