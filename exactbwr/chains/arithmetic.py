@@ -22,6 +22,7 @@ _CACHED = 1 << 16  # floats that fit the processor's cache
 _NEARBY = 0.1  # as a share of all positions
 _TINY = 1e-290  # below this, floats lose their digits
 _NOISE = 1e-13  # the relative error of an evaluation in floats
+_WORST_NOISE = 1e-11  # the most that an ill-conditioned one is allowed
 
 
 @kernel
@@ -216,9 +217,17 @@ class Floats(Arithmetic[Array]):
 class RelativeFloats(Floats):
     """For sums of one sign, which floats know to many digits however small they are."""
 
+    _largest_loss = 0.0
+
     @property
     def relative_noise(self) -> float:
-        return self.noise
+        return max(self.noise, 4 * self._largest_loss)
+
+    def learn_noise(self, before: Array, after: Array) -> None:
+        """From the sums of two policies in a row. A lone player never loses by a switch, so any loss is rounding."""
+        if len(self.game.players) == 1 and not self._has_both_signs:
+            losses = (before - after) * self.game.players[0] / (np.abs(before) + _TINY)
+            self._largest_loss = max(self._largest_loss, min(float(losses.max()), _WORST_NOISE))
 
     def tolerance(self, vector: Array) -> float:
         return super().tolerance(vector) * self._absolute_share + _TINY

@@ -68,6 +68,9 @@ class BlockSystem:
         )
 
     def _solver(self, members: Vector, first: int) -> Callable[[Any], Any]:
+        if not self.is_listed:  # a model's own order keeps neighbours together; reversed, it ends with the anchor
+            members[::-1].sort()
+            self.rank[members] = np.arange(first, first + len(members))
         rows, columns, entries = _extract(self.starts, self.indices, self.entries, self.rank, members, first, self.zero)
         if self.is_listed:
             solver = exact_solver if isinstance(self.zero, fmpq) else eliminating_solver

@@ -1,16 +1,17 @@
 """One large block in floats: dense, sparse LU, or a Krylov method where the factors would fill in."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from exactbwr.chains.krylov import Krylov
 from exactbwr.model.integers import Array
 
 _DENSE = 200  # unknowns
 _WIDEST_FACTORED = 1200  # LU costs about the cube of the graph's width
+_MOST_STEPS = 3000  # of iteration, where factoring would be very dear
 
 
 class Singular(ArithmeticError):
@@ -25,16 +26,17 @@ def float_solver(
         return _dense_solver(size, rows * size + columns, entries, reused)
     from scipy.sparse import csc_array
 
-    matrix = csc_array((entries, (rows, columns)), shape=(size, size))
+    matrix = csc_array((entries, (rows.astype(np.int32), columns.astype(np.int32))), shape=(size, size))
     width = bandwidth(size, rows, columns)
     if width <= _WIDEST_FACTORED * (3 if reused else 0.4):
         return _factored(matrix)
-    factors, by_rows = cache(lambda: _factored(matrix)), matrix.tocsr()
+    factors, krylov = cache(lambda: _factored(matrix)), Krylov(matrix)
 
     def solve(right: Array) -> Array:
         if not factors.cache_info().currsize:
-            with suppress(Singular):
-                return _iterated(by_rows, right, 150 if width <= _WIDEST_FACTORED else 3000)
+            solution = krylov.solve(right, steps=width if width <= _WIDEST_FACTORED else _MOST_STEPS)
+            if solution is not None:
+                return solution
         if width > 4 * _WIDEST_FACTORED:
             raise Singular
         return factors()(right)
@@ -74,17 +76,3 @@ def _factored(matrix: Any) -> Callable[[Array], Array]:
         return splu(matrix, diag_pivot_thresh=0.01, relax=1, panel_size=1).solve  # type: ignore[no-any-return]
     except RuntimeError:
         raise Singular from None
-
-
-def _iterated(matrix: Any, right: Array, steps: int) -> Array:
-    from scipy.sparse.linalg import bicgstab
-
-    if not (scale := np.abs(right).max()):
-        return right
-    start = (
-        np.random.default_rng(0).random(len(right)) * 1e-3
-    )  # from 0, a sparse right side makes the method break down
-    solution, failed = bicgstab(matrix, right / scale, start, rtol=1e-13, maxiter=steps)
-    if failed or not np.abs(matrix @ solution - right / scale).max() <= 1e-10 * max(1, np.abs(solution).max()):
-        raise Singular
-    return np.asarray(solution * scale)

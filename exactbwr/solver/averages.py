@@ -14,22 +14,28 @@ from exactbwr.model.integers import Array, magnitude
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
 from exactbwr.solver.iteration import Evaluation, evaluate, iterate_exactly
+from exactbwr.solver.precision import Precision
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
 
 Candidate = Sides[GainBias] | None
 
 
-def candidates(problem: Average, gap: Fraction | None) -> Iterator[Candidate]:
-    """Exact values, or bounds `gap` apart. The last candidate is always right."""
+def candidates(problem: Average, precision: Precision | None) -> Iterator[Candidate]:
+    """Exact values, or bounds. The last candidate is always right."""
     arena = problem.arena
     policy = arena.first_choices.copy()
+    gap = None if precision is None else precision.first_absolute_gap
     if arena.move_count > TUNING.small_moves and (offset := _offset(problem)):
-        shifted = candidates(Average(replace(arena, rewards=(arena.rewards - offset).reduced().compact())), gap)
+        shifted = candidates(
+            Average(replace(arena, rewards=(arena.rewards - offset).reduced().compact())),
+            None if gap is None else Precision(gap),
+        )
         yield from (_raised(candidate, offset) for candidate in shifted if candidate)
     if arena.move_count > TUNING.small_moves:
-        gap = gap if arena.has_chance else None  # without chance, exact values cost no more
-        policy, is_settled = yield from _float_stage(problem, gap)
+        if not arena.has_chance:  # exact values then cost no more
+            gap = precision = None
+        policy, is_settled = yield from _float_stage(problem, precision)
         if is_settled and not gap:
             yield _evaluation_stage(problem, policy)
         if arena.move_count - arena.choice_count > TUNING.small_moves and (arena.players or gap):
@@ -57,11 +63,11 @@ def _error(guess: Evaluation[Array] | None) -> float:
     return np.inf if guess is None else TUNING.resolution * float(np.abs(guess.bias).max())
 
 
-def _float_stage(problem: Average, exact_gap: Fraction | None) -> Generator[Candidate, None, tuple[Array, bool]]:
+def _float_stage(problem: Average, precision: Precision | None) -> Generator[Candidate, None, tuple[Array, bool]]:
     """Ends with the policy that floats propose, and whether they could tell that nothing improves it."""
     arena = problem.arena
     floats = Floats(arena, problem.durations)
-    gap = float(min(exact_gap / floats.gain_scale, Fraction(1))) if exact_gap else 0.0
+    gap = float(min(precision.first_absolute_gap / floats.gain_scale, Fraction(1))) if precision else 0.0
     if gap <= TUNING.resolution:
         gap = 0.0
     floats.slack = gap / TUNING.slack_share * floats.shortest_duration
@@ -77,10 +83,13 @@ def _float_stage(problem: Average, exact_gap: Fraction | None) -> Generator[Cand
     if guess is None or (error := _error(guess)) > TUNING.worst_bias_error:
         return policy, False
     if len(guess.chain.hubs) <= arena.size // TUNING.positions_per_hub:
-        if exact_gap:
+        if precision:
             yield _evaluation_stage(problem, policy)
         return policy, True
+    if precision and precision.is_relative:  # by now the size of the values is known
+        gap = precision.in_floats(guess.gain, floats.gain_scale)
     if gap > error:
+        yield rounding.earned_bounds(floats, guess, gap)
         yield rounding.rounded_bounds(guess, gap, floats.scale, floats.gain_scale)
     if problem.durations is None:
         yield rounding.rounded_values(floats, guess)
@@ -94,7 +103,7 @@ def _sweep_stage(floats: Floats, gap: float) -> Generator[Candidate, None, Array
         yield rounding.rounded_values(floats, guess, unbeatable=floats.game.players[0])
     proposal.warm_up(sweeps, gap / 2)
     if gap and sweeps.high - sweeps.low <= gap / 2:
-        yield rounding.constant_bounds(floats, sweeps, gap)
+        yield rounding.constant_bounds(floats, sweeps.policy, sweeps.bias, (sweeps.low, sweeps.high), gap)
     return sweeps.policy
 
 

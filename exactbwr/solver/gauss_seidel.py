@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.chains.arithmetic import Floats
+from exactbwr.chains.arithmetic import Exact, Floats
+from exactbwr.graphs.search import components
 from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.tuning import TUNING
@@ -16,8 +17,17 @@ def sweep_in_place(
     """From `values`, with switches only for a clear gain. Returns the policy, and what each choice is worth."""
     shape = (floats.deciders, floats.choice_starts, floats.move_starts, floats.targets, floats.probabilities)
     state = (values.copy(), policy.copy(), np.zeros(len(rewards)))
-    limits = (sweeps, TUNING.calm_sweeps, tolerance, floats.relative_noise)
+    limits = (sweeps, TUNING.calm_sweeps, tolerance, floats.relative_noise, 0.0)
     return _sweep(*floats.components, *shape, rewards, *state, *limits)  # type: ignore[no-any-return]
+
+
+def sweep_exactly(numbers: Exact, values: Vector, policy: Vector) -> Array:
+    """The policy after one sweep in each direction. It sees differences that are too small for floats."""
+    order, block_starts, _ = components(*numbers.game.graph)
+    shape = (numbers.deciders, numbers.choice_starts, numbers.move_starts, numbers.targets, numbers.probabilities)
+    state = (values.copy(), policy.copy(), numbers.rewards.copy())
+    limits = (2, 2, 0, 0, numbers.zero)
+    return np.array(_sweep(order.tolist(), block_starts.tolist(), *shape, numbers.rewards, *state, *limits)[0])
 
 
 @kernel
@@ -37,6 +47,7 @@ def _sweep(
     calm_sweeps: int,
     tolerance: float,
     relative_tolerance: float,
+    zero: Any,
 ) -> Any:
     for block in range(len(block_starts) - 1):
         first, end = block_starts[block], block_starts[block + 1]
@@ -45,7 +56,7 @@ def _sweep(
             for place in range(first, end):
                 v = order[first + end - 1 - place if sweep % 2 else place]
                 for choice in range(choice_starts[v], choice_starts[v + 1]):
-                    total, leaving = rewards[choice], 0.0
+                    total, leaving = rewards[choice], zero
                     for move in range(move_starts[choice], move_starts[choice + 1]):
                         if targets[move] != v:
                             total += probabilities[move] * x[targets[move]]

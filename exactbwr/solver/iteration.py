@@ -42,11 +42,18 @@ def evaluate(chain: Chain[V]) -> Evaluation[V]:
     return Evaluation(chain, gain, bias)
 
 
+Shortcut = Callable[[Evaluation[Any], Vector], Vector]  # from an evaluation and the policy that improves on it
+
+
+def _no_shortcut(current: Evaluation[Any], improved: Vector) -> Vector:
+    return improved
+
+
 def iterate(
     numbers: Floats | Exact,
     policy: Vector,
     rule: Rule = Rule.THREE_TERMS,
-    shortcut: Callable[[Evaluation[Any], Vector], Vector] = lambda current, improved: improved,
+    shortcut: Shortcut = _no_shortcut,
 ) -> Iterator[Evaluation[Any]]:
     """Evaluations of better and better policies. If there is a last one, no switch improves it.
 
@@ -59,9 +66,11 @@ def iterate(
         policy = shortcut(current, improved)
 
 
-def iterate_exactly(numbers: Exact, policy: Array) -> tuple[Array, Rationals, Rationals]:
+def iterate_exactly(
+    numbers: Exact, policy: Array, shortcut: Shortcut = _no_shortcut
+) -> tuple[Array, Rationals, Rationals]:
     """An optimal policy, with its gain and bias."""
-    for count, evaluation in enumerate(iterate(numbers, policy.tolist())):  # noqa: B007
+    for count, evaluation in enumerate(iterate(numbers, policy.tolist(), shortcut=shortcut)):  # noqa: B007
         report(f"exact strategy iteration, round {count + 1:,}")
     return np.array(evaluation.chain.policy), Rationals.of(evaluation.gain), Rationals.of(evaluation.bias)
 

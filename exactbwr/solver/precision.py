@@ -31,6 +31,11 @@ class Precision:
                 raise InputError("it must be positive")
         return None if gap is None else Precision(fraction(gap), relative, scope)
 
+    @property
+    def first_absolute_gap(self) -> Fraction:
+        """What to aim for while the size of the values is unknown."""
+        return self.gap / TUNING.tightening if self.is_relative else self.gap
+
     def is_met(self, values: Enclosure) -> bool:
         values = values if self.scope is None else values[self.scope]
         if values.is_exact:

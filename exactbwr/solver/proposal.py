@@ -93,8 +93,12 @@ def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> t
     """The last policy, with its evaluation if iteration came to its end."""
     seen: set[int] = set()
     last, fewest = np.asarray(policy), math.inf
+    last_bias = None
     with suppress(Singular):
         for evaluation in iterate(numbers, policy, rule, lambda old, new: _look_ahead(old, new, len(seen))):
+            if isinstance(numbers, RelativeFloats) and last_bias is not None:
+                numbers.learn_noise(last_bias, evaluation.bias)
+            last_bias = evaluation.bias
             report(f"strategy iteration in {type(numbers).__name__.lower()}, round {len(seen) + 1:,}")
             last, before = np.asarray(evaluation.chain.policy), last
             switches, key = int(np.count_nonzero(last != before)), zlib.crc32(last.data)

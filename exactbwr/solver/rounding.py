@@ -24,7 +24,6 @@ from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.lumping import lumped_gain
-from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
 
 
@@ -73,13 +72,31 @@ def rounded_values(numbers: Floats, guess: Evaluation[Array], unbeatable: int | 
     return Sides(*bounds)
 
 
-def constant_bounds(numbers: Floats, sweeps: Sweeps, gap: float) -> Sides[GainBias]:
-    """Bounds from value iteration whose earnings lie within `gap / 2`; `gap` is in the units of `numbers`."""
+def constant_bounds(
+    numbers: Floats, policy: Array, bias: Array, earnings: tuple[float, float], gap: float
+) -> Sides[GainBias]:
+    """Bounds from the least and the most that one step from `bias` earns, in a unit of time.
+
+    Those lie within `gap / 2`. All are in the units of `numbers`.
+    """
     grid = _power_of_two(64 / gap)
-    bias = Rationals(on_grid(sweeps.bias - sweeps.bias[0], grid), grid) * numbers.scale
-    ends = (math.floor(sweeps.low * grid) - 2, math.ceil(sweeps.high * grid) + 2)
-    gains = (Rationals.full(numbers.game.size, Fraction(end, grid) * numbers.scale) for end in ends)
-    return Sides(*(GainBias(sweeps.policy - numbers.game.first_choices, gain, bias) for gain in gains))
+    bias_grid = grid * _power_of_two(1 / numbers.shortest_duration - 1)
+    rounded = Rationals(on_grid(bias - bias[0], bias_grid), bias_grid) * numbers.scale
+    ends = (math.floor(earnings[0] * grid) - 2, math.ceil(earnings[1] * grid) + 2)
+    gains = (Rationals.full(numbers.game.size, Fraction(end, grid) * numbers.gain_scale) for end in ends)
+    return Sides(*(GainBias(policy - numbers.game.first_choices, gain, rounded) for gain in gains))
+
+
+def earned_bounds(numbers: Floats, guess: Evaluation[Array], gap: float) -> Sides[GainBias] | None:
+    """Constant bounds, if every choice takes time and the bias makes all live ones earn about the same."""
+    game, policy = numbers.game, guess.chain.policy
+    durations = 1.0 if numbers.durations is None else numbers.durations
+    if not np.all(durations) or np.ptp(guess.gain) > gap / 2:
+        return None
+    ahead = expect(game.move_starts, numbers.probabilities, guess.bias[game.targets], 0.0)
+    earned = (numbers.rewards + ahead - guess.bias[game.choice_sources]) / durations
+    least, most = earned[game.are_left(policy, (WHITE,))].min(), earned[game.are_left(policy, (BLACK,))].max()
+    return constant_bounds(numbers, policy, guess.bias, (least, most), gap) if most - least <= gap / 2 else None
 
 
 def rounded_bounds(guess: Evaluation[Any], gap: Any, scale: Fraction, gain_scale: Fraction) -> Sides[GainBias] | None:

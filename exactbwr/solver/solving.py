@@ -83,9 +83,9 @@ def _solved(game: Game, precision: Precision | None) -> Solution:
 
 def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> bool:
     """Only a sum's stages know its size in advance. Other bounds serve to learn it."""
-    if isinstance(problem, Induction):
+    if isinstance(problem, Induction) or precision.is_met(values):
         return True
-    return (replace(precision, is_relative=False) if isinstance(problem, Average) else precision).is_met(values)
+    return isinstance(problem, Average) and replace(precision, is_relative=False).is_met(values)
 
 
 def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
@@ -93,8 +93,7 @@ def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof
         case Average() if problem.arena.move_count > TUNING.terminal_moves and (terminal := as_sum(problem)):
             yield from sums.candidates(Settled(terminal[0]), precision)
         case Average():
-            gap = None if precision is None else precision.gap / (TUNING.tightening if precision.is_relative else 1)
-            yield from averages.candidates(problem, gap)
+            yield from averages.candidates(problem, precision)
         case Stopping():
             yield from sums.candidates(Settled(problem), precision)
         case Induction():

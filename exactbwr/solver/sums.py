@@ -5,6 +5,7 @@ iteration is the one that solves averages.
 """
 
 from collections.abc import Generator, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from exactbwr.chains.chain import Chain
 from exactbwr.model.arena import Arena
 from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
+from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal
-from exactbwr.solver.gauss_seidel import sweep_in_place
+from exactbwr.solver.gauss_seidel import sweep_exactly, sweep_in_place
 from exactbwr.solver.iteration import Evaluation, iterate_exactly
 from exactbwr.solver.lumping import lumped_sums
 from exactbwr.solver.precision import Precision
@@ -40,8 +42,24 @@ def candidates(settled: Settled, precision: Precision | None) -> Iterator[Candid
         if guess is not None and (sums := lumped_sums(game, guess)) is not None:
             yield Sides(settled.potential(policy, sums))
         yield Sides(settled.potential(policy, _exact_sums(game, policy)))
-    policy, _, sums = iterate_exactly(Exact(game), settled.progressive(policy))
-    yield Sides(settled.potential(policy, sums))
+    yield _exact_stage(settled, policy)
+
+
+def _exact_stage(settled: Settled, policy: Array) -> Sides[Potential]:
+    """In its first rounds, sweeps carry each improvement along whole paths."""
+    numbers = Exact(settled.open_game)
+    sweeps_left = TUNING.exact_sweeps if numbers.game.move_count > TUNING.small_moves else 0
+
+    def shortcut(current: Evaluation[Any], improved: Vector) -> Vector:
+        nonlocal sweeps_left
+        if not sweeps_left:
+            return improved
+        sweeps_left -= 1
+        swept: Vector = settled.progressive(sweep_exactly(numbers, current.bias, improved)).tolist()
+        return swept
+
+    policy, _, sums = iterate_exactly(numbers, settled.progressive(policy), shortcut)
+    return Sides(settled.potential(policy, sums))
 
 
 def _first_policy(settled: Settled, floats: RelativeFloats) -> Array:
