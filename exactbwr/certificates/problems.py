@@ -41,7 +41,7 @@ class Stopping:
 
         If a play must end, its last reward is paid once at most, and may have any sign.
         """
-        counts = ~self.is_final[self.arena.move_sources]
+        counts = self.arena.at_sources(~self.is_final)
         if self.must_end:
             counts &= ~self.is_final[self.arena.targets]
         signs = np.append(self.arena.rewards.signs()[counts], self.missed)

@@ -115,7 +115,7 @@ def _stays_infinite(problem: Stopping, bound: Potential) -> Array:
     In the second case, unless missing the end is enough, it must also earn or have a successor of smaller rank.
     """
     arena = problem.arena
-    here, ahead = bound.levels[arena.move_sources], bound.levels[arena.targets]
+    here, ahead = arena.at_sources(bound.levels), bound.levels[arena.targets]
     drops = arena.any_move((ahead > 0) & (ahead < here))
     stays = ~arena.any_move((ahead <= 0) | (ahead > here))
     if not problem.must_end:
@@ -125,4 +125,5 @@ def _stays_infinite(problem: Stopping, bound: Potential) -> Array:
 
 def _descends(arena: Arena, ranks: Array) -> Array:
     """Per choice, whether it has a successor of smaller rank."""
-    return arena.any_move(ranks[arena.targets] < ranks[arena.move_sources])
+    least_ahead = np.minimum.reduceat(ranks[arena.targets], arena.move_starts[:-1])
+    return np.asarray(least_ahead < ranks[arena.choice_sources])

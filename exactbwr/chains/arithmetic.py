@@ -167,8 +167,9 @@ class Floats(Arithmetic[Array]):
         Where neighbours have nearby numbers, a component keeps their order, which is far kinder to the cache.
         """
         order, block_starts, _ = components(*self.game.graph)
-        sample = slice(None, None, len(self.targets) // 1000 + 1)
-        if np.median(np.abs(self.targets[sample] - self.game.move_sources[sample])) < len(order) * _NEARBY:
+        sample = np.arange(0, len(self.targets), len(self.targets) // 1000 + 1)
+        sources = self.game.graph[0].searchsorted(sample, "right") - 1
+        if np.median(np.abs(self.targets[sample] - sources)) < len(order) * _NEARBY:
             block_of = np.empty_like(order)
             block_of[order] = ints.segment_of(block_starts)
             order = _grouped(block_of, block_starts)

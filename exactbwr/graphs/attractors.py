@@ -50,7 +50,8 @@ class Graph:
         """Where each position's entering moves start, and the choice of each."""
         arena = self.arena
         starts = ints.offsets(np.bincount(arena.targets, minlength=arena.size))
-        return starts, _by_target(starts, arena.targets, arena.move_choices)
+        choices = _by_target(starts, arena.move_starts, arena.targets, np.zeros(arena.move_count, dtype=np.uint32))
+        return starts, choices.astype(np.uint32, copy=False)
 
     def leading_to(self, positions: Array) -> Array:
         """Per choice, whether it has a successor among the marked `positions`."""
@@ -97,12 +98,13 @@ class Graph:
 
 
 @kernel
-def _by_target(starts: Vector, targets: Vector, move_choices: Vector) -> Any:
-    """The choice of each move, with the moves sorted by their targets."""
-    places, choices = starts.copy(), filled(len(targets), 0)
-    for move in range(len(targets)):
-        choices[places[targets[move]]] = move_choices[move]
-        places[targets[move]] += 1
+def _by_target(starts: Vector, move_starts: Vector, targets: Vector, choices: Vector) -> Any:
+    """Fill `choices` with the choice of each move, with the moves sorted by their targets."""
+    places = starts.copy()
+    for choice in range(len(move_starts) - 1):
+        for move in range(move_starts[choice], move_starts[choice + 1]):
+            choices[places[targets[move]]] = choice
+            places[targets[move]] += 1
     return choices
 
 

@@ -150,11 +150,11 @@ class Arena:
 
     def any_move(self, marked: Array) -> Array:
         """Per choice, whether one of its moves is `marked`."""
-        if not self.has_chance:
-            return marked
-        found = np.zeros(self.choice_count, dtype=bool)
-        found[self.move_choices[marked]] = True
-        return found
+        return np.logical_or.reduceat(marked, self.move_starts[:-1]) if self.has_chance else marked
+
+    def at_sources(self, entries: Array) -> Array:
+        """Per move, the entry of its position."""
+        return entries.repeat(ints.lengths(self.graph[0]))
 
     def are_alike(self, choices: Sequence[int]) -> bool:
         """Whether these choices all have the same moves."""

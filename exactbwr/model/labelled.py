@@ -128,11 +128,11 @@ class LabelledModel:
         arena = self.arena
         parts = [] if rewards.moves is None else [rewards.moves]
         if rewards.choices is not None:
-            parts.append(rewards.choices[arena.move_choices])
+            parts.append(rewards.choices[ints.segment_of(arena.move_starts)])
         if rewards.states is not None:
             earned = rewards.states[arena.choice_sources]
             earned = earned if self.durations is None else (earned * self.durations).reduced().compact()
-            parts.append(earned[arena.move_choices])
+            parts.append(earned[ints.segment_of(arena.move_starts)])
         return sum(parts[1:], parts[0]).compact() if parts else Rationals.full(arena.move_count, 0)
 
     def game(self, owners: Array, rewards: Rewards, objective: Objective, question: str | None = None) -> Game:

@@ -81,7 +81,7 @@ class RewardUntil(_Compared):
     @staticmethod
     def like_rewards(arena: Arena, goal: Array) -> "RewardUntil":
         """Missing the goal has the sign of the rewards: it is negative if some reward is, and none is positive."""
-        signs = arena.rewards.signs()[~goal[arena.move_sources]]
+        signs = arena.rewards.signs()[arena.at_sources(~goal)]
         return RewardUntil(goal, -1 if signs.max(initial=0) == 0 > signs.min(initial=0) else 1)
 
 

@@ -24,7 +24,7 @@ def require_well_posed(game: Game) -> None:
             _require_ending(game, Stopping(game, goal))
         case RewardUntil(goal, missed):
             # A property's target that is missed counts as +inf, which is meant only for rewards that are all >= 0.
-            has_costs = missed > 0 and (game.rewards.num[~goal[game.move_sources]] < 0).any()
+            has_costs = missed > 0 and ((game.rewards.num < 0) & game.at_sources(~goal)).any()
             _require_ending(game, Stopping(game, goal, missed), is_mixed=bool(has_costs))
         case Discounted(factors) if not (factors < 1).all():
             _require_ending(game, discounted(game, factors))

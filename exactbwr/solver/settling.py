@@ -26,7 +26,7 @@ class Settled:
         arena = self.arena
         self.policy = arena.first_choices.copy()
         self.levels = np.zeros(arena.size, dtype=np.int64)  # positive where the sum is infinite
-        self.infinite_ranks = np.zeros(arena.size, dtype=np.int64)
+        self.ranks = np.zeros(arena.size, dtype=np.int64)  # of progress, where the sum is certain or infinite
         self.is_certain = np.zeros(arena.size, dtype=bool)  # the sum is `prize` here
         self.prize = Fraction(0)
         self.is_open = ~problem.is_final
@@ -40,6 +40,7 @@ class Settled:
             self._settle_worthless()
             if problem.gainer != RANDOM and not self._settle_certain():
                 self._settle_unbounded()
+        del self.graph  # it is large, and all later searches are in the open game
 
     def _close(self, positions: Array, policy: Array) -> None:
         self.policy[positions] = policy[positions]
@@ -68,7 +69,7 @@ class Settled:
     def _settle_certain(self) -> bool:
         """If there is just one reward, and it ends the play, then it is the sum wherever it can be made certain."""
         arena = self.arena
-        earning = ((arena.rewards.num != 0) & self.allowed[arena.move_choices]).nonzero()[0]
+        earning = ((arena.rewards.num != 0) & self.allowed.repeat(ints.lengths(arena.move_starts))).nonzero()[0]
         if not len(earning):
             return True
         prize = arena.rewards.at(earning[0])
@@ -79,6 +80,7 @@ class Settled:
         safe = self.allowed & ~wastes & ~risky[arena.choice_sources] & ~self.graph.leading_to(risky)
         certain = self.graph.almost_sure(self.mover, self.problem.earns, safe)
         self.is_certain, self.prize = certain.region, prize
+        self.ranks += certain.ranks
         self._close(certain.region, certain.policy)
         return True
 
@@ -94,7 +96,7 @@ class Settled:
             recurring = graph.almost_sure(self.mover, self.problem.earns, inside)
             if not recurring.region.any():
                 return
-            self.infinite_ranks += recurring.ranks
+            self.ranks += recurring.ranks
             outside = self.allowed & ~recurring.region[sources]
             drawn = graph.attractor(self.mover, graph.leading_to(recurring.region), outside)
             levels = np.where(recurring.region, 1, drawn.region * (1 + drawn.ranks))
@@ -124,7 +126,7 @@ class Settled:
             np.append(move_starts, len(moves) + 1),
             np.append(self.open_positions[targets], count),
             np.append(arena.weights[moves], 1),
-            (rewards * self.sign).scattered(np.arange(len(moves)), len(moves) + 1),
+            _with_zero(rewards * self.sign),
         )
 
     @cached_property
@@ -136,15 +138,21 @@ class Settled:
     def open_graph(self) -> Graph:
         return Graph(self.open_game)
 
+    @cached_property
+    def _progress(self) -> Array:
+        """The open game's choices that may end it, or that earn where earning is progress too."""
+        game = self.open_game
+        is_progress = game.targets == game.size - 1
+        if self.problem.gainer == self.mover != RANDOM:
+            is_progress |= game.rewards.num > 0
+        return game.any_move(is_progress)
+
     def progressive(self, policy: Array, preferred: Array | None = None) -> Array:
         """A policy of the open game, changed only where White's strategy needs that to be progressive.
 
         White's new choices are among the `preferred` ones, as far as that will do.
         """
-        game, graph = self.open_game, self.open_graph
-        progress = graph.leading_to(np.arange(game.size) == game.size - 1)
-        if self.problem.gainer == self.mover != RANDOM:
-            progress = progress | game.any_move(game.rewards.num > 0)
+        game, graph, progress = self.open_game, self.open_graph, self._progress
         kept = game.are_left(policy, (WHITE,))
         is_progressive = np.zeros(game.size, dtype=bool)
         for wider in (kept, kept if preferred is None else kept | preferred, np.ones_like(kept)):
@@ -163,7 +171,9 @@ class Settled:
     def potential(self, open_policy: Array, open_values: Rationals) -> Potential:
         """The evidence for values of the open game under a progressive policy."""
         policy = self.whole_policy(open_policy)
-        return Potential(policy - self.arena.first_choices, self._values(open_values), self._ranks(policy), self.levels)
+        return Potential(
+            policy - self.arena.first_choices, self._values(open_values), self._ranks(open_policy), self.levels
+        )
 
     def sides(self, open_policy: Array, low: Rationals, high: Rationals) -> Sides[Potential]:
         """The evidence for bounds on the open game. No sum exceeds a prize, and no bound may."""
@@ -174,15 +184,24 @@ class Settled:
         return Sides(*(lower, replace(lower, values=self._values(high)))[:: self.sign])
 
     def _values(self, open_values: Rationals) -> Rationals:
-        values = (open_values * self.sign)[self.open_positions]
-        return values + Rationals(self.is_certain * 1) * self.prize if self.prize else values
+        values = open_values * self.sign
+        if not self.prize:
+            return values[self.open_positions]
+        is_extra = np.arange(len(values) + 1) == len(values)  # an entry after the end's holds the prize
+        values = _with_zero(values) + Rationals(is_extra * 1) * self.prize
+        return values[self.open_positions + self.is_certain]
 
-    def _ranks(self, policy: Array) -> Array:
-        """Steps of progress towards the positions that are final or worth nothing."""
-        arena, problem = self.arena, self.problem
-        is_active = self.is_open | self.is_certain
-        progress = self.graph.leading_to(~is_active)
-        if problem.gainer == self.mover != RANDOM:
-            progress = progress | problem.earns
-        live = arena.are_left(policy, (self.mover,) if self.mover else ()) & is_active[arena.choice_sources]
-        return np.asarray(self.graph.attractor(None, progress, live).ranks + self.infinite_ranks)
+    def _ranks(self, open_policy: Array) -> Array:
+        """Steps of progress towards the settled positions. The open ones rank above all those."""
+        live = self.open_game.are_left(open_policy, (WHITE,) if self.mover else ())
+        live[-1] = False  # the end's loop
+        ranks = self.ranks.copy()
+        ranks[self.is_open] = ranks.max() + self.open_graph.attractor(None, self._progress, live).ranks[:-1]
+        return ranks
+
+
+def _with_zero(numbers: Rationals) -> Rationals:
+    """With one more entry."""
+    return Rationals(
+        np.append(numbers.num, 0), numbers.den if isinstance(numbers.den, int) else np.append(numbers.den, 1)
+    )

@@ -29,12 +29,23 @@ def uneven_steps(floats: RelativeFloats, guess: Evaluation[Array], gap: float) -
     A step without a reward cannot, if all its successors are worth the same or next to nothing.
     """
     game, values = floats.game, guess.bias
-    ahead = values[game.targets]
-    spread = np.abs(ahead - values[game.move_sources])
-    is_uneven = (spread > floats.noise * np.abs(ahead) + gap * TUNING.negligible) | (game.rewards.num != 0)
+    shape = (game.move_starts, game.targets, game.rewards.num != 0)
+    is_uneven = _is_uneven(guess.chain.policy, *shape, values, floats.noise, gap * TUNING.negligible)
     with suppress(Singular):
-        return np.abs(guess.chain.sums(game.any_move(is_uneven)[guess.chain.policy] * 1.0))
+        return np.abs(guess.chain.sums(is_uneven * 1.0))
     return np.full(game.size, np.inf)
+
+
+@kernel
+def _is_uneven(
+    policy: Vector, move_starts: Vector, targets: Vector, earns: Vector, x: Vector, noise: float, negligible: float
+) -> Any:
+    is_uneven = filled(len(policy), False)
+    for v in range(len(policy)):
+        for move in range(move_starts[policy[v]], move_starts[policy[v] + 1]):
+            ahead = x[targets[move]]
+            is_uneven[v] |= earns[move] or abs(ahead - x[v]) > noise * abs(ahead) + negligible
+    return is_uneven
 
 
 def margin_per_step(gap: float, steps: Array) -> float:
@@ -42,21 +53,21 @@ def margin_per_step(gap: float, steps: Array) -> float:
 
 
 def bounds_on_sums(
-    floats: RelativeFloats, graph: Graph, guess: Evaluation[Array], gap: float, steps: Array
+    floats: RelativeFloats, graph: Graph, policy: Array, sums: Array, gap: float, steps: Array
 ) -> tuple[Rationals, Rationals] | None:
     """Bounds about `gap / 2` apart, where the gap is in the units of `floats`.
 
-    Each bound is the guess, less a margin for each of the `steps` to come. If the opponent has much slower choices of
+    Each bound is the guessed `sums`, less a margin for each of the `steps` to come. If the opponent has much slower choices of
     about the same worth, it is the opponent's best reply in the game that charges the margin for every step.
     """
     margin, bounds = margin_per_step(gap, steps), []
     for player in (WHITE, BLACK):
-        values = guess.bias - player * margin * steps / 2
-        bound = _mended(floats, graph, guess.chain.policy, player, values, margin, TUNING.quick_visits)
-        if bound is None and (charged := _charged(floats, graph, guess, player, gap)) is not None:
-            bound = _mended(floats, graph, guess.chain.policy, player, *charged, TUNING.quick_visits)
+        values = sums - player * margin * steps / 2
+        bound = _mended(floats, graph, policy, player, values, margin, TUNING.quick_visits)
+        if bound is None and (charged := _charged(floats, graph, policy, sums, player, gap)) is not None:
+            bound = _mended(floats, graph, policy, player, *charged, TUNING.quick_visits)
         if bound is None:
-            bound = _mended(floats, graph, guess.chain.policy, player, values, margin, TUNING.visits_per_position)
+            bound = _mended(floats, graph, policy, player, values, margin, TUNING.visits_per_position)
         if bound is None:
             return None
         bounds.append(bound)
@@ -64,10 +75,10 @@ def bounds_on_sums(
 
 
 def _charged(
-    floats: RelativeFloats, graph: Graph, guess: Evaluation[Array], player: int, gap: float
+    floats: RelativeFloats, graph: Graph, policy: Array, sums: Array, player: int, gap: float
 ) -> tuple[Array, float] | None:
     """What `player` is left with under a charge for each step, and that charge. Steps that can recur are free."""
-    game, policy = floats.game, guess.chain.policy
+    game = floats.game
     is_live, is_end = game.are_left(policy, (player,)), np.arange(game.size) == game.size - 1
     must_end = graph.attractor(None, graph.leading_to(is_end), is_live).region
     is_charged = graph.leading_to(must_end) & ~is_end[game.choice_sources]
@@ -79,7 +90,7 @@ def _charged(
         policy, reply = propose(numbers, policy, in_turn=True, widenings=1)
         if reply is None or reply.chain.class_count > 1:
             return None
-        if (width := float(np.abs(reply.bias - guess.bias).max())) <= gap / 4:
+        if (width := float(np.abs(reply.bias - sums).max())) <= gap / 4:
             return reply.bias, margin
         margin *= gap / 8 / width
     return None

@@ -4,7 +4,7 @@ In the open game of `settling`, every good pair of strategies has the gain 0, an
 iteration is the one that solves averages.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -34,10 +34,13 @@ def candidates(settled: Settled, precision: Precision | None) -> Iterator[Candid
     game = settled.open_game
     policy = game.first_choices.copy()
     if game.move_count > TUNING.small_moves:
-        floats = RelativeFloats(game)
-        policy = _first_policy(settled, floats)
-        if precision is not None:
-            policy = yield from _bounds_stage(settled, floats, policy, precision)
+        if precision is None:
+            floats = RelativeFloats(game)
+            policy = _first_policy(settled, floats)
+        else:
+            policy, bounds = _bounds_stage(settled, precision)
+            yield bounds and settled.sides(policy, *bounds)
+            floats = RelativeFloats(game)
         policy, guess = _float_stage(settled, floats, policy)
         if guess is not None and (sums := lumped_sums(game, guess)) is not None:
             yield Sides(settled.potential(policy, sums))
@@ -82,26 +85,26 @@ def _float_stage(settled: Settled, floats: RelativeFloats, policy: Array) -> tup
     return policy, guess
 
 
-def _bounds_stage(
-    settled: Settled, floats: RelativeFloats, policy: Array, precision: Precision
-) -> Generator[Candidate, None, Array]:
-    """An improvement below the margin of a step cannot matter. That margin is known once the play's length is."""
+def _bounds_stage(settled: Settled, precision: Precision) -> tuple[Array, tuple[Rationals, Rationals] | None]:
+    """A progressive policy, and bounds on the open game if floats can propose any.
+
+    An improvement below the margin of a step cannot matter. That margin is known once the play's length is.
+    """
+    floats = RelativeFloats(settled.open_game)
+    policy = _first_policy(settled, floats)
     if not precision.is_relative:
         floats.slack = TUNING.first_slack * precision.in_floats(np.zeros(0), floats.scale)
     while True:
         policy, guess = _float_stage(settled, floats, policy)
         if guess is None:
-            break
-        gap = precision.in_floats(guess.bias[settled.open_positions], floats.scale)
+            return policy, None
+        sums = guess.bias
+        gap = precision.in_floats(sums[settled.open_positions], floats.scale)
         steps = uneven_steps(floats, guess, gap)
-        if floats.slack > (margin := margin_per_step(gap, steps)) / 8:
-            floats.slack = margin / 32
-            continue
-        if (bounds := bounds_on_sums(floats, settled.open_graph, guess, gap, steps)) is not None:
-            yield settled.sides(policy, *bounds)
-        break
-    floats.slack = 0
-    return policy
+        del guess  # its chain is large
+        if not floats.slack > (margin := margin_per_step(gap, steps)) / 8:
+            return policy, bounds_on_sums(floats, settled.open_graph, policy, sums, gap, steps)
+        floats.slack = margin / 32
 
 
 def _exact_sums(game: Arena, policy: Array) -> Rationals:
