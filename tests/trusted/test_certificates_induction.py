@@ -1,0 +1,135 @@
+"""Backward induction against plain Fractions: exactly, and rounded as the specification says."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from definitions import induced, rounding, worths
+from small_games import (
+    DISTRIBUTIONS,
+    HALF,
+    MIXED,
+    NEAR_OVERFLOW,
+    THIRD,
+    arena_of,
+    array,
+    drawn_mask,
+    drawn_rows,
+    enclosing,
+    exact,
+    pairs_of,
+    rows_of,
+    seeded,
+    sign,
+    values_of,
+)
+
+from exactbwr.certificates.induction import induce
+from exactbwr.certificates.problems import Induction
+from exactbwr.model import limits
+from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.errors import InputError, LimitError
+
+
+def drawn_problem(rng, widths=(0,)):
+    def options(small):
+        size = rng.choice(NEAR_OVERFLOW)
+        return rng.choice([small, small, small, (0, size), (0, -size)])
+
+    distributions = rng.choice([DISTRIBUTIONS, DISTRIBUTIONS, [[HALF, HALF]], [[1]]])
+    rows = drawn_rows(rng, rng.choice([(0,), options(MIXED)]), most=6, distributions=distributions)
+    lows = rng.choices(options((0, 1, -1, THIRD, 2)), k=len(rows))
+    last = enclosing([(low, low + rng.choice(widths)) for low in lows], rng.random() < 0.5)
+    fixed = array(rng.choices(options((0, 1, -2)), k=len(rows)))
+    return Induction(arena_of(rows), rng.randint(1, 4), last, drawn_mask(rng, len(rows), 0.2), fixed)
+
+
+def free(rows, steps, last):
+    return Induction(arena_of(rows), steps, exact(last), np.zeros(len(rows), dtype=bool), array([0] * len(rows)))
+
+
+def test_an_exact_induction_gives_the_values():
+    for rng in seeded("exact induction", 1 / 2):
+        problem = drawn_problem(rng)
+        assert values_of(induce(problem, None)) == induced(problem, problem.last.low)
+
+
+def test_a_rounded_induction_rounds_outward():
+    for rng in seeded("rounded induction"):
+        problem, places = drawn_problem(rng, widths=(0, HALF)), rng.choice((0, 0, 1, 3, 60, 62, 70))
+        lows = induced(problem, problem.last.low, rounding(places, -1))
+        highs = induced(problem, problem.last.high, rounding(places, 1))
+        assert pairs_of(induce(problem, places)) == list(zip(lows, highs, strict=True))
+
+
+@pytest.mark.parametrize(("steps", "last", "reward"), [(4, 0, 2**61), (1, 2**62, 2**62), (5, 0, -(2**61))])
+def test_a_sum_may_grow_past_int64(steps, last, reward):
+    assert values_of(induce(free([(0, [[(0, reward, 1)]])], steps, [last]), 0)) == [last + steps * reward]
+
+
+@pytest.mark.parametrize("places", [None, 1])
+def test_no_step_leaves_the_last_payoffs(places):
+    assert values_of(induce(free([(0, [[(0, 7, 1)]])], 0, [HALF]), places)) == [HALF]
+
+
+@pytest.mark.xfail(raises=OverflowError, reason="the rewards are cast to int64 although no step bounds them")
+def test_no_step_may_meet_a_long_reward():
+    assert values_of(induce(free([(0, [[(0, 2**70, 1)]])], 0, [HALF]), 1)) == [HALF]
+
+
+def test_zeros_may_meet_long_weights():
+    rare = Fraction(1, 2**70)
+    assert values_of(induce(free([(0, [[(0, 0, rare), (0, 0, 1 - rare)]])], 1, [0]), 0)) == [0]
+
+
+def test_an_exact_induction_refuses_bounds_to_start_from():
+    arena = arena_of([(0, [[(0, 0, 1)]])])
+    with pytest.raises(InputError, match="needs exact values"):
+        induce(Induction(arena, 1, enclosing([(0, 1)]), np.array([False]), array([0])), None)
+
+
+def order(numbers):
+    return [[sign(a - b) for b in numbers] for a in numbers]
+
+
+def test_the_watcher_sees_how_the_choices_compare():
+    rows = [(WHITE, [[(0, 1, 1)], [(1, 0, HALF), (0, 0, HALF)]]), (BLACK, [[(1, 0, 1)], [(0, 3, 1)]])]
+    problem = free(rows, 1, [0, 4])
+    choices = [choice for _, own in rows_of(problem.arena) for choice in own]
+    expected = order(worths(choices, [0, 4]))
+    seen = []
+    for places in (None, 3):
+        induce(problem, places, lambda players, worth: seen.append((players, order(worth.tolist()))))
+    assert seen == [((WHITE, BLACK), expected), ((WHITE,), expected), ((BLACK,), expected)]
+
+
+@pytest.mark.parametrize("places", [None, 4])
+def test_values_that_have_settled_need_no_more_steps(places):
+    rows = [(0, [[(1, 1, 1)]]), (0, [[(2, 1, 1)]]), (0, [[(2, 0, 1)]])]
+    assert values_of(induce(free(rows, 10**15, [0, 0, 0]), places)) == [2, 1, 0]
+
+
+COUNTING = [(0, [[(0, 1, 1)]])]
+
+
+@pytest.mark.parametrize("places", [None, 0])
+def test_the_limit_on_moves_is_judged_after_200_steps(monkeypatch, places):
+    monkeypatch.setattr(limits, "INDUCTION_MOVES", 201 * 1001)  # each step counts as 1,000 moves more
+    assert values_of(induce(free(COUNTING, 201, [0]), places)) == [201]
+    monkeypatch.setattr(limits, "INDUCTION_MOVES", 201 * 1001 - 1)
+    with pytest.raises(LimitError, match="201 steps on 1 moves are too many"):
+        induce(free(COUNTING, 201, [0]), places)
+    monkeypatch.setattr(limits, "INDUCTION_MOVES", 0)
+    assert values_of(induce(free(COUNTING, 200, [0]), places)) == [200]
+
+
+def test_the_limit_on_work_counts_the_bits_of_exact_numbers_only(monkeypatch):
+    problem = free([(0, [[(0, 1, HALF), (0, 1, HALF)]])], 201, [0])
+    work = 201 * 1002 * Fraction(201 * 201, 200)  # 2^200 has 201 bits
+    monkeypatch.setattr(limits, "INDUCTION_WORK", work)
+    assert values_of(induce(problem, None)) == [201]
+    monkeypatch.setattr(limits, "INDUCTION_WORK", work - 1)
+    with pytest.raises(LimitError, match="about 202 bits"):
+        induce(problem, None)
+    monkeypatch.setattr(limits, "INDUCTION_WORK", 0)
+    assert values_of(induce(problem, 0)) == [201]

@@ -1,0 +1,100 @@
+"""Each reduction keeps the values. Its problems are solved by enumeration, so the solver plays no part."""
+
+from fractions import Fraction
+
+import brute_force
+import numpy as np
+import pytest
+from definitions import enumerated
+from small_games import (
+    COSTS,
+    GAINS,
+    HALF,
+    MIXED,
+    THIRD,
+    arena_of,
+    choices_of,
+    drawn_mask,
+    drawn_rows,
+    game_of,
+    rows_of,
+    seeded,
+    values_of,
+    vector,
+)
+
+from exactbwr.certificates.reductions import discounted, reduce
+from exactbwr.model import objectives as o
+
+
+def until(rng, rows, first=0, last=None):
+    return o.Until(drawn_mask(rng, len(rows), 0.8), drawn_mask(rng, len(rows), 0.35), first, last, rng.random() < 0.5)
+
+
+def per_choice(rng, rows, options):
+    return vector([rng.choice(options) for _ in choices_of(rows)], rng.random() < 0.5)
+
+
+OBJECTIVES = {
+    "mean payoff": (MIXED, lambda rng, rows: o.MeanPayoff()),
+    "time average": (MIXED, lambda rng, rows: o.TimeAverage(per_choice(rng, rows, (1, THIRD, 5)))),
+    "total": (COSTS, lambda rng, rows: o.Total(drawn_mask(rng, len(rows), 0.3))),
+    "gains until": (GAINS, lambda rng, rows: o.RewardUntil(drawn_mask(rng, len(rows), 0.4), 1)),
+    "costs until": (COSTS, lambda rng, rows: o.RewardUntil(drawn_mask(rng, len(rows), 0.4), -1)),
+    "discounted": (MIXED, lambda rng, rows: o.Discounted(per_choice(rng, rows, (0, HALF, Fraction(9, 10))))),
+    "horizon": (MIXED, lambda rng, rows: o.Horizon(rng.randrange(4), vector([rng.choice(MIXED) for _ in rows]))),
+    "until": (MIXED, until),
+    "until from a step": (MIXED, lambda rng, rows: until(rng, rows, rng.randint(1, 2))),
+    "until by a step": (MIXED, lambda rng, rows: until(rng, rows, 0, rng.randrange(3))),
+    "until in an interval": (MIXED, lambda rng, rows: until(rng, rows, rng.randint(1, 2), rng.randint(2, 3))),
+}
+
+
+@pytest.mark.parametrize("kind", OBJECTIVES)
+def test_the_problems_give_the_values_of_the_definition(kind):
+    rewards, objective = OBJECTIVES[kind]
+    for rng in seeded(kind, 1 / 5 if kind.startswith("until") else 1 / 20):
+        rows = drawn_rows(rng, rewards, most=3)
+        game = game_of(rows, objective(rng, rows))
+        assert values_of(reduce(game, enumerated)) == brute_force.values(game)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "steps"), [(0, None, [None]), (0, 5, [5]), (1, None, [None, 1]), (2, 5, [3, 2])]
+)
+def test_reaching_has_the_problems_that_the_specification_lists(first, last, steps):
+    """A sum has no steps."""
+    asked = []
+
+    def prove(problem, *, exactly=False):
+        asked.append(getattr(problem, "steps", None))
+        return enumerated(problem)
+
+    reduce(game_of([(0, [[(0, 0, 1)]])], o.Until(np.array([True]), np.array([False]), first, last)), prove)
+    assert asked == steps
+
+
+def test_the_reward_of_the_plays_that_reach_the_goal():
+    rows = [(0, [[(1, 6, THIRD), (2, 9, 2 * THIRD)]]), (0, [[(1, 0, 1)]]), (0, [[(2, 0, 1)]])]
+    game = game_of(rows, o.RewardIfReached(np.array([False, True, False])))
+    assert values_of(reduce(game, enumerated)) == [2, 0, 0]
+
+
+def test_a_discount_is_the_sum_that_the_specification_describes():
+    for rng in seeded("stopped", 1 / 5):
+        rows = drawn_rows(rng)
+        factors = per_choice(rng, rows, (0, HALF, 2 * THIRD, 1))
+        end = len(rows)
+        expected = [(owner, []) for owner, _ in rows] + [(0, [[(end, 0, 1)]])]
+        for (v, choice), factor in zip(choices_of(rows), factors, strict=True):
+            moves = [(t, r, p * factor) for t, r, p in choice]
+            moves.append((end, sum(p * r for _, r, p in choice), 1 - factor))
+            expected[v][1].append([move for move in moves if move[2]])
+        problem = discounted(arena_of(rows), factors)
+        assert rows_of(problem.arena) == expected
+        assert (problem.is_final.tolist(), problem.missed) == ([False] * end + [True], 0)
+
+
+def test_an_unknown_objective_proves_nothing():
+    with pytest.raises(AssertionError):
+        reduce(game_of([(0, [[(0, 0, 1)]])], "no objective"), enumerated)

@@ -1,0 +1,72 @@
+"""The sign of each choice's drift, against Fractions: at ties, and where int64 would overflow."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from small_games import (
+    DISTRIBUTIONS,
+    HALF,
+    MIXED,
+    NEAR_OVERFLOW,
+    THIRD,
+    arena_of,
+    choices_of,
+    drawn_mask,
+    drawn_rows,
+    seeded,
+    sign,
+    vector,
+)
+
+from exactbwr.certificates.signs import drifts
+from exactbwr.model.arena import loop_arena
+from exactbwr.model.rationals import Rationals
+
+LOPSIDED = [[Fraction(1, total), Fraction(total - 1, total)] for total in (2**31, 2**62, 2**63, 2**70)]
+
+
+def some_numbers(rng):
+    """A few of one size, so that each of the checker's sums and products gets its turn to overflow."""
+    size = rng.choice(NEAR_OVERFLOW)
+    dens = rng.choice([(1,), (1,), (1, 2, 3), (rng.choice(NEAR_OVERFLOW), 5)])
+    nums = rng.choice([(size, size - 1), (-size, 1 - size), (size, -size, 0, 1), (-size, 1), (size, -1)])
+    return [Fraction(num, den) for num in nums for den in dens]
+
+
+def test_drifts_have_the_signs_that_fractions_give():
+    for rng in seeded("drifts", 4):
+        rewards = rng.choice([MIXED, some_numbers(rng)])
+        rows = drawn_rows(rng, rewards, distributions=rng.choice([DISTRIBUTIONS, DISTRIBUTIONS, LOPSIDED, [[1]]]))
+        options = some_numbers(rng)
+        x = [rng.choice(options) for _ in rows]
+        earns = rng.random() < 0.6
+        true = [sum(p * (r * earns + x[t]) for t, r, p in choice) - x[v] for v, choice in choices_of(rows)]
+        cost = None
+        if rng.random() < 0.5:
+            costs = [rng.choice([drift, drift + 1, drift - THIRD, *options[:2]]) for drift in true]
+            true = [drift - paid for drift, paid in zip(true, costs, strict=True)]
+            cost = vector(costs, rng.random() < 0.6)
+        asked = drawn_mask(rng, len(true), 0.8)
+        found = drifts(arena_of(rows, rng.random() < 0.6), asked, vector(x, rng.random() < 0.6), earns=earns, cost=cost)
+        assert found.tolist() == [sign(drift) * is_asked for drift, is_asked in zip(true, asked, strict=True)]
+
+
+@pytest.mark.parametrize("size", [2**61, 2**62 - 1, 2**62, 2**63 - 1, -(2**62), -(2**62) - 1, -(2**63)])
+@pytest.mark.parametrize("chances", [[1], [HALF, HALF], [THIRD] * 3, [THIRD, 2 * THIRD]])
+def test_a_sum_at_the_edge_of_int64_keeps_its_sign(size, chances):
+    arena = arena_of([(0, [[(1, size, p) for p in chances]]), (0, [[(1, 0, 1)]])])
+    for earns in (True, False):
+        assert drifts(arena, np.array([True, True]), vector([0, size]), earns=earns).tolist() == [sign(size), 0]
+
+
+def test_zeros_may_meet_a_long_denominator():
+    arena = arena_of([(0, [[(0, Fraction(1, 2**70), 1)]])])
+    assert drifts(arena, np.array([True]), vector([0]), earns=True).tolist() == [1]
+
+
+def test_no_choice_of_a_large_arena_is_skipped():
+    rewards = np.where(np.arange(100_000) % 3, 1, -1)
+    arena = loop_arena(np.zeros(len(rewards), dtype=np.int8), Rationals(rewards))
+    found = drifts(arena, np.ones(len(rewards), dtype=bool), Rationals(0 * rewards), earns=True)
+    assert np.array_equal(found, rewards)
