@@ -70,11 +70,14 @@ def read_source_text(path: PathLike) -> str:
     return read_text(path, errors="replace").decode()
 
 
-def parse_json(text: bytes) -> Any:
-    """JSON with every number as written, and no repeated key."""
+def parse_json(text: bytes, shape: Any = Any) -> Any:
+    """JSON with every number as written, and no repeated key.
+
+    A long text that has the expected `shape`, a type for msgspec, comes in that shape.
+    """
     if not text.strip():
         raise InputError("it is empty")
-    if len(text) > _LONG_JSON and (document := _parsed_quickly(text)) is not None:
+    if len(text) > _LONG_JSON and (document := _parsed_quickly(text, shape)) is not None:
         return document
     try:
         return json.loads(
@@ -88,12 +91,12 @@ def parse_json(text: bytes) -> Any:
         raise InputError(f"an exponent is past the limit of {limits.EXPONENT:,}") from None
 
 
-def _parsed_quickly(text: bytes) -> Any:
+def _parsed_quickly(text: bytes, shape: Any) -> Any:
     """None if the careful parser has to say what is wrong. A repeated key shows as a colon that was lost."""
     import msgspec
 
     with suppress(ValueError, msgspec.MsgspecError, RecursionError, InvalidOperation), without_collection():
-        document = msgspec.json.Decoder(float_hook=Decimal).decode(text)
+        document = msgspec.json.Decoder(shape, float_hook=Decimal).decode(text)
         if b"\\u003" not in text and msgspec.json.encode(document).count(b":") == text.count(b":"):
             return document
     return None

@@ -70,10 +70,16 @@ class Tokens:
 
     def numbers(self, which: Array) -> tuple[Rationals, Array]:
         """Exact numbers, and which are decimals."""
-        if self._integers(which[:100])[1].all():
-            values, is_integer = self._integers(which)
-            if is_integer.all():
-                return Rationals(values), ~is_integer
+        if not self._integers(which[:: len(which) // 100 + 1])[1].any():
+            return self._read(which)
+        values, is_integer = self._integers(which)
+        others, is_decimal = np.flatnonzero(~is_integer), np.zeros(len(which), dtype=bool)
+        if not len(others):
+            return Rationals(values), is_decimal
+        fractions, is_decimal[others] = self._read(which[others])
+        return fractions.scattered(others, len(which)) + values * is_integer, is_decimal
+
+    def _read(self, which: Array) -> tuple[Rationals, Array]:
         return read_column(self.words(which), lambda index: self.place(which[index]))
 
     def _integers(self, which: Array) -> tuple[Array, Array]:

@@ -1,10 +1,14 @@
 """exactbwr's own JSON game."""
 
+from contextlib import suppress
 from dataclasses import replace
-from itertools import repeat
+from operator import attrgetter
 from pathlib import Path
 from types import NoneType
-from typing import Any
+from typing import Any, TypedDict
+
+import msgspec
+from msgspec import UNSET
 
 from exactbwr.formats import files
 from exactbwr.formats.objective_json import objective_from_json
@@ -14,12 +18,28 @@ from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
 
 _REQUIRED, _OPTIONAL = ("from", "to"), ("reward", "probability", "choice")
-_KEYS = frozenset(_REQUIRED + _OPTIONAL)
+
+
+class _Move(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    """Far cheaper to parse than a dict."""
+
+    source: Any = msgspec.field(name="from")
+    target: Any = msgspec.field(name="to")
+    reward: Any = UNSET
+    probability: Any = UNSET
+    choice: Any = UNSET
+
+
+class _Document(TypedDict, total=False):
+    positions: Any
+    moves: list[_Move]
+    start: Any
+    objective: Any
 
 
 def read(path: Path, format: str | None) -> Game:
     with files.without_collection():
-        return from_json(files.parse_json(files.read_text(path)))
+        return from_json(files.parse_json(files.read_text(path), _Document))
 
 
 def from_json(document: Any) -> Game:
@@ -37,31 +57,38 @@ def from_json(document: Any) -> Game:
     files.require_keys(document, ("positions", "moves"), ("start", "objective"))
     if not isinstance(document["positions"], dict) or not isinstance(document["moves"], list):
         raise InputError('"positions" must map names to owners, and "moves" must be a list')
-    owners, moves = document["positions"], document["moves"]
-    listing = Listing({name: owner_code(name, owner) for name, owner in owners.items()})
-    if not _are_well_formed(moves):
-        for index, move in enumerate(moves):
-            with located(f"move {index}"):
-                files.require_keys(move, _REQUIRED, _OPTIONAL)
-                if not isinstance(choice := move.get("choice"), str | None):
-                    raise InputError(f"a choice's name is a string, not {quoted(choice)}")
-    listing.columns = tuple(_column(moves, key, 0 if key == "reward" else None) for key in _REQUIRED + _OPTIONAL)
+    listing = Listing(_owner_codes(document["positions"]))
+    listing.columns = _columns(document["moves"])
     game = Game.listed(listing, document.get("start"))
     with located("objective"):
         return replace(game, objective=objective_from_json(document.get("objective", "mean-payoff"), game))
 
 
-def _are_well_formed(moves: list[Any]) -> bool:
-    if not set(map(type, moves)) <= {dict}:
-        return False
-    shapes = set(map(tuple, moves))
-    if not all(set(_REQUIRED) <= set(keys) <= _KEYS for keys in shapes):
-        return False
-    return not any("choice" in keys for keys in shapes) or set(map(type, _column(moves, "choice"))) <= {str, NoneType}
+def _columns(listed: list[Any]) -> tuple[list[Any], ...]:
+    """As a `Listing` has them."""
+    try:
+        moves = msgspec.convert(listed, list[_Move])
+    except msgspec.ValidationError as error:
+        for index, move in enumerate(listed):
+            with located(f"move {index}"):
+                files.require_keys(move, _REQUIRED, _OPTIONAL)
+        raise InputError(f"moves: {error}") from None
+
+    def column(field: str, default: Any = None) -> list[Any]:
+        return [default if entry is UNSET else entry for entry in map(attrgetter(field), moves)]
+
+    choices = column("choice")
+    if not set(map(type, choices)) <= {str, NoneType}:
+        for index, choice in enumerate(choices):
+            if not isinstance(choice, str | None):
+                raise InputError(f"move {index}: a choice's name is a string, not {quoted(choice)}")
+    return column("source"), column("target"), column("reward", 0), column("probability"), choices
 
 
-def _column(moves: list[dict[str, Any]], key: str, default: Any = None) -> list[Any]:
-    return list(map(dict.get, moves, repeat(key), repeat(default)))
+def _owner_codes(owners: dict[str, Any]) -> dict[str, int]:
+    with suppress(KeyError, TypeError):  # most files spell each owner as we do
+        return dict(zip(owners, map(OWNER_CODES.__getitem__, owners.values()), strict=True))
+    return {name: owner_code(name, owner) for name, owner in owners.items()}
 
 
 def owner_code(name: str, owner: Any) -> int:
