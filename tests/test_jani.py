@@ -167,3 +167,41 @@ def test_a_long_run_average_counts_what_edges_earn_even_without_accumulate(write
     assert built.ask("one").result == expected
     with pytest.raises(UnsupportedError, match="accumulate"):
         built.ask("sum")
+
+
+def choosing(low, high, **more):
+    """One edge sets x and y, each to any integer from `low` to `high`."""
+    within = op("∧", op("≤", low, "n"), op("≤", "n", high))
+    selection = {"op": "trc", "exp": {"op": "nondet", "var": "n", "exp": within}}
+    chooser = automaton("a", edge(op("=", "x", 0), (1, sets("x", selection), sets("y", selection)), **more))
+    return {
+        "jani-version": 1,
+        "type": "mdp",
+        "features": ["nondet-selection"],
+        "actions": [{"name": "go"}],
+        "variables": [integer("x", 5), integer("y", 5)],
+        "automata": [chooser],
+        "system": {"elements": [{"automaton": "a"}]},
+    }
+
+
+def test_each_selection_is_a_choice_of_its_own(write):
+    model = exactbwr.load_model(write("m.jani", choosing(1, op("+", 1, 2))))
+    assert set(model.states("x>0")) == {f"(x={x},y={y})" for x in (1, 2, 3) for y in (1, 2, 3)}
+    assert [model.ask(f"P{side}=? [F x=3 & y=1]").result for side in ("min", "max")] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        (choosing(1, 3, action="go"), "operator 'nondet'"),
+        (choosing(1, 3) | {"type": "dtmc"}, "operator 'nondet'"),
+        (choosing(3, 1), "no value to select"),
+        (choosing(1, "y"), "a bound"),
+        (choosing(1, 101), "more than 10,000"),
+        (choosing(1, 10**12), "more than 10,000"),
+    ],
+)
+def test_other_selections_are_refused(write, document, cause):
+    with pytest.raises(exactbwr.ExactBWRError, match=cause):
+        exactbwr.load_model(write("m.jani", document))

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from exactbwr.chains.krylov import Krylov
+from exactbwr.graphs.search import reach
 from exactbwr.model.integers import Array
+from exactbwr.runtime.kernels import LONG
 
 _DENSE = 200  # unknowns
 _WIDEST_FACTORED = 1200  # LU costs about the cube of the graph's width
@@ -24,24 +26,32 @@ def float_solver(
     """A function from right-hand sides to solutions. `reused` says that there will be hundreds of them."""
     if size <= _DENSE:
         return _dense_solver(size, rows * size + columns, entries, reused)
-    from scipy.sparse import csc_array
+    from scipy.sparse import csr_array
 
-    matrix = csc_array((entries, (rows.astype(np.int32), columns.astype(np.int32))), shape=(size, size))
-    width = bandwidth(size, rows, columns)
-    if width <= _WIDEST_FACTORED * (3 if reused else 0.4):
+    matrix = csr_array((entries, (rows.astype(np.int32), columns.astype(np.int32))), shape=(size, size))
+    width = cache(lambda: bandwidth(size, rows, columns))
+    widest_at_once = _WIDEST_FACTORED * (3 if reused else 0.4)
+    is_plainly_wide = size >= LONG and _least_width(matrix) > max(widest_at_once, _WIDEST_FACTORED)
+    if not is_plainly_wide and width() <= widest_at_once:
         return _factored(matrix)
     factors, krylov = cache(lambda: _factored(matrix)), Krylov(matrix)
+    steps = _MOST_STEPS if is_plainly_wide or width() > _WIDEST_FACTORED else width()
 
     def solve(right: Array) -> Array:
-        if not factors.cache_info().currsize:
-            solution = krylov.solve(right, steps=width if width <= _WIDEST_FACTORED else _MOST_STEPS)
-            if solution is not None:
-                return solution
-        if width > 4 * _WIDEST_FACTORED:
+        if not factors.cache_info().currsize and (solution := krylov.solve(right, steps)) is not None:
+            return solution
+        if width() > 4 * _WIDEST_FACTORED:
             raise Singular
         return factors()(right)
 
     return solve
+
+
+def _least_width(matrix: Any) -> float:
+    """In a band of width w, at most 2 w d other vertices lie within the distance d. That is far cheaper to see."""
+    distances = reach(np.zeros(1, dtype=np.int64), matrix.indptr, matrix.indices)[1]
+    within = np.bincount(distances[distances > 0])[1:].cumsum()
+    return float((within / (2 * np.arange(1, len(within) + 1))).max(initial=0))
 
 
 def _dense_solver(size: int, cells: Array, entries: Array, reused: bool) -> Callable[[Array], Array]:
@@ -73,6 +83,6 @@ def _factored(matrix: Any) -> Callable[[Array], Array]:
     from scipy.sparse.linalg import splu
 
     try:
-        return splu(matrix, diag_pivot_thresh=0.01, relax=1, panel_size=1).solve  # type: ignore[no-any-return]
+        return splu(matrix.tocsc(), diag_pivot_thresh=0.01, relax=1, panel_size=1).solve  # type: ignore[no-any-return]
     except RuntimeError:
         raise Singular from None

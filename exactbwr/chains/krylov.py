@@ -14,16 +14,16 @@ _REFINEMENTS = 3
 
 
 class Krylov:
-    """BiCGSTAB. A long sparse matrix is preconditioned by its LU factors, less all fill."""
+    """BiCGSTAB, on a matrix in sorted sparse rows. A long one is preconditioned by its LU factors, less all fill."""
 
     def __init__(self, matrix: Any) -> None:
         from scipy.sparse.linalg import LinearOperator
 
-        self.matrix, self.preconditioner = matrix.tocsr(), None
+        self.matrix, self.preconditioner = matrix, None
         size = matrix.shape[0]
-        if size >= LONG and matrix.nnz <= _SPARSE_ROW * size and self.matrix.diagonal().all():
-            pattern = (self.matrix.indptr.astype(np.uint32), self.matrix.indices.astype(np.uint32))
-            factors = _incomplete_factors(*pattern, self.matrix.data.copy())
+        if size >= LONG and matrix.nnz <= _SPARSE_ROW * size and matrix.diagonal().all():
+            pattern = (matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32))
+            factors = _incomplete_factors(*pattern, matrix.data.copy())
             self.preconditioner = LinearOperator(matrix.shape, lambda x: _divided(*pattern, *factors, x), dtype=float)
 
     def solve(self, right: Array, steps: int) -> Array | None:

@@ -10,6 +10,7 @@ from exactbwr.language.program import UNBOUNDED, Assignment, Branch, Command, Pr
 from exactbwr.language.readers.jani_order import storm_order
 from exactbwr.language.readers.jani_rewards import Transients
 from exactbwr.language.readers.jani_scope import JaniScope, Structured
+from exactbwr.language.readers.jani_selection import selected_edges
 from exactbwr.language.readers.jani_trees import property_of, tree_of
 from exactbwr.language.readers.prism import checked_variable
 from exactbwr.language.scope import Scope
@@ -234,13 +235,22 @@ class _Reader:
                 guard, tuple(branches), place, rate=expression(edge, "rate", Type.REAL, 1) if "rate" in edge else None
             )
 
+    def selected(self, automaton: _Automaton, number: int, edge: dict[str, Any]) -> list[dict[str, Any]]:
+        if self.kind.is_chain or "nondet-selection" not in self.document.get("features", ()):
+            return [edge]
+        with located(f"the automaton {quoted(automaton.name)}, edge {number}", innermost=True):
+            return selected_edges(
+                edge, lambda bound: int(automaton.scope.constant(tree_of(bound), Type.INT, "a bound"))
+            )
+
     def edges(self, automaton: _Automaton) -> Iterator[tuple[str, Command]]:
         """Each with its action."""
         numbers = {action["name"]: number for number, action in enumerate(self.document.get("actions", ()), 1)}
         by_location: dict[str, list[tuple[str, Command]]] = {}
         for place, edge in enumerate(automaton.written["edges"]):
-            command = self.command(automaton, place, edge)
-            by_location.setdefault(edge["location"], []).append((edge.get("action", ""), command))
+            for selected in self.selected(automaton, place, edge):
+                command = self.command(automaton, place, selected)
+                by_location.setdefault(edge["location"], []).append((edge.get("action", ""), command))
         for edges in by_location.values():
             yield from (edges[place] for place in storm_order([numbers.get(action, 0) for action, _ in edges]))
 
