@@ -9,7 +9,7 @@ import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -37,7 +37,7 @@ _RELATIONS = {
     "!=": operator.ne,
 }
 
-Epsilon = Fraction | float  # the only float is infinity
+Epsilon: TypeAlias = Fraction | float  # the only float is infinity
 
 
 @dataclass(frozen=True)

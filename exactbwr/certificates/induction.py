@@ -8,7 +8,7 @@ import numpy as np
 
 from exactbwr.certificates.problems import Induction
 from exactbwr.model import integers as ints, limits
-from exactbwr.model.arena import BLACK, WHITE, Arena
+from exactbwr.model.arena import BLACK, WHITE
 from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, LimitError
 from exactbwr.model.integers import Array
@@ -34,9 +34,10 @@ def induce(problem: Induction, places: int | None, watch: Watcher | None = None)
 
 
 def _exact(problem: Induction, watch: Watcher | None) -> Rationals:
-    """The position in slot s is worth table[x[s]] / den. Each step multiplies den by a common denominator of the probabilities.
+    """The position in slot s is worth table[x[s]] / den.
 
-    Long numbers are dear and mostly repeat, so each is worked out once. The table ascends, so x compares as they do.
+    Each step multiplies den by a common denominator of the probabilities. Long numbers are dear and mostly repeat, so
+    each is worked out once. The table ascends, so x compares as they do.
     """
     arena = problem.arena
     scale = math.lcm(*np.unique(arena.totals).tolist())
@@ -84,9 +85,8 @@ def _alike(kinds: Array, entries: Array, starts: Array) -> Array:
     rows = np.arange(len(kinds))
     for place in range(counts.max(initial=0)):
         rows = rows[counts[rows] > place]
-        classes[rows] = (
-            classes.max() + 1 + ints.numbered(ints.multiply(classes[rows], width) + entries[starts[rows] + place])
-        )
+        pairs = ints.multiply(classes[rows], width) + entries[starts[rows] + place]
+        classes[rows] = classes.max() + 1 + ints.numbered(pairs)
     return ints.numbered(classes)
 
 
@@ -102,7 +102,7 @@ def _rounded(problem: Induction, grid: int, watch: Watcher | None) -> Enclosure:
     layout = _Layout(problem, expected.num != 0)
     rewards = outward(expected[layout.mixing], expected[layout.mixing])
     largest = max(ints.magnitude(last.ravel()), ints.magnitude(fixed_rows.ravel()))
-    largest += problem.steps * ints.magnitude(rewards.ravel()) + 1
+    largest += max(problem.steps, 1) * ints.magnitude(rewards.ravel()) + 1
     kind = np.int64 if largest * ints.magnitude(arena.totals) < ints.INT64 else object
 
     means = []
@@ -148,6 +148,7 @@ class _Layout:
         self.slots = self.positions.argsort()  # per position
         self.choice_slots = self.slots[arena.targets[arena.move_starts[:-1]]]
         self.choice_slots[self.mixing] = arena.size + np.arange(len(self.mixing))
+        self.choosing: list[tuple[np.ufunc, slice, Array]]
         self.choosing = [(np.maximum, rows, self.choice_slots[choices]) for rows, choices in white_tables]
         self.choosing += [(np.minimum, rows, self.choice_slots[choices]) for rows, choices in other_tables]
 
@@ -158,7 +159,7 @@ class _Layout:
 
 
 def _tables(starts: Array, is_wanted: Array, first_slot: int) -> tuple[Array, list[tuple[slice, Array]]]:
-    """The wanted segments, by length. And for a few of one length at a time: their slots, and a column of entries each."""
+    """The wanted segments by length. And for a few of one length at a time: their slots, and a column for each."""
     lengths = ints.lengths(starts)
     segments = np.flatnonzero(is_wanted)
     segments = segments[lengths[segments].argsort(kind="stable")]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from numbers import Integral
@@ -17,7 +17,16 @@ from exactbwr.model.errors import InputError, UnsupportedError, quoted
 from exactbwr.model.integers import Array
 from exactbwr.model.mean_payoff_form import mean_payoff_arena
 from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
-from exactbwr.model.objectives import MeanPayoff, Objective, Parity, RewardUntil, TimeAverage, Until, on_choices
+from exactbwr.model.objectives import (
+    Discounted,
+    MeanPayoff,
+    Objective,
+    Parity,
+    RewardUntil,
+    TimeAverage,
+    Until,
+    on_choices,
+)
 from exactbwr.model.origin import Origin
 from exactbwr.model.rationals import Rationals
 
@@ -198,6 +207,13 @@ class Game(Arena):
         target = f"to {self.names[self.targets[moves[0]]]}" if len(moves) == 1 else None
         detail = self.label(choice) or target
         return f"{self.choice_number(choice)} ({detail})" if detail else str(self.choice_number(choice))
+
+    def are_alike(self, choices: Sequence[int]) -> bool:
+        """Whether these choices all have the same moves, and the same duration or discount."""
+        match self.objective:
+            case TimeAverage(numbers) | Discounted(numbers) if len(set(map(numbers.at, choices))) > 1:
+                return False
+        return super().are_alike(choices)
 
     def keep_choices(self, choices: Array) -> Self:
         kept = super().keep_choices(choices)

@@ -82,7 +82,7 @@ def _places(x: Fraction) -> int:
 def _simplest_near(x: Fraction, places: int, digits: int) -> Fraction:
     """Within a unit of the last place, if x has at least `digits` digits. A double may be off by a few of those."""
     written = x * 10**places
-    if not places or not x or 10 * written < 10**digits:
+    if not places or 10 * written < 10**digits:
         return x
     error = Fraction(1, 10**places)
     if written >= 10 ** (FLOAT64_DIGITS - 1):

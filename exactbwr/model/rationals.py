@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq
@@ -143,7 +143,7 @@ class Rationals:
         return Rationals(total, ints.multiply(self.den, mine))
 
     def __sub__(self, other: Operand) -> Rationals:
-        return self + -other
+        return self + _negated(other)
 
     def __mul__(self, other: Operand) -> Rationals:
         num, den = _parts(other)
@@ -160,7 +160,7 @@ class Rationals:
         return np.asarray(ints.multiply(self.num, den) > ints.multiply(num, self.den))
 
     def __lt__(self, other: Operand) -> Array:
-        return -self > -other
+        return -self > _negated(other)
 
     def where(self, mask: Array, other: Rationals) -> Rationals:
         """These entries where `mask` holds, and the other's elsewhere."""
@@ -227,13 +227,17 @@ class Rationals:
         return Rationals(ints.segment_sums(terms.num, starts), terms.den[starts[:-1]])
 
 
-Operand = Rationals | Fraction | int | Array
+Operand: TypeAlias = Rationals | Fraction | int | Array
 
 
 def _parts(value: Operand) -> tuple[Integers, Integers]:
     if isinstance(value, Rationals):
         return value.num, value.den
     return (value, 1) if isinstance(value, np.ndarray) else (value.numerator, value.denominator)
+
+
+def _negated(value: Operand) -> Operand:
+    return ints.multiply(value, -1) if isinstance(value, np.ndarray) else -value  # NumPy's minus may overflow
 
 
 def _cheap_multiple(denominators: Iterable[int], mean_bits: int) -> int | None:

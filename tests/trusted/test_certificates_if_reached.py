@@ -127,3 +127,8 @@ def test_the_case_that_is_not_decided():
 def test_both_signs_are_refused():
     with pytest.raises(UnsupportedError, match="rewards of one sign"):
         solved([*ENDS, (WHITE, [[(GOAL, 1, 1)], [(GOAL, -1, 1)]])])
+
+
+def test_where_the_goal_leads_plays_no_part():
+    leaving = [(RANDOM, [[(TRAP, 1, 1)]]), *COUNTING[1:]]
+    assert solved(leaving) == solved(COUNTING)

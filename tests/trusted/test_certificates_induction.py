@@ -27,8 +27,10 @@ from small_games import (
 from exactbwr.certificates.induction import induce
 from exactbwr.certificates.problems import Induction
 from exactbwr.model import limits
-from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.model.arena import BLACK, WHITE, Arena
+from exactbwr.model.enclosure import Enclosure
 from exactbwr.model.errors import InputError, LimitError
+from exactbwr.model.rationals import Rationals
 
 
 def drawn_problem(rng, widths=(0,)):
@@ -72,7 +74,6 @@ def test_no_step_leaves_the_last_payoffs(places):
     assert values_of(induce(free([(0, [[(0, 7, 1)]])], 0, [HALF]), places)) == [HALF]
 
 
-@pytest.mark.xfail(raises=OverflowError, reason="the rewards are cast to int64 although no step bounds them")
 def test_no_step_may_meet_a_long_reward():
     assert values_of(induce(free([(0, [[(0, 2**70, 1)]])], 0, [HALF]), 1)) == [HALF]
 
@@ -103,10 +104,33 @@ def test_the_watcher_sees_how_the_choices_compare():
     assert seen == [((WHITE, BLACK), expected), ((WHITE,), expected), ((BLACK,), expected)]
 
 
+def test_the_watcher_sees_each_bound_on_its_own():
+    arena = arena_of([(WHITE, [[(0, 0, 1)], [(1, 0, 1)]]), (0, [[(1, 0, 1)]])])
+    problem = Induction(arena, 1, enclosing([(0, 3), (1, 2)]), np.array([False, False]), array([0, 0]))
+    best = {}
+    induce(problem, 0, lambda players, worth: best.update({players: worth[:2].argmax()}))
+    assert best == {(WHITE,): 1, (BLACK,): 0}
+
+
+@pytest.mark.parametrize("places", [None, 1])
+def test_very_many_positions_and_a_very_long_choice(places):
+    """Position 0 moves to any position, and each other one stays."""
+    size = 40_000
+    positions = np.arange(size)
+    move_starts = np.append(0, size + positions)
+    targets = np.append(positions, positions[1:])
+    rewards = Rationals(0 * targets)
+    arena = Arena(0 * positions, np.arange(size + 1), move_starts, targets, np.ones_like(targets), rewards)
+    last = positions % 2 * 2
+    values = induce(Induction(arena, 1, Enclosure.exactly(Rationals(last)), positions < 0, 0 * last), places)
+    assert values.is_exact
+    assert values.low.equals(Rationals(np.append(1, last[1:])))
+
+
 @pytest.mark.parametrize("places", [None, 4])
 def test_values_that_have_settled_need_no_more_steps(places):
-    rows = [(0, [[(1, 1, 1)]]), (0, [[(2, 1, 1)]]), (0, [[(2, 0, 1)]])]
-    assert values_of(induce(free(rows, 10**15, [0, 0, 0]), places)) == [2, 1, 0]
+    rows = [(0, [[(0, 0, 1)]])] + [(0, [[(v, 1, 1)]]) for v in range(29)]
+    assert values_of(induce(free(rows, 10**15, [0] * 30), places)) == list(range(30))
 
 
 COUNTING = [(0, [[(0, 1, 1)]])]

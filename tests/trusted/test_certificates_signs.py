@@ -70,3 +70,8 @@ def test_no_choice_of_a_large_arena_is_skipped():
     arena = loop_arena(np.zeros(len(rewards), dtype=np.int8), Rationals(rewards))
     found = drifts(arena, np.ones(len(rewards), dtype=bool), Rationals(0 * rewards), earns=True)
     assert np.array_equal(found, rewards)
+
+
+def test_the_longest_choice_decides_whether_a_sum_fits():
+    arena = arena_of([(0, [[(1, 0, HALF)] * 2, [(1, 0, Fraction(1, 8))] * 8]), (0, [[(1, 0, 1)]])])
+    assert drifts(arena, np.array([True, True, False]), vector([0, 2**60]), earns=False).tolist() == [1, 1, 0]

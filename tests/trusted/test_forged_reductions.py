@@ -258,8 +258,8 @@ def test_verdicts_on_q_values(kind):
     assert_only_the_true_verdict_is_proved(claimed_q_values(kind))
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="choices with the same moves count as one, whatever their factors")
 def test_a_strategy_that_is_not_claimed_is_not_blamed():
+    """Black's two choices have the same moves, but not the same factor."""
     rows = [(WHITE, [[(1, 1, 1)], [(1, 0, 1)]]), (BLACK, [[(1, -1, 1)], [(1, -1, 1)]])]
     game = game_of(rows, o.Discounted(vector([HALF, HALF, 0, HALF])))
     assert exactbwr.verify(game, {"strategies": {0: 0}}).holds

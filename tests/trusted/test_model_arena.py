@@ -48,6 +48,7 @@ def test_counts_and_sources():
         assert list(zip(arena.move_sources, arena.move_choices, strict=True)) == [(v, c) for v, c, _ in moves]
         listed = [(v, c) for v in range(arena.size) for c in arena.choices(v) for _ in arena.moves_of(c)]
         assert listed == [(v, c) for v, c, _ in moves]
+        assert arena.at_sources(np.arange(len(rows)) * 7).tolist() == [v * 7 for v, _, _ in moves]
         assert list(arena.probabilities) == [p for _, _, (_, _, p) in moves]
         assert arena.largest_reward == max(abs(r) for _, _, (_, r, _) in moves)
 

@@ -133,12 +133,12 @@ def test_a_miss_without_a_place():
 
 def test_normalizing_divides_any_row_by_its_sum():
     with mending(Mending(normalize=True)):
-        arena, origin = built(chain(1, 3))
+        arena, origin = built(chain("1/8", "3/8"))
         with pytest.raises(InputError, match=r"^position '1': the probabilities are all 0"):
             built(chain(0, 0))
     assert chances(arena) == [Fraction(1, 4), Fraction(3, 4)]
     assert origin.notes[0].startswith("1 distribution(s)")
-    assert origin.notes[0].endswith("was 3")
+    assert origin.notes[0].endswith("was 0.5")
 
 
 def test_snapping_reads_decimals_as_simple_fractions():

@@ -112,7 +112,7 @@ def test_mixtures(entries, mixture, is_scaled):
 )
 def test_what_is_no_mixture(row, cause):
     with pytest.raises(InputError, match=f"^state 'b'{cause}"):
-        read_mixture(GAME, BOTH, [[1.0, 0.0], row])
+        read_mixture(GAME, BOTH, [{"y": 1.0}, row])
 
 
 def test_a_negative_probability_is_found_before_a_larger_one():

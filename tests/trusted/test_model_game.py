@@ -49,6 +49,7 @@ def test_defaults_on_a_bare_arena():
         Origin(),
     )
     assert Game.on(GAME.arena, origin=ASKED.origin).origin == ASKED.origin
+    assert Game.on(GAME.arena, objective=o.MeanPayoff(BLACK)).objective == o.MeanPayoff(BLACK)
     assert Game.of(white={0: [0]}).start is None
 
 
@@ -154,3 +155,9 @@ def test_what_is_no_game_is_refused_with_its_converter(given, hint):
     require_game(GAME)
     with pytest.raises(InputError, match=f"make one with {hint}"):
         require_game(given)
+
+
+@pytest.mark.parametrize("objective", [o.Discounted, o.TimeAverage])
+def test_choices_with_the_same_moves_may_differ_in_the_objective(objective):
+    game = game_of([(WHITE, [[(0, 1, 1)]] * 3 + [[(0, 2, 1)]])], objective(vector([HALF, HALF, THIRD, HALF])))
+    assert [game.are_alike([0, choice]) for choice in range(4)] == [True, True, False, False]

@@ -67,6 +67,10 @@ def test_sums_of_segments_never_overflow():
             assert not ints.is_wide(sums)
 
 
+def test_a_sum_of_exactly_2_to_the_63_does_not_fit():
+    assert ints.segment_sums(array([2**62, 2**62]), array([0, 2])).tolist() == [2**63]
+
+
 def test_segments():
     starts = ints.offsets([2, 0, 3, 1])
     assert starts.tolist() == [0, 2, 2, 5, 6]

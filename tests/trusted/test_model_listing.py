@@ -44,7 +44,7 @@ def test_a_move_is_sure_and_earns_nothing_by_default():
 def test_a_string_names_its_choice():
     moves = [("b", "a"), ("a", "a", 0, 1, "x"), ("a", "a", 0, 1, 7), ("a", "a"), ("a", "b", 0, 1, "y")]
     _, naming, _ = listing(*moves).built()
-    assert list(map(naming.label, range(5))) == ["x", None, None, "y", None]
+    assert (naming.label_texts, naming.labels.tolist()) == (("x", "y"), [0, -1, -1, 1, -1])
 
 
 @pytest.mark.parametrize(
@@ -101,6 +101,13 @@ def test_a_wrong_mapping_is_refused(owners, cause):
         Game.of(**owners)
 
 
+def test_only_a_tuple_has_parts():
+    assert rows_of(Game.of(white={"a1": ["a1", 7], 7: [7]})) == [
+        (WHITE, [[(0, 0, 1)], [(1, 0, 1)]]),
+        (WHITE, [[(1, 0, 1)]]),
+    ]
+
+
 def test_the_empty_tuple_may_be_a_position():
     assert rows_of(Game.of(white={(): [()]})) == [(WHITE, [[(0, 0, 1)]])]
 
@@ -116,3 +123,8 @@ def test_a_call_is_short_and_writes_long_numbers_as_strings():
     game = Game.of(white={"a": [("a", 10**18 - 1), ("a", -(10**18)), ("a", Fraction(1, 2))]})
     moves = "('a', 999999999999999999), ('a', '-1000000000000000000'), ('a', '1/2')"
     assert as_call(game, game.names, None) == f"Game.of(white={{'a': [{moves}]}})"
+
+
+def test_a_call_gives_chance_a_flat_list_of_moves():
+    game = Game.of(random={"a": [("a", 1, HALF), ("a", 2, HALF)]})
+    assert as_call(game, game.names, None) == "Game.of(random={'a': [('a', 1, '1/2'), ('a', 2, '1/2')]})"

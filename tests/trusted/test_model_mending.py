@@ -82,7 +82,9 @@ def test_a_decimal_becomes_the_simplest_fraction_within_a_unit_of_its_last_place
         ("0.3333336", None),
         ("0", None),
         ("12345678", None),
-        ("10000001/30000000", None),
+        ("0.999999", None),
+        (HALF + Fraction(1, 11 * 10**9), None),  # only a decimal can have been rounded
+        (10**6 + THIRD / 10, None),
         (HALF + Fraction(1, 2**24), None),
         (HALF + Fraction(1, 5**24), HALF),
     ],
@@ -106,3 +108,9 @@ def test_a_double_may_be_off_by_a_few_units_of_its_precision(centre, allowed):
 def test_a_decimal_counts_as_a_double_from_15_digits_on():
     assert list(snapped_rewards(vector(["0.33333333333334"]), 7)) == [THIRD]
     assert list(snapped_rewards(vector(["0.333333333333334"]), 7)) == [Fraction("0.333333333333334")]
+
+
+def test_the_zeros_that_a_row_adds_to_a_decimal_count_as_its_digits():
+    """Beside 30 places, 1e-16 has 15 digits. So it may be off by 2^-30 of itself."""
+    meant = Fraction(1, math.ceil(10**16 / (1 + Fraction(1, 2**30))))
+    assert snapped(["1.0e-16", "0.5" + "0" * 28 + "1", str(HALF - meant)]) == ([meant, HALF, HALF - meant], 1)

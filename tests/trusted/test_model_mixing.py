@@ -77,6 +77,10 @@ def test_names_and_the_start_are_kept():
     assert (list(game.names), game.start, [game.label(c) for c in game.choices(1)]) == (["a", "b"], "b", ["u", "v"])
 
 
+def test_a_sure_choice_keeps_its_name():
+    assert mixed(GAME, vector([0, 1, 0, 1]), FIRST).label(0) == "y"
+
+
 @pytest.mark.parametrize("second", [[1, 1], [2, -1], [0, 0]])
 def test_a_mixture_must_be_a_distribution_at_each_position(second):
     with pytest.raises(InputError, match="at 'b' are no distribution"):

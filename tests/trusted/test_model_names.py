@@ -49,6 +49,10 @@ def test_a_valuation_is_found_in_any_spelling(name, position):
     assert COLUMNS.find(name) == position
 
 
+def test_the_only_state_needs_none_of_its_variables():
+    assert Columns(1, {"x": array([1]), "y": array([2])}, True).find("()") == 0
+
+
 def test_derived_variables_are_ignored():
     names = Columns(2, {"x": array([1, 2])}, False)
     assert names.find("x=2,twice=4") is None

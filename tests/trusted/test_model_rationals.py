@@ -77,9 +77,9 @@ def test_whether_all_entries_are_integers(num, den, is_integral):
     assert Rationals(array([0, num]), den).is_integral == is_integral
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="negating the least int64 overflows")
 def test_the_least_int64_can_be_subtracted():
     assert read(vector([0]) - array([-(2**63)])) == [2**63]
+    assert not (vector([0]) < array([-(2**63)])).any()
 
 
 def test_vectors_of_other_lengths_differ():
@@ -95,6 +95,7 @@ def test_sums_of_segments():
 
 def test_aligned_entries_have_the_least_common_denominator_of_their_group():
     groups = np.array([0, 1, 0, 1, 2])
+    assert vector([HALF, THIRD, 0, 0, 1]).aligned(groups, 3).dens.tolist() == [6] * 5
     for dens, common in (([2, 3, 4, 9, 1], [4, 9, 4, 9, 1]), ([2, 3, 4, 2, 1], [4, 6, 4, 6, 1])):
         aligned = Rationals(array([1] * 5), array(dens)).aligned(groups, 3)
         assert (read(aligned), aligned.den.tolist()) == ([Fraction(1, den) for den in dens], common)
@@ -152,6 +153,7 @@ def test_floats_of_numbers_whose_parts_are_too_long_for_floats():
     [
         (np.array([3, -1], dtype=np.int8), [3, -1], [False, False]),
         (np.array([0.5, 0.1, 0.5]), [HALF, Fraction(1, 10), HALF], [True] * 3),
+        (np.array([1, 1.0, "1/3"], dtype=object), [1, 1, THIRD], [False, True, False]),
         (np.array(["1/3", "2"]), [THIRD, 2], [False, False]),
         (["1/3", "0.5", b"2", 7, "1/3"], [THIRD, HALF, 2, 7, THIRD], [False, True, False, False, False]),
         ([1, 1.0, 0.1, Fraction(0.1)], [1, 1, Fraction(1, 10), Fraction(0.1)], [False, True, True, False]),
