@@ -5,6 +5,7 @@ The solver shares none of it, on purpose. A sum or product is made in int64 only
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from exactbwr.model.rationals import Rationals
 
 _BATCH = 1 << 15  # choices at once, which bounds the memory
 _INT64 = 2**63
+_LOW_BITS = 32
 
 
 def drifts(arena: Arena, asked: Array, x: Rationals, *, earns: bool, cost: Rationals | None = None) -> Array:
@@ -24,8 +26,10 @@ def drifts(arena: Arena, asked: Array, x: Rationals, *, earns: bool, cost: Ratio
     """
     signs = np.zeros(arena.choice_count, dtype=np.int8)
     has_reward = arena.any_move(arena.rewards.num != 0) & earns
-    for with_reward in (False, True):  # most choices earn nothing, and long numbers are dear to add
-        choices = (asked & (has_reward == with_reward)).nonzero()[0]
+    is_sure = np.diff(arena.move_starts) == 1
+    # Most choices are sure or earn nothing. They are kept apart from the others, whose numbers get longer.
+    for with_reward, sure in product((False, True), repeat=2):
+        choices = (asked & (has_reward == with_reward) & (is_sure == sure)).nonzero()[0]
         for first in range(0, len(choices), _BATCH):
             batch = choices[first : first + _BATCH]
             moves, starts = _moves(arena, batch)
@@ -51,10 +55,11 @@ def _signs(
     weights: Array, starts: Array, totals: Array, ahead: Sequence[Rationals], here: Sequence[Rationals]
 ) -> Array:
     """Per choice, the sign of E[sum(ahead)] - sum(here), where `ahead` has an entry per move."""
-    left, right = _sum(ahead), _sum(here)
+    right = _sum(here)
     if len(starts) < len(weights):  # both sides are multiplied by the sum of the weights
-        left = _weighted_sums(left, weights, starts)
+        ahead = [_weighted_sums(terms, weights, starts) for terms in ahead]
         right = Rationals(_product(right.num, totals), right.den)
+    left = _sum(ahead)
     if isinstance(left.den, int) and isinstance(right.den, int):
         a, b, _ = _aligned(left, right)
     else:
@@ -73,9 +78,15 @@ def _sum(terms: Sequence[Rationals]) -> Rationals:
 def _weighted_sums(terms: Rationals, weights: Array, starts: Array) -> Rationals:
     num, den = terms.num, terms.den
     if not isinstance(den, int):
-        common = np.lcm.reduceat(den.astype(object), starts)
-        num = _product(num, common.repeat(np.diff(starts, append=len(den))) // den)
+        counts, common = np.diff(starts, append=len(den)), den[starts]
+        if (den != common.repeat(counts)).any():
+            common = np.lcm.reduceat(den.astype(object), starts)
+            num = _product(num, common.repeat(counts) // den)
         den = common
+    is_narrow = num.dtype == weights.dtype == np.int64
+    if is_narrow and _size(num) * _size(weights) >= _INT64:  # in halves, the products may still fit
+        high, low = (_sums(_product(half, weights), starts) for half in np.divmod(num, 1 << _LOW_BITS))
+        return Rationals(_added(_product(high, 1 << _LOW_BITS), low), den)
     return Rationals(_sums(_product(num, weights), starts), den)
 
 

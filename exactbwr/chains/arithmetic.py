@@ -132,7 +132,8 @@ class Arithmetic(Generic[V]):
 class Floats(Arithmetic[Array]):
     """Arrays of floats, with the rewards divided by the power of two `scale` so that they lie in [-1, 1]."""
 
-    zero = 0.0
+    zero = slack = 0.0
+    relative_noise: Any = 0.0
     move_starts: Array
     targets: Array
 
@@ -156,7 +157,7 @@ class Floats(Arithmetic[Array]):
             self.rewards = expect(self.move_starts, self.probabilities, self.rewards, 0.0)
         self.noise = _NOISE  # it grows if iteration goes in circles
 
-    @property
+    @cached_property
     def move_rewards(self) -> Array:
         return (self.game.rewards / self.scale).floats()
 

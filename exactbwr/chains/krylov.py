@@ -8,7 +8,7 @@ from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import LONG, Vector, filled, kernel
 
 _ACCURACY = 1e-13  # of the residual, as a share of the right-hand side
-_ROUNDING = 1e-14  # of one row's residual, as a share of its unknown
+_ROUGH = 1e-11  # a row's residual, as a share of its own unknown, that is worth refining
 _SPARSE_ROW = 32  # entries on average, up to which an incomplete factorisation costs little
 _REFINEMENTS = 3
 
@@ -32,26 +32,31 @@ class Krylov:
         Iteration leaves an error that is small beside the largest entry. A solution of one sign, such as a vector of
         probabilities, is refined until even its tiny entries have their digits.
         """
-        solution = self._iterated(right, steps)
+        solution = self._iterated(right, steps, _ACCURACY)
         for _ in range(_REFINEMENTS):
             if solution is None or _has_both_signs(solution):
                 break
             residual = right - self.matrix @ solution
-            is_rough = np.abs(residual) > _ROUNDING * np.abs(solution)
-            if not is_rough.any() or (correction := self._iterated(residual * is_rough, steps)) is None:
+            is_rough = np.abs(residual) > _ROUGH * np.abs(solution)
+            if not is_rough.any():
+                break
+            wanted = _ACCURACY * np.abs(solution[is_rough]).min() / np.abs(residual[is_rough]).max()
+            if (correction := self._iterated(residual * is_rough, steps, max(wanted, _ACCURACY))) is None:
                 break
             solution = solution + correction
         return solution
 
-    def _iterated(self, right: Array, steps: int) -> Array | None:
+    def _iterated(self, right: Array, steps: int, accuracy: float) -> Array | None:
         from scipy.sparse.linalg import bicgstab
 
         if not (scale := np.abs(right).max()):
             return right
         right = right / scale
         start = np.random.default_rng(0).random(len(right)) * 1e-3  # from 0, a sparse right side breaks the method
-        solution, failed = bicgstab(self.matrix, right, start, rtol=_ACCURACY, maxiter=steps, M=self.preconditioner)
-        if failed or not np.abs(self.matrix @ solution - right).max() <= 1e-10 * max(1, np.abs(solution).max()):
+        solution, failed = bicgstab(self.matrix, right, start, rtol=accuracy, maxiter=steps, M=self.preconditioner)
+        if failed or not np.abs(self.matrix @ solution - right).max() <= 1000 * accuracy * max(
+            1, np.abs(solution).max()
+        ):
             return None
         return np.asarray(solution * scale)
 
@@ -62,7 +67,7 @@ def _has_both_signs(solution: Array) -> bool:
 
 @kernel
 def _incomplete_factors(starts: Vector, columns: Vector, entries: Vector) -> Any:
-    """Gaussian elimination that keeps to the matrix's own places. Returns both factors there, and each pivot's place."""
+    """Gaussian elimination that keeps to the matrix's own places. Returns both factors, and each pivot's place."""
     size = len(starts) - 1
     pivots, place_of = starts[:size].copy(), filled(size, -1)
     for i in range(size):

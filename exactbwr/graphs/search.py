@@ -26,7 +26,7 @@ def components(starts: Vector, columns: Vector) -> Any:
                 clock += 1
                 entered[v], low[v], stack[height] = clock, clock, v
                 height += 1
-            while edge[v] < starts[v + 1] and entered[columns[edge[v]]]:
+            while edge[v] < starts[v + 1] and low[columns[edge[v]]]:  # it is 0 until the vertex is entered
                 reached = low[columns[edge[v]]]
                 low[v], leaks[v] = min(low[v], reached), leaks[v] or reached > size
                 edge[v] += 1

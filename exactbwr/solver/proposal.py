@@ -123,7 +123,8 @@ def _look_ahead(evaluation: Evaluation[Any], improved: Vector, rounds: int) -> V
     if not isinstance(numbers, Floats) or numbers.durations is not None or len(numbers.game.players) > 1:
         return improved
     largest, switches = np.diff(np.asarray(chain.system.block_starts)).max(), np.count_nonzero(improved != chain.policy)
-    is_dear = largest >= TUNING.lookahead_block and switches >= TUNING.lookahead_switches
+    is_large = largest >= max(TUNING.lookahead_block, numbers.game.size // TUNING.lookahead_share)
+    is_dear = is_large and switches >= TUNING.lookahead_switches
     tolerance, values = numbers.tolerance(bias) + numbers.slack, bias + (gain - gain[0]) * TUNING.gain_weight
     if isinstance(numbers, RelativeFloats):  # a switch only for a gain keeps the policy progressive
         if is_dear or rounds >= TUNING.crawling_rounds:

@@ -24,11 +24,15 @@ _ROUNDING = 2.0**-50  # bounds the relative error of a few float operations
 
 
 def uneven_steps(floats: RelativeFloats, guess: Evaluation[Array], gap: float) -> Array:
-    """From each position, the expected number of steps at which rounding can break a rule.
+    """From each position, the expected number of steps at which rounding can break a rule, or somewhat more.
 
     A step without a reward cannot, if all its successors are worth the same or next to nothing.
     """
     game, values = floats.game, guess.bias
+    earned = floats.rewards[guess.chain.policy[:-1]]
+    least = max(earned.min(), -earned.max())  # if it is positive, then every step adds that much to the sum's size
+    if np.abs(values).max() < least * TUNING.bounded_steps:
+        return np.asarray(np.abs(values) / least)
     shape = (game.move_starts, game.targets, game.rewards.num != 0)
     is_uneven = _is_uneven(guess.chain.policy, *shape, values, floats.noise, gap * TUNING.negligible)
     with suppress(Singular):
@@ -57,8 +61,8 @@ def bounds_on_sums(
 ) -> tuple[Rationals, Rationals] | None:
     """Bounds about `gap / 2` apart, where the gap is in the units of `floats`.
 
-    Each bound is the guessed `sums`, less a margin for each of the `steps` to come. If the opponent has much slower choices of
-    about the same worth, it is the opponent's best reply in the game that charges the margin for every step.
+    Each bound is the guessed `sums`, less a margin for each of the `steps` to come. If the opponent has much slower
+    choices of about the same worth, it is the opponent's best reply in the game that charges the margin for every step.
     """
     margin, bounds = margin_per_step(gap, steps), []
     for player in (WHITE, BLACK):
@@ -112,7 +116,11 @@ def _mended(
     shape = (game.choice_starts, game.move_starts, game.targets, game.are_left(policy, (player,)))
     budget = 5 * game.size + min(TUNING.visits, visits * game.size)
     entering = (*graph.entering, game.choice_sources)
-    x, holds = _lower(*floats.components, *entering, *shape, floats.probabilities, rewards, start, budget)
+    rules = (*entering, *shape, floats.probabilities, rewards)
+    backward = (np.arange(game.size - 1, -1, -1), np.array([0, game.size]))  # often enough, and kind to the cache
+    x, holds = _lower(*backward, *rules, start, 2 * game.size)
+    if not holds:
+        x, holds = _lower(*floats.components, *rules, x, budget)
     if not holds or not np.isfinite(x).all():
         return None
     if rewards.min() >= 0:

@@ -40,6 +40,7 @@ class Tuning:
     widening: int = 30  # the factor of each
     lookahead_rounds: range = range(2, 41, 2)  # after which to sweep, where an evaluation is dear:
     lookahead_block: int = 2000  # a component of this many positions,
+    lookahead_share: int = 100  # and at least one in this many of all,
     lookahead_switches: int = 50  # with this many switches to carry further
 
     crawling_rounds: int = 8  # from this round on, a lone player's few switches are carried further in place;
@@ -49,6 +50,7 @@ class Tuning:
     # Rounding
     first_slack: float = 1e-5  # of the gap: improvements of a sum that are ignored until the play's length is known
     negligible: float = 1e-12  # of the gap: a difference between sums that needs no margin of its own
+    bounded_steps: float = 1e4  # a cheap bound on the length of a play will do, if it is below this
     off_grid: float = 0.03  # keeps round values, which floats know only nearly, from falling between two grid points
     visits: int = 50_000_000  # of positions, before settling gives up
     visits_per_position: int = 3000  # likewise, in a smaller game

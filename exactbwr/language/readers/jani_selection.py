@@ -1,4 +1,4 @@
-"""JANI's `nondet`, as Modest writes the choice of an integer: an edge that has one stands for an edge for each value."""
+"""JANI's `nondet`, as Modest writes the choice of an integer: such an edge stands for one edge for each value."""
 
 from collections.abc import Callable
 from itertools import product
