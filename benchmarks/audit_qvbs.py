@@ -11,10 +11,21 @@ import click
 import exactbwr
 from exactbwr.formats.logs import read_log
 
+_ORIGINALS = {  # Storm was given a rewritten copy of these models, which QVBS does not hold
+    "polling-system.3-3_removed-disc-nondet.jani": ("polling-system.jani", "JOB_TYPES=3,C=3,TIME_BOUND=5"),
+    "reentrant-queues.3-3-3_removed-disc-nondet.jani": (
+        "reentrant-queues.jani",
+        "JOB_TYPES=3,C_LEFT=3,C_RIGHT=3,TIME_BOUND=5",
+    ),
+}
 
-def _model_of(log: Path) -> Path:
+
+def _model_of(log: Path) -> tuple[Path, str | None]:
+    """The file, and the constants that the log lacks."""
     words = shlex.split(re.findall(r"Command line arguments:(.*)", log.read_text())[0])
-    return log.parents[1] / Path(words[words.index("--jani") + 1]).name.replace("..", ".")  # one log has that slip
+    name = Path(words[words.index("--jani") + 1]).name.replace("..", ".")  # one log has that slip
+    name, constants = _ORIGINALS.get(name, (name, None))
+    return log.parents[1] / name, constants
 
 
 @click.command()
@@ -30,8 +41,9 @@ def main(folder: Path, states: int, timeout: float) -> None:
     for log, results in sorted(logs.items(), key=lambda item: item[1][0].states or 0):
         if (results[0].states or 0) > states:
             break
+        model, constants = _model_of(log)
         try:
-            rows = exactbwr.audit(_model_of(log), log, timeout=timeout).to_json()["results"]
+            rows = exactbwr.audit(model, log, constants=constants, timeout=timeout).to_json()["results"]
         except exactbwr.InputError as error:
             rows = [{"log": str(log), "name": result.name, "holds": None, "reason": str(error)} for result in results]
         for row in rows:
