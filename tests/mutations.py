@@ -42,7 +42,9 @@ def replacements(node, parent):
             yield ast.Name(OPPOSITES[name])
         case ast.Attribute(attr=name) if name in OPPOSITES:
             yield changed(node, attr=OPPOSITES[name])
-    match node:  # one part of a condition is forgotten
+    match node:  # a part is forgotten
+        case ast.Call(func=ast.Name(id="abs"), args=[kept]) | ast.Call(func=ast.Attribute(value=kept, attr="masked")):
+            yield kept
         case ast.BoolOp(values=values):
             for index in range(len(values)):
                 yield changed(node, values=values[:index] + values[index + 1 :])

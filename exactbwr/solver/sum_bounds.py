@@ -30,7 +30,7 @@ def uneven_steps(floats: RelativeFloats, guess: Evaluation[Array], gap: float) -
     """
     game, values = floats.game, guess.bias
     earned = floats.rewards[guess.chain.policy[:-1]]
-    least = max(earned.min(), -earned.max())  # if it is positive, then every step adds that much to the sum's size
+    least = max(earned.min(), -earned.max()) if len(earned) else 0  # if positive, every step adds that much
     if np.abs(values).max() < least * TUNING.bounded_steps:
         return np.asarray(np.abs(values) / least)
     shape = (game.move_starts, game.targets, game.rewards.num != 0)

@@ -1,5 +1,6 @@
 """Places in messages, and users' values in them."""
 
+import sys
 from decimal import Decimal
 
 import pytest
@@ -34,7 +35,6 @@ def test_too_deep_a_recursion_is_an_input_error():
         (Decimal("0.50"), "0.50"),
         (2**240 - 1, str(2**240 - 1)),
         (2**240, "a very long integer"),
-        ([10**5000], "a list"),
         ("x" * 78, f"'{'x' * 78}'"),
         ("x" * 79, f"'{'x' * 76}..."),
     ],
@@ -42,3 +42,12 @@ def test_too_deep_a_recursion_is_an_input_error():
 )
 def test_a_quoted_value_is_short_and_plain(value, text):
     assert quoted(value) == text
+
+
+def test_a_value_that_python_refuses_to_print_is_named_by_its_type():
+    limit = sys.get_int_max_str_digits()  # some libraries lift it when they are imported
+    sys.set_int_max_str_digits(4300)
+    try:
+        assert quoted([10**5000]) == "a list"
+    finally:
+        sys.set_int_max_str_digits(limit)
