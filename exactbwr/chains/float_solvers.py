@@ -1,7 +1,7 @@
 """One large block in floats: dense, sparse LU, or a Krylov method where the factors would fill in."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from exactbwr.runtime.kernels import LONG
 _DENSE = 200  # unknowns
 _WIDEST_FACTORED = 1200  # LU costs about the cube of the graph's width
 _MOST_STEPS = 3000  # of iteration, where factoring would be very dear
+_STABLE = 1e-10  # the residual that factors may leave, as a share of the solution
 
 
 class Singular(ArithmeticError):
@@ -80,9 +81,16 @@ def bandwidth(size: int, rows: Array, columns: Array) -> int:
 
 
 def _factored(matrix: Any) -> Callable[[Array], Array]:
+    """Pivots on the diagonal keep the factors sparse. A trial shows whether they also let errors grow."""
     from scipy.sparse.linalg import splu
 
+    factor = partial(splu, matrix.tocsc(), relax=1, panel_size=1)
+    trial = np.random.default_rng(0).random(matrix.shape[0])
     try:
-        return splu(matrix.tocsc(), diag_pivot_thresh=0.01, relax=1, panel_size=1).solve  # type: ignore[no-any-return]
+        solve: Callable[[Array], Array] = factor(diag_pivot_thresh=0.01).solve
+        solution = solve(trial)
+        if not np.abs(matrix @ solution - trial).max() <= _STABLE * np.abs(solution).max():
+            solve = factor(diag_pivot_thresh=1).solve
     except RuntimeError:
         raise Singular from None
+    return solve
