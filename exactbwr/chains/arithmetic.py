@@ -78,6 +78,7 @@ class Arithmetic(Generic[V]):
 
     zero: Any
     slack: Any = 0  # improvements of the bias that are not worth making
+    leak: Any = 0  # a faint discount at each hub, which keeps the bias below the rewards divided by it
     move_starts: Array | list[int]
     targets: Array | list[int]
     probabilities: V  # per move
@@ -132,7 +133,7 @@ class Arithmetic(Generic[V]):
 class Floats(Arithmetic[Array]):
     """Arrays of floats, with the rewards divided by the power of two `scale` so that they lie in [-1, 1]."""
 
-    zero = slack = 0.0
+    zero = slack = leak = 0.0
     relative_noise: Any = 0.0
     move_starts: Array
     targets: Array

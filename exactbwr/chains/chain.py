@@ -31,9 +31,8 @@ class Chain(Generic[V]):
             durations = take(numbers.durations, policy)
             self.times, own_times = numbers.path_sums(self, durations), scalars(take(durations, self.hubs))
         times = scalars(take(self.times, self.exits))
-        starts, indices, entries, self.durations, self.class_count = _assemble(
-            self.starts, self.columns, self.probabilities, own_times, times, self.anchors, numbers.zero
-        )
+        shape = (self.starts, self.columns, self.probabilities, own_times, times, self.anchors)
+        starts, indices, entries, self.durations, self.class_count = _assemble(*shape, numbers.leak, numbers.zero)
         self.system = BlockSystem(
             starts, indices, entries, scalars(order), scalars(block_starts), self.anchors, numbers.zero
         )
@@ -109,7 +108,14 @@ class Chain(Generic[V]):
 
 @kernel
 def _assemble(
-    starts: Vector, columns: Vector, probabilities: Vector, own_times: Vector, times: Vector, anchors: Vector, zero: Any
+    starts: Vector,
+    columns: Vector,
+    probabilities: Vector,
+    own_times: Vector,
+    times: Vector,
+    anchors: Vector,
+    leak: Any,
+    zero: Any,
 ) -> Any:
     """I-P on the hubs, in sparse rows. In a closed class the anchor's bias is 0, so its column carries the gain.
 
@@ -119,7 +125,7 @@ def _assemble(
     row_starts, durations = filled(size + 1, 0), filled(len(columns), zero)
     indices, entries = filled(len(columns) + 2 * size, 0), filled(len(columns) + 2 * size, zero)
     for i in range(size):
-        leaving, duration = zero, zero
+        leaving, duration = zero + leak, zero
         for edge in range(starts[i], starts[i + 1]):
             j, p = columns[edge], probabilities[edge]
             durations[edge] = p * (own_times[i] + times[edge])

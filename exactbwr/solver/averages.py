@@ -5,15 +5,13 @@ from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, localcontext
 from fractions import Fraction
 
-import numpy as np
-
 from exactbwr.certificates.problems import Average, GainBias, Sides
 from exactbwr.chains.arithmetic import Exact, Floats, Packed
 from exactbwr.chains.chain import Chain
 from exactbwr.model.integers import Array, magnitude
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
-from exactbwr.solver.iteration import Evaluation, evaluate, iterate_exactly
+from exactbwr.solver.iteration import evaluate, iterate_exactly
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
@@ -59,10 +57,6 @@ def _raised(sides: Sides[GainBias], offset: Fraction) -> Sides[GainBias]:
     return Sides(*(replace(bound, gain=bound.gain + offset) for bound, _ in sides.by_players()))
 
 
-def _error(guess: Evaluation[Array] | None) -> float:
-    return np.inf if guess is None else TUNING.resolution * float(np.abs(guess.bias).max())
-
-
 def _float_stage(problem: Average, precision: Precision | None) -> Generator[Candidate, None, tuple[Array, bool]]:
     """Ends with the policy that floats propose, and whether they could tell that nothing improves it."""
     arena = problem.arena
@@ -74,13 +68,8 @@ def _float_stage(problem: Average, precision: Precision | None) -> Generator[Can
     policy = arena.first_choices.copy()
     if problem.durations is None:
         policy = yield from _sweep_stage(floats, gap)
-    noise = floats.noise
-    policy, guess = proposal.propose(floats, policy)
-    if _error(guess) > TUNING.worst_bias_error and len(arena.players) == 1:
-        floats.noise = noise
-        headed = proposal.propose(floats, proposal.heading_for_best(floats), widenings=1)
-        policy, guess = headed if _error(headed[1]) < _error(guess) else (policy, guess)
-    if guess is None or (error := _error(guess)) > TUNING.worst_bias_error:
+    policy, guess = proposal.propose_for_average(floats, policy)
+    if guess is None or (error := proposal.bias_error(guess)) > TUNING.worst_bias_error:
         return policy, False
     if len(guess.chain.hubs) <= arena.size // TUNING.positions_per_hub:
         if precision:

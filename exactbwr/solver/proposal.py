@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -21,6 +22,10 @@ from exactbwr.solver.gauss_seidel import sweep_in_place
 from exactbwr.solver.iteration import Evaluation, Rule, evaluate, iterate
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
+
+
+class _Blind(ArithmeticError):
+    """Floats cannot tell which choice is better."""
 
 
 def warm_up(sweeps: Sweeps, gap: float) -> None:
@@ -68,8 +73,44 @@ def best_possible(sweeps: Sweeps) -> Evaluation[Array] | None:
     return None
 
 
+def bias_error(evaluation: Evaluation[Array]) -> float:
+    return TUNING.resolution * float(np.abs(evaluation.bias).max())
+
+
+def propose_for_average(numbers: Floats, policy: Array) -> tuple[Array, Evaluation[Array] | None]:
+    """As `propose`. But where a play takes ages to leave some region, the bias is so large that floats go blind.
+
+    Then a lone player makes straight for the best reward. Failing that, a faint discount leads past such policies.
+    """
+    players, noise = numbers.game.players, numbers.noise
+    if not players:
+        return propose(numbers, policy)
+    for start in _starts(numbers, policy):
+        with suppress(_Blind):
+            found, guess = propose(numbers, start, worst_error=TUNING.worst_bias_error)
+            if guess is not None:
+                return found, guess
+        numbers.noise = noise
+    numbers.leak = TUNING.leak
+    policy, _ = propose(numbers, policy, widenings=1)
+    numbers.leak, numbers.noise = 0.0, noise
+    return propose(numbers, policy)
+
+
+def _starts(numbers: Floats, policy: Array) -> Iterator[Array]:
+    yield policy
+    if len(numbers.game.players) == 1:
+        worth = numbers.rewards * numbers.game.players[0]
+        yield Graph(numbers.game).heading_for(worth == worth.max())
+
+
 def propose(
-    numbers: Floats, policy: Array, *, in_turn: bool = False, widenings: int = TUNING.widenings
+    numbers: Floats,
+    policy: Array,
+    *,
+    in_turn: bool = False,
+    widenings: int = TUNING.widenings,
+    worst_error: float = math.inf,
 ) -> tuple[Array, Evaluation[Array] | None]:
     """The best policy that floats find, and its evaluation unless floats broke down.
 
@@ -80,7 +121,7 @@ def propose(
     hasty = [Rule.TOGETHER, Rule.IN_TURN][in_turn:] if len(numbers.game.players) == 2 else []
     with np.errstate(all="ignore"):
         for rule in hasty + [Rule.THREE_TERMS] * widenings:
-            last, evaluation = _until_circling(numbers, policy, rule)
+            last, evaluation = _until_circling(numbers, policy, rule, worst_error)
             if evaluation is not None:
                 return last, evaluation
             policy = policy if rule is Rule.TOGETHER else last  # a failed joint run only leads astray
@@ -89,13 +130,17 @@ def propose(
     return policy, None
 
 
-def _until_circling(numbers: Floats | Decimals, policy: Vector, rule: Rule) -> tuple[Array, Evaluation[Any] | None]:
+def _until_circling(
+    numbers: Floats | Decimals, policy: Vector, rule: Rule, worst_error: float = math.inf
+) -> tuple[Array, Evaluation[Any] | None]:
     """The last policy, with its evaluation if iteration came to its end."""
     seen: set[int] = set()
     last, fewest = np.asarray(policy), math.inf
     last_bias = None
     with suppress(Singular):
         for evaluation in iterate(numbers, policy, rule, lambda old, new: _look_ahead(old, new, len(seen))):
+            if worst_error < math.inf and not bias_error(evaluation) <= worst_error:
+                raise _Blind
             if isinstance(numbers, RelativeFloats) and last_bias is not None:
                 numbers.learn_noise(last_bias, evaluation.bias)
             last_bias = evaluation.bias
@@ -137,17 +182,9 @@ def _look_ahead(evaluation: Evaluation[Any], improved: Vector, rounds: int) -> V
         return sweeps.policy
     elif rounds in TUNING.crawling_rounds_of_averages and switches < TUNING.lookahead_switches:
         excess = numbers.rewards - gain[numbers.game.choice_sources]
-        return sweep_in_place(numbers, excess, values, np.asarray(improved), 2, tolerance + numbers.tolerance(values))[
-            0
-        ]
+        tolerance += numbers.tolerance(values)
+        return sweep_in_place(numbers, excess, values, np.asarray(improved), 2, tolerance)[0]
     return improved
-
-
-def heading_for_best(numbers: Floats) -> Array:
-    """A lone player's policy that makes for the best reward. It helps where that lies behind a long stretch upstream,
-    so that the policies on the way to it leave floats nothing to tell them apart by."""
-    worth = numbers.rewards * numbers.game.players[0]
-    return Graph(numbers.game).heading_for(worth == worth.max())
 
 
 def propose_in_decimals(

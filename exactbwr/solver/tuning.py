@@ -38,6 +38,7 @@ class Tuning:
     joint_rounds: int = 15  # in which both players switch at once; if that works at all, it works soon
     widenings: int = 6  # of the tolerance, when iteration goes in circles
     widening: int = 30  # the factor of each
+    leak: float = 1e-10  # the discount that leads past policies whose bias is too large for floats
     lookahead_rounds: range = range(2, 41, 2)  # after which to sweep, where an evaluation is dear:
     lookahead_block: int = 2000  # a component of this many positions,
     lookahead_share: int = 100  # and at least one in this many of all,
