@@ -183,6 +183,17 @@ def test_a_large_constant_in_the_rewards_needs_no_long_arithmetic():
     assert not any("decimals" in step or "exact" in step for step in steps)
 
 
+@pytest.mark.parametrize(("family", "size"), [("river-swim", 2000), ("grid", 10_000), ("lake", 10_000)])
+def test_a_region_that_takes_ages_to_leave_needs_no_long_arithmetic(family, size):
+    def listen(step):
+        assert "decimals" not in step
+        assert "exact" not in step
+
+    with exactbwr.on_progress(listen):
+        bounds = exactbwr.solve(exactbwr.generate(family, size), precision="1e-6")
+    assert 0 <= bounds.upper["0"] - bounds.lower["0"] <= Fraction(1, 10**6)
+
+
 def test_a_path_of_a_million_positions():
     game = exactbwr.generate("ladder", 10**6)
     path = game.keep_choices(game.choice_starts[:-1] + 1)

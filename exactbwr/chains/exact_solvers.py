@@ -22,7 +22,7 @@ def exact_solver(size: int, rows: list[int], columns: list[int], entries: list[f
     if lifter.kind is object:  # long entries make lifting slow
         if size <= _FULL and 4 * len(entries) > size**2:
             return _dense(size, rows, columns, entries)
-        if bandwidth(size, lifter.rows, lifter.columns) <= _NARROW:
+        if bandwidth(size, lifter.rows, lifter.columns, _NARROW) <= _NARROW:
             return eliminating_solver(size, rows, columns, entries, _dense)
     eliminated: list[Solver] = []
 

@@ -30,8 +30,8 @@ def float_solver(
     from scipy.sparse import csr_array
 
     matrix = csr_array((entries, (rows.astype(np.int32), columns.astype(np.int32))), shape=(size, size))
-    width = cache(lambda: bandwidth(size, rows, columns))
     widest_at_once = _WIDEST_FACTORED * (3 if reused else 0.4)
+    width = cache(lambda: bandwidth(size, rows, columns, widest_at_once))
     is_plainly_wide = size >= LONG and _least_width(matrix) > max(widest_at_once, _WIDEST_FACTORED)
     if not is_plainly_wide and width() <= widest_at_once:
         return _factored(matrix)
@@ -67,14 +67,16 @@ def _dense_solver(size: int, cells: Array, entries: Array, reused: bool) -> Call
     return solve(np.eye(size)).__matmul__ if reused else solve
 
 
-def bandwidth(size: int, rows: Array, columns: Array) -> int:
-    """After a breadth-first reordering, leaving out the fullest column, which carries the gain."""
+def bandwidth(size: int, rows: Array, columns: Array, enough: float) -> int:
+    """Without the fullest column, which carries the gain. If it is more than `enough`, a better order is sought."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
     fullest = np.bincount(columns).argmax()
     is_kept = (rows != fullest) & (columns != fullest)
     rows, columns = rows[is_kept], columns[is_kept]
+    if (width := int(np.abs(rows - columns).max(initial=0))) <= enough:
+        return width
     pattern = csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=(size, size))
     rank = reverse_cuthill_mckee(pattern).argsort()
     return int(np.abs(rank[rows] - rank[columns]).max(initial=0))

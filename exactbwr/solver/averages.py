@@ -5,6 +5,8 @@ from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, localcontext
 from fractions import Fraction
 
+import numpy as np
+
 from exactbwr.certificates.problems import Average, GainBias, Sides
 from exactbwr.chains.arithmetic import Exact, Floats, Packed
 from exactbwr.chains.chain import Chain
@@ -69,7 +71,7 @@ def _float_stage(problem: Average, precision: Precision | None) -> Generator[Can
     if problem.durations is None:
         policy = yield from _sweep_stage(floats, gap)
     policy, guess = proposal.propose_for_average(floats, policy)
-    if guess is None or (error := proposal.bias_error(guess)) > TUNING.worst_bias_error:
+    if guess is None or (error := TUNING.resolution * np.abs(guess.bias).max()) > TUNING.worst_bias_error:
         return policy, False
     if len(guess.chain.hubs) <= arena.size // TUNING.positions_per_hub:
         if precision:

@@ -24,8 +24,8 @@ from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
 
 
-class _Blind(ArithmeticError):
-    """Floats cannot tell which choice is better."""
+class BiasTooLarge(ArithmeticError):
+    """Iteration met a policy whose bias is past the limit that it was given."""
 
 
 def warm_up(sweeps: Sweeps, gap: float) -> None:
@@ -73,10 +73,6 @@ def best_possible(sweeps: Sweeps) -> Evaluation[Array] | None:
     return None
 
 
-def bias_error(evaluation: Evaluation[Array]) -> float:
-    return TUNING.resolution * float(np.abs(evaluation.bias).max())
-
-
 def propose_for_average(numbers: Floats, policy: Array) -> tuple[Array, Evaluation[Array] | None]:
     """As `propose`. But where a play takes ages to leave some region, the bias is so large that floats go blind.
 
@@ -86,8 +82,8 @@ def propose_for_average(numbers: Floats, policy: Array) -> tuple[Array, Evaluati
     if not players:
         return propose(numbers, policy)
     for start in _starts(numbers, policy):
-        with suppress(_Blind):
-            found, guess = propose(numbers, start, worst_error=TUNING.worst_bias_error)
+        with suppress(BiasTooLarge):
+            found, guess = propose(numbers, start, largest_bias=TUNING.worst_bias_error / TUNING.resolution)
             if guess is not None:
                 return found, guess
         numbers.noise = noise
@@ -110,18 +106,21 @@ def propose(
     *,
     in_turn: bool = False,
     widenings: int = TUNING.widenings,
-    worst_error: float = math.inf,
+    largest_bias: float = math.inf,
 ) -> tuple[Array, Evaluation[Array] | None]:
     """The best policy that floats find, and its evaluation unless floats broke down.
 
     Whenever iteration goes in circles it turns to a more careful rule, and then to wider tolerances.
     With `in_turn`, White switches only against a best reply, and only for a strict gain, so a progressive strategy
     stays so.
+
+    Raises:
+        BiasTooLarge: Some policy's bias exceeds `largest_bias`.
     """
     hasty = [Rule.TOGETHER, Rule.IN_TURN][in_turn:] if len(numbers.game.players) == 2 else []
     with np.errstate(all="ignore"):
         for rule in hasty + [Rule.THREE_TERMS] * widenings:
-            last, evaluation = _until_circling(numbers, policy, rule, worst_error)
+            last, evaluation = _until_circling(numbers, policy, rule, largest_bias)
             if evaluation is not None:
                 return last, evaluation
             policy = policy if rule is Rule.TOGETHER else last  # a failed joint run only leads astray
@@ -131,7 +130,7 @@ def propose(
 
 
 def _until_circling(
-    numbers: Floats | Decimals, policy: Vector, rule: Rule, worst_error: float = math.inf
+    numbers: Floats | Decimals, policy: Vector, rule: Rule, largest_bias: float = math.inf
 ) -> tuple[Array, Evaluation[Any] | None]:
     """The last policy, with its evaluation if iteration came to its end."""
     seen: set[int] = set()
@@ -139,8 +138,8 @@ def _until_circling(
     last_bias = None
     with suppress(Singular):
         for evaluation in iterate(numbers, policy, rule, lambda old, new: _look_ahead(old, new, len(seen))):
-            if worst_error < math.inf and not bias_error(evaluation) <= worst_error:
-                raise _Blind
+            if largest_bias < math.inf and not np.abs(evaluation.bias).max() <= largest_bias:
+                raise BiasTooLarge
             if isinstance(numbers, RelativeFloats) and last_bias is not None:
                 numbers.learn_noise(last_bias, evaluation.bias)
             last_bias = evaluation.bias

@@ -15,7 +15,7 @@ from exactbwr.model.integers import Array
 from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.solver.iteration import Evaluation
-from exactbwr.solver.proposal import propose
+from exactbwr.solver.proposal import BiasTooLarge, propose
 from exactbwr.solver.rounding import on_grid
 from exactbwr.solver.tuning import TUNING
 
@@ -87,11 +87,15 @@ def _charged(
     must_end = graph.attractor(None, graph.leading_to(is_end), is_live).region
     is_charged = graph.leading_to(must_end) & ~is_end[game.choice_sources]
     live = np.flatnonzero(is_live)
-    margin, policy = gap / 16 / game.size, live.searchsorted(policy)
+    margin, policy = gap / 256 / game.size, live.searchsorted(policy)
     for _ in range(TUNING.attempts):
         numbers = RelativeFloats(game.keep_choices(live))
         numbers.rewards, numbers.slack = (floats.rewards - player * margin * is_charged)[live], margin / 8
-        policy, reply = propose(numbers, policy, in_turn=True, widenings=1)
+        try:
+            _, reply = propose(numbers, policy, in_turn=True, widenings=1, largest_bias=2 * np.abs(sums).max() + gap)
+        except BiasTooLarge:  # the opponent can delay the end almost for ever
+            margin *= TUNING.negligible
+            continue
         if reply is None or reply.chain.class_count > 1:
             return None
         if (width := float(np.abs(reply.bias - sums).max())) <= gap / 4:
