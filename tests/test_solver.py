@@ -56,8 +56,8 @@ def test_both_routes_agree_with_enumeration(game):
 def test_a_spoiled_proposal_costs_only_time(game, rng):
     propose = proposal.propose
 
-    def spoiled(numbers, policy):
-        _, guess = propose(numbers, policy)
+    def spoiled(numbers, policy, **how):
+        _, guess = propose(numbers, policy, **how)
         policy = np.array([rng.choice(game.choices(v)) for v in range(game.size)])
         return policy, guess and guess._replace(gain=guess.gain + 0.25, bias=guess.bias[::-1].copy())
 

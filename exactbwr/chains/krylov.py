@@ -8,7 +8,7 @@ from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import LONG, Vector, filled, kernel
 
 _ACCURACY = 1e-13  # of the residual, as a share of the right-hand side
-_ROUGH = 1e-11  # a row's residual, as a share of its own unknown, that is worth refining
+_ROUGH = 1e-13  # a row's residual, as a share of its own unknown, that is worth refining
 _SPARSE_ROW = 32  # entries on average, up to which an incomplete factorisation costs little
 _REFINEMENTS = 3
 
@@ -40,7 +40,7 @@ class Krylov:
             is_rough = np.abs(residual) > _ROUGH * np.abs(solution)
             if not is_rough.any():
                 break
-            wanted = _ACCURACY * np.abs(solution[is_rough]).min() / np.abs(residual[is_rough]).max()
+            wanted = _ROUGH / 100 * np.abs(solution[is_rough]).min() / np.abs(residual[is_rough]).max()
             if (correction := self._iterated(residual * is_rough, steps, max(wanted, _ACCURACY))) is None:
                 break
             solution = solution + correction
@@ -54,9 +54,8 @@ class Krylov:
         right = right / scale
         start = np.random.default_rng(0).random(len(right)) * 1e-3  # from 0, a sparse right side breaks the method
         solution, failed = bicgstab(self.matrix, right, start, rtol=accuracy, maxiter=steps, M=self.preconditioner)
-        if failed or not np.abs(self.matrix @ solution - right).max() <= 1000 * accuracy * max(
-            1, np.abs(solution).max()
-        ):
+        allowed = 1000 * accuracy * max(1, np.abs(solution).max())
+        if failed or not np.abs(self.matrix @ solution - right).max() <= allowed:
             return None
         return np.asarray(solution * scale)
 
