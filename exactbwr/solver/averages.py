@@ -82,6 +82,7 @@ def _float_stage(problem: Average, precision: Precision | None) -> Generator[Can
     if gap > error:
         yield rounding.earned_bounds(floats, guess, gap)
         yield rounding.rounded_bounds(guess, gap, floats.scale, floats.gain_scale)
+        yield rounding.earned_bounds(floats, rounding.refined(floats, guess), gap)
     if problem.durations is None:
         yield rounding.rounded_values(floats, guess)
     return policy, True

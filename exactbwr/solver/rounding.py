@@ -87,14 +87,30 @@ def constant_bounds(
     return Sides(*(GainBias(policy - numbers.game.first_choices, gain, rounded) for gain in gains))
 
 
+def _earnings(numbers: Floats, bias: Array) -> Array:
+    """Per choice, its reward plus the expected change of the bias."""
+    game = numbers.game
+    ahead = expect(game.move_starts, numbers.probabilities, bias[game.targets], 0.0)
+    return np.asarray(numbers.rewards + ahead - bias[game.choice_sources])
+
+
+def refined(numbers: Floats, guess: Evaluation[Array]) -> Evaluation[Array]:
+    """With the digits that an iterative solver left out, where floats can find them."""
+    chain, gain, bias = guess
+    durations = 1.0 if numbers.durations is None else numbers.durations[chain.policy]
+    with suppress(Singular):
+        gain_error, bias_error = chain.poisson(_earnings(numbers, bias)[chain.policy] - gain * durations)
+        return Evaluation(chain, gain + gain_error, bias + bias_error)
+    return guess
+
+
 def earned_bounds(numbers: Floats, guess: Evaluation[Array], gap: float) -> Sides[GainBias] | None:
     """Constant bounds, if every choice takes time and the bias makes all live ones earn about the same."""
     game, policy = numbers.game, guess.chain.policy
     durations = 1.0 if numbers.durations is None else numbers.durations
     if not np.all(durations) or np.ptp(guess.gain) > gap / 2:
         return None
-    ahead = expect(game.move_starts, numbers.probabilities, guess.bias[game.targets], 0.0)
-    earned = (numbers.rewards + ahead - guess.bias[game.choice_sources]) / durations
+    earned = _earnings(numbers, guess.bias) / durations
     least, most = earned[game.are_left(policy, (WHITE,))].min(), earned[game.are_left(policy, (BLACK,))].max()
     return constant_bounds(numbers, policy, guess.bias, (least, most), gap) if most - least <= gap / 2 else None
 
