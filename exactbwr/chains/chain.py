@@ -26,6 +26,7 @@ class Chain(Generic[V]):
         self.exits = take(numbers.targets, moves)
         self.starts, self.columns, self.anchors = scalars(starts), scalars(columns), scalars(anchors)
         self.probabilities = scalars(take(numbers.probabilities, moves))
+        del moves  # it is large
         self.times, own_times = self.steps, numbers.ones(len(self.hubs))
         if numbers.durations is not None:
             durations = take(numbers.durations, policy)
