@@ -1,5 +1,6 @@
 """Running the exploring kernel to its end: serving its questions, growing its arrays, and reporting its errors."""
 
+import time
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NoReturn
@@ -22,8 +23,8 @@ from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import is_compiling
 from exactbwr.runtime.progress import report
 
-_INTERPRETED_MOVES = 8000  # about what loading Numba costs
-_STRETCH = 200_000  # states between two reports
+_INTERPRETED_MOVES, _INTERPRETED_SECONDS = 8000, 0.25  # a good part of what loading Numba costs
+_SAMPLE, _STRETCH = 200, 200_000  # states between two reports, interpreted and compiled
 _BYTES_PER_MOVE, _BYTES_PER_CHOICE = 40, 64  # with what a game adds to the explorer's own arrays
 
 
@@ -92,9 +93,10 @@ class _Explorer:
 
     def run(self) -> Explored:
         counts, control = self.space.counts, self.compiler.machine.control
+        started = time.thread_time()
         while counts[x.EXPANDED] < counts[x.STATES]:
-            is_compiled = is_compiling() or counts[x.MOVES] + counts[x.ROW] > _INTERPRETED_MOVES
-            last = counts.item(x.EXPANDED) + (_STRETCH if is_compiled else 200)
+            is_compiled = is_compiling() or self._is_worth_compiling(time.thread_time() - started)
+            last = counts.item(x.EXPANDED) + (_STRETCH if is_compiled else _SAMPLE)
             x.expand.run(self.compiler.machine, self.translation.tables, self.space, last, compiled=is_compiled)
             if control[m.STATUS] in (m.ASKING, m.MEMO_FULL):
                 self._serve()
@@ -107,6 +109,14 @@ class _Explorer:
                     control[m.STATUS] = m.RUNNING
                     self._grow()
         return self._explored()
+
+    def _is_worth_compiling(self, seconds: float) -> bool:
+        """Each state that is still waiting is taken to cost what the expanded ones did."""
+        states, expanded, moves, row = self.space.counts[[x.STATES, x.EXPANDED, x.MOVES, x.ROW]].tolist()
+        if expanded < _SAMPLE:
+            return bool(moves + row > _INTERPRETED_MOVES)
+        growth = states / expanded
+        return bool((moves + row) * growth > _INTERPRETED_MOVES or seconds * growth > _INTERPRETED_SECONDS)
 
     @property
     def _place(self) -> str:
