@@ -101,3 +101,8 @@ def test_numpys_numbers_are_named_like_pythons():
         "3",
         "(1, (2, 'b'))",
     ]
+
+
+def test_a_variable_that_changes_cannot_be_left_out():
+    names = Columns(2, {"x": np.array([0, 1]), "fixed": np.array([5, 5])}, True)
+    assert (names.find("(x=1)"), names.find("(fixed=5)")) == (1, None)
