@@ -143,7 +143,7 @@ class Floats(Arithmetic[Array]):
         self.deciders, self.choice_starts = game.deciders, game.choice_starts
         self.move_starts, self.targets = game.move_starts, game.targets
         self.scale = _power_above(game.largest_reward)
-        self.rewards = (game.rewards / self.scale).floats()
+        self.rewards = (game.rewards / self.scale).floats()  # not `move_rewards`, which would stay in memory
         self.gain_scale, self.shortest_duration = self.scale, 1.0
         if durations is not None:  # likewise, the longest is about 1
             time_scale = _power_above(durations.max())

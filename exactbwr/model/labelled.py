@@ -127,7 +127,7 @@ class LabelledModel:
         """The reward of each move. A state's reward is earned for as long as the choice takes."""
         arena = self.arena
         parts = [] if rewards.moves is None else [rewards.moves]
-        if rewards.choices is not None:
+        if rewards.choices is not None:  # the arena's `move_choices` would stay in memory
             parts.append(rewards.choices[ints.segment_of(arena.move_starts)])
         if rewards.states is not None:
             earned = rewards.states[arena.choice_sources]

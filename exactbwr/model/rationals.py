@@ -186,8 +186,12 @@ class Rationals:
         """`count` entries, with these at `places` and 0 elsewhere."""
         source = np.full(count, len(self))
         source[places] = np.arange(len(self))
+        return self.with_zero()[source]
+
+    def with_zero(self) -> Rationals:
+        """With one more entry, which is 0."""
         den = self.den if isinstance(self.den, int) else np.append(self.den, 1)
-        return Rationals(np.append(self.num, 0), den)[source]
+        return Rationals(np.append(self.num, 0), den)
 
     def argmax(self) -> int:
         """The first largest entry."""

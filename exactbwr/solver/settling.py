@@ -126,7 +126,7 @@ class Settled:
             np.append(move_starts, len(moves) + 1),
             np.append(self.open_positions[targets], count),
             np.append(arena.weights[moves], 1),
-            _with_zero(rewards * self.sign),
+            (rewards * self.sign).with_zero(),
         )
 
     @cached_property
@@ -188,7 +188,7 @@ class Settled:
         if not self.prize:
             return values[self.open_positions]
         is_extra = np.arange(len(values) + 1) == len(values)  # an entry after the end's holds the prize
-        values = _with_zero(values) + Rationals(is_extra * 1) * self.prize
+        values = values.with_zero() + Rationals(is_extra * 1) * self.prize
         return values[self.open_positions + self.is_certain]
 
     def _ranks(self, open_policy: Array) -> Array:
@@ -198,10 +198,3 @@ class Settled:
         ranks = self.ranks.copy()
         ranks[self.is_open] = ranks.max() + self.open_graph.attractor(None, self._progress, live).ranks[:-1]
         return ranks
-
-
-def _with_zero(numbers: Rationals) -> Rationals:
-    """With one more entry."""
-    return Rationals(
-        np.append(numbers.num, 0), numbers.den if isinstance(numbers.den, int) else np.append(numbers.den, 1)
-    )
