@@ -1,6 +1,13 @@
 from . import testing as testing
 from .certificates.certificate import Certificate as Certificate, Check as Check
 from .chains.analysis import Analysis as Analysis
+from .core.errors import (
+    ExactBWRError as ExactBWRError,
+    InputError as InputError,
+    InternalError as InternalError,
+    LimitError as LimitError,
+    UnsupportedError as UnsupportedError,
+)
 from .formats.answers.reading import load_answer as load_answer
 from .formats.certificate_file import check as check, save_certificate as save_certificate
 from .formats.drawing import draw as draw
@@ -15,13 +22,6 @@ from .formats.models.environments import (
 from .formats.models.graphs import from_networkx as from_networkx, to_networkx as to_networkx
 from .formats.writing import to_json as to_json
 from .generators import generate as generate
-from .model.errors import (
-    ExactBWRError as ExactBWRError,
-    InputError as InputError,
-    InternalError as InternalError,
-    LimitError as LimitError,
-    UnsupportedError as UnsupportedError,
-)
 from .model.game import Game as Game
 from .paper.perturbation import delta as delta, perturb as perturb
 from .paper.schemes import approximate as approximate

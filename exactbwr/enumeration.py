@@ -12,15 +12,15 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from exactbwr.certificates.induction import induce
-from exactbwr.certificates.problems import Average, Induction, Problem, Stopping
+from exactbwr.certificates.problems import Average, Induction, Problem, TotalReward
 from exactbwr.certificates.reductions import reduce
-from exactbwr.model import limits
-from exactbwr.model.arena import BLACK, WHITE, Arena
-from exactbwr.model.enclosure import Enclosure, Extended
-from exactbwr.model.errors import InternalError, LimitError
+from exactbwr.core import limits
+from exactbwr.core.arena import BLACK, WHITE, Arena
+from exactbwr.core.enclosure import Enclosure, Extended
+from exactbwr.core.errors import InternalError, LimitError
+from exactbwr.core.integers import lengths
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.integers import lengths
-from exactbwr.model.rationals import Rationals
 
 
 class _Row(NamedTuple):
@@ -76,7 +76,7 @@ def _enumerated(problem: Problem, *, exactly: bool = False) -> Enclosure:
     return Enclosure.exactly(Rationals.of(np.where(infinite, 0, values)), infinite)
 
 
-def _rows(problem: Average | Stopping) -> list[_Row]:
+def _rows(problem: Average | TotalReward) -> list[_Row]:
     """A final position has loops without reward."""
     arena = problem.arena
     probabilities, rewards = arena.probabilities.scalars(), arena.rewards.scalars()
@@ -84,7 +84,7 @@ def _rows(problem: Average | Stopping) -> list[_Row]:
     rows = []
     for choice, duration in enumerate([fmpq(1)] * arena.choice_count if durations is None else durations.scalars()):
         row, reward, source = [fmpq()] * arena.size, fmpq(), arena.choice_sources[choice]
-        if isinstance(problem, Stopping) and problem.is_final[source]:
+        if isinstance(problem, TotalReward) and problem.is_final[source]:
             row[source] = fmpq(1)
         else:
             for move in arena.moves_of(choice):
@@ -103,7 +103,7 @@ def _averages(chain: list[_Row]) -> list[Extended]:
     return list(map(_fraction, means))
 
 
-def _sums(problem: Stopping, chain: list[_Row]) -> list[Extended]:
+def _sums(problem: TotalReward, chain: list[_Row]) -> list[Extended]:
     """Infinite where rewards recur, or where the play must end and may not; else the bias with the limit 0."""
     means, bias = _limit(chain, [row.reward for row in chain])
     offsets = _limit(chain, bias)[0]

@@ -8,7 +8,7 @@ from itertools import product
 
 from oracles import table
 
-from exactbwr.model import objectives as o
+from exactbwr.core import objectives as o
 
 
 def solved(matrix, right):
@@ -92,7 +92,7 @@ def payoffs(game, chain, choices):
             return time_average(chain, [durations.at(choice) for choice in choices])
         case o.Discounted(factors):
             return expectation(chain, {}, means(chain), [factors.at(choice) for choice in choices])
-        case o.Until(stay, goal, _, _, is_negated):
+        case o.Reach(stay, goal, _, _, is_negated):
             return [1 - p if is_negated else p for p in chance_of(chain, members(goal), members(goal | ~stay))]
         case o.Total(goal):
             return total(chain, members(goal))
@@ -121,8 +121,8 @@ def best(row, worth):
 def stepwise_values(game):
     """By recursion on the step."""
     rows, objective = table(game), game.objective
-    if isinstance(objective, o.Until) and objective.last is None:
-        unbounded = o.Until(objective.stay, objective.goal, 0, None, objective.is_negated)
+    if isinstance(objective, o.Reach) and objective.last is None:
+        unbounded = o.Reach(objective.stay, objective.goal, 0, None, objective.is_negated)
         later = positional_values(type(game).on(game, objective=unbounded))
 
     @cache
@@ -144,7 +144,7 @@ def stepwise_values(game):
 
 def values(game):
     objective = game.objective
-    is_bounded = isinstance(objective, o.Until) and (objective.first or objective.last is not None)
+    is_bounded = isinstance(objective, o.Reach) and (objective.first or objective.last is not None)
     return stepwise_values(game) if is_bounded or isinstance(objective, o.Horizon) else positional_values(game)
 
 

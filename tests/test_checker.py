@@ -15,10 +15,10 @@ import exactbwr
 from exactbwr import Certificate, Game
 from exactbwr.certificates import signs as arithmetic
 from exactbwr.certificates.problems import GainBias, Sides
+from exactbwr.core import integers as ints
+from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
 from exactbwr.formats.certificate_file import to_document
-from exactbwr.model import integers as ints
-from exactbwr.model.rationals import Rationals
 from exactbwr.testing import games
 
 

@@ -11,8 +11,8 @@ from samples import PRISM, PROP
 
 import exactbwr
 from exactbwr.cli.app import commands
+from exactbwr.core import limits
 from exactbwr.formats import files
-from exactbwr.model import limits
 
 GAME, ANSWER = ROOT / "examples/licence.json", ROOT / "examples/licence.answer.json"
 EXACTBWR = [sys.executable, "-m", "exactbwr"]

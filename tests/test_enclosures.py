@@ -9,9 +9,9 @@ import pytest
 import exactbwr
 from exactbwr import Game, InputError
 from exactbwr.certificates.claims import Claim, judge
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.rationals import Rationals
 
 GAME = Game.of(white={"a": [("a", -1), "b"]}, black={"b": ["b", "a"]})
 CLAIM = Claim("absolute", Fraction(1), None, (WHITE, BLACK), np.array([0, 2]))

@@ -10,7 +10,7 @@ from hypothesis import Phase, given, seed, settings
 
 import exactbwr
 from exactbwr import InputError
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.rationals import Rationals
 from exactbwr.testing import assert_correct, check_solver, games, mdps
 from exactbwr.testing.assertions import SolverError
 from exactbwr.testing.shapes import MDP_CLASSES

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactbwr import InputError
-from exactbwr.model import integers as ints
-from exactbwr.model.numbers import decimal_text, exact_text, fraction
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.core import integers as ints
+from exactbwr.core.rationals import Rationals
+from exactbwr.model.numbers import decimal_text, exact_text, fraction, read_column
 
 
 @pytest.mark.parametrize(

@@ -21,10 +21,10 @@ from hypothesis import settings
 import exactbwr
 from exactbwr import Game, LimitError, UnsupportedError
 from exactbwr.chains.arithmetic import Exact
+from exactbwr.core import objectives as o
+from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
 from exactbwr.formats.certificate_file import to_document
-from exactbwr.model import objectives as o
-from exactbwr.model.rationals import Rationals
 from exactbwr.solver.iteration import iterate
 from exactbwr.solver.posedness import require_well_posed
 from exactbwr.solver.tuning import TUNING
@@ -57,7 +57,7 @@ def numbers(rng, count, options):
 
 
 def until(rng, game, first=0, last=None):
-    return o.Until(some(rng, game, 0.85), some(rng, game, 0.3), first, last, rng.random() < 0.4)
+    return o.Reach(some(rng, game, 0.85), some(rng, game, 0.3), first, last, rng.random() < 0.4)
 
 
 def bounded(rng, game):
@@ -195,7 +195,7 @@ def test_every_objective_is_saved_and_drawn(kind, tmp_path):
 @pytest.mark.parametrize("kind", ["bounded until", "horizon"])
 def test_a_schedule_attains_the_value(kind):
     for game, _ in seeded(kind, COUNT // 2):
-        if isinstance(game.objective, o.Until) and game.objective.last is None:
+        if isinstance(game.objective, o.Reach) and game.objective.last is None:
             continue
         solution, objective = exactbwr.solve(game), game.objective
         schedule, rows = solution.schedule, brute_force.table(game)
@@ -203,7 +203,7 @@ def test_a_schedule_attains_the_value(kind):
         def worth(v, step, objective=objective, schedule=schedule, rows=rows):
             if isinstance(objective, o.Horizon) and step == objective.steps:
                 return objective.final.at(v)
-            if isinstance(objective, o.Until):
+            if isinstance(objective, o.Reach):
                 is_met = objective.goal[v] and step >= objective.first
                 if is_met or not objective.stay[v] or step == objective.last:
                     return int(is_met != objective.is_negated)

@@ -9,7 +9,7 @@ from samples import LANGUAGE, PROP
 
 import exactbwr
 from exactbwr import InputError
-from exactbwr.model import limits
+from exactbwr.core import limits
 
 
 def test_a_small_model_needs_neither_stormpy_nor_numba(write):

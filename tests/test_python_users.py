@@ -17,8 +17,8 @@ from test_objectives import every_objective, seeded
 
 import exactbwr
 from exactbwr import Game, InputError
+from exactbwr.core import objectives
 from exactbwr.formats.certificate_file import to_document
-from exactbwr.model import objectives
 
 MACHINE = ROOT / "examples/machine.csv"
 WEATHER = np.array([[0.9, 0.1], [0.5, 0.5]])

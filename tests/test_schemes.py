@@ -5,9 +5,9 @@ from hypothesis import given, strategies as st
 
 import exactbwr
 from exactbwr import Game, InputError, approximate, verify
-from exactbwr.model.views import strategies
 from exactbwr.paper.energy import solve_by_energy
 from exactbwr.paper.lemmas.tools import every_output
+from exactbwr.results.views import strategies
 from exactbwr.testing import games, mean_payoff_games
 
 epsilons = st.sampled_from(["1/100", "0.3", "9/10", 1, 5])

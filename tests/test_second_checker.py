@@ -17,9 +17,9 @@ from test_objectives import COUNT, GAINS, MIXED, arena, every_objective, forged,
 
 import exactbwr
 from exactbwr.certificates.claims import NOTIONS
+from exactbwr.core import objectives as o
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats.certificate_file import to_document
-from exactbwr.model import objectives as o
-from exactbwr.model.rationals import Rationals
 from exactbwr.solver.tuning import TUNING
 
 SCRIPT = ROOT / "certificates/check.py"

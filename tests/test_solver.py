@@ -14,10 +14,10 @@ from exactbwr import Game
 from exactbwr.chains.arithmetic import Exact
 from exactbwr.chains.exact_solvers import exact_solver
 from exactbwr.chains.lifting import Lifter
+from exactbwr.core import limits
+from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
 from exactbwr.generators import FAMILIES
-from exactbwr.model import limits
-from exactbwr.model.rationals import Rationals
 from exactbwr.runtime import kernels
 from exactbwr.solver import averages, proposal, rounding
 from exactbwr.solver.iteration import Rule, iterate

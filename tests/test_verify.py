@@ -11,10 +11,10 @@ from hypothesis import given, strategies as st
 import exactbwr
 from exactbwr import Game, InputError, verify
 from exactbwr.certificates.claims import NOTIONS, judge
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
 from exactbwr.formats.certificate_file import to_document
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.rationals import Rationals
 from exactbwr.solver.tuning import TUNING
 from exactbwr.testing import games
 

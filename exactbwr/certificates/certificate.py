@@ -10,14 +10,15 @@ from exactbwr.certificates.claims import Claim, held, judge, stand_ins
 from exactbwr.certificates.problems import Problem, Proof
 from exactbwr.certificates.prover import BrokenProof, proved, require_strategy
 from exactbwr.certificates.reductions import reduce
+from exactbwr.core.arena import OWNER_NAMES
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.model.answer import NUMBERED
-from exactbwr.model.arena import OWNER_NAMES
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import quoted
 from exactbwr.model.numbers import exact_text
-from exactbwr.model.views import ByPosition, Values, extended_texts, plain_data, strategies
+from exactbwr.results.views import ByPosition, Values, extended_texts, plain_data, strategies
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import UnsupportedError
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import UnsupportedError
+from exactbwr.core.objectives import Discounted, Objective, Reach, RewardUntil, Total, decided_positions
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.objectives import Discounted, Objective, RewardUntil, Total, Until, decided_positions
-from exactbwr.model.rationals import Rationals
 
 
 def has_choice_values(objective: Objective) -> bool:
-    if isinstance(objective, Until):
+    if isinstance(objective, Reach):
         return objective.first == 0 and objective.last is None
     return isinstance(objective, Total | RewardUntil | Discounted)
 
@@ -30,7 +30,7 @@ def choice_values(game: Game, values: Enclosure) -> Enclosure:
         expected = (x[game.targets] * game.weights).sums(game.move_starts) / game.totals
         if isinstance(objective, Discounted):
             expected = expected * objective.factors
-        if not isinstance(objective, Until):
+        if not isinstance(objective, Reach):
             expected = expected + game.expected_rewards
         return expected.where(is_open, x[sources]).masked(infinite == 0)
 

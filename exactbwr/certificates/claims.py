@@ -14,15 +14,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from exactbwr.certificates.choice_values import choice_values
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import Horizon, MeanPayoff
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.answer import NUMBERED, Entries
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import quoted
 from exactbwr.model.mixing import mixed
-from exactbwr.model.objectives import Horizon, MeanPayoff
-from exactbwr.model.rationals import Rationals
 
 NOTIONS = ("relative", "relative-equilibrium", "absolute", "absolute-equilibrium")
 MEASURES = (*NOTIONS, "values", "values-relative")

@@ -11,26 +11,26 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.certificates.problems import Stopping
+from exactbwr.certificates.problems import TotalReward
 from exactbwr.certificates.prover import Prover, reaching
-from exactbwr.model import integers as ints, limits
-from exactbwr.model.arena import BLACK, RANDOM, Arena
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import LimitError, UnsupportedError
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.arena import BLACK, RANDOM, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import LimitError, UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 
 def values_if_reached(arena: Arena, goal: Array, prove: Prover) -> Enclosure:
     """The values of `RewardIfReached(goal)`, always exactly."""
-    gainer = Stopping(arena, goal).gainer
+    gainer = TotalReward(arena, goal).gainer
     if gainer == BLACK:
         return -values_if_reached(replace(arena, owners=-arena.owners, rewards=-arena.rewards), goal, prove)
     if gainer == RANDOM:
         raise UnsupportedError("the reward of the plays that reach the target needs rewards of one sign")
 
     is_hopeless = reaching(arena, goal, goal, prove, exactly=True).low.num == 0
-    infinite = prove(Stopping(arena, goal | is_hopeless), exactly=True).infinite
+    infinite = prove(TotalReward(arena, goal | is_hopeless), exactly=True).infinite
     is_final = goal | is_hopeless | (infinite != 0)
     is_kept = is_final[arena.choice_sources] | ~arena.any_move(infinite[arena.targets] != 0)  # Black avoids the others
     arena = replace(arena, rewards=arena.rewards.masked(~is_final[arena.move_sources]))
@@ -40,7 +40,7 @@ def values_if_reached(arena: Arena, goal: Array, prove: Prover) -> Enclosure:
     chance_drift = _drifts(arena, is_final, chance, Rationals.full(arena.move_count, 0))
     weighted = (arena.rewards * chance[arena.targets]).reduced().compact()
     likeliest = replace(arena, rewards=weighted).keep_choices((chance_drift.num == 0).nonzero()[0])
-    rests = prove(Stopping(likeliest, is_final), exactly=True)
+    rests = prove(TotalReward(likeliest, is_final), exactly=True)
     if rests.infinite.any():
         raise LimitError("the minimiser can make the target less likely only by letting the reward grow without bound")
     rest = rests.low
@@ -60,7 +60,7 @@ def _drifts(arena: Arena, is_final: Array, x: Rationals, rewards: Rationals) -> 
     return (expected - x[arena.choice_sources]).masked(~is_final[arena.choice_sources])
 
 
-def _counting(arena: Arena, is_final: Array, enough: Fraction, chance: Rationals, rest: Rationals) -> Stopping:
+def _counting(arena: Arena, is_final: Array, enough: Fraction, chance: Rationals, rest: Rationals) -> TotalReward:
     """A copy of the arena for each count below `enough`. A move that ends the counting pays all that is to come."""
     rewards = arena.rewards.reduced()
     unit = Fraction(math.gcd(*rewards.num.tolist()), math.lcm(*rewards.dens.tolist()))
@@ -81,4 +81,4 @@ def _counting(arena: Arena, is_final: Array, enough: Fraction, chance: Rationals
         arena.weights[move],
         payoffs.masked(ends).reduced().compact(),
     )
-    return Stopping(copied, np.tile(is_final, copies))
+    return TotalReward(copied, np.tile(is_final, copies))

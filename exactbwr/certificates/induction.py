@@ -7,12 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from exactbwr.certificates.problems import Induction
-from exactbwr.model import integers as ints, limits
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, LimitError
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 # Sees the players whose bound is being computed, and what each choice is worth in it, from the last move to the first.
 Watcher = Callable[[tuple[int, ...], Array], object]

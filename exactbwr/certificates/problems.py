@@ -6,10 +6,10 @@ from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
-from exactbwr.model.arena import BLACK, RANDOM, WHITE, Arena
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.arena import BLACK, RANDOM, WHITE, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Average:
 
 
 @dataclass(frozen=True)
-class Stopping:
+class TotalReward:
     """The sum of the rewards until a final position.
 
     A play that never gets there pays its sum; or, if `missed` is 1 or -1, infinity with that sign.
@@ -69,7 +69,7 @@ class Induction:
     fixed: Array  # per position, an integer
 
 
-Problem: TypeAlias = Average | Stopping | Induction
+Problem: TypeAlias = Average | TotalReward | Induction
 
 
 @dataclass(frozen=True)
@@ -112,10 +112,10 @@ class Sides(Generic[Bound]):
 
 
 @dataclass(frozen=True)
-class Rounding:
+class InductionProof:
     """An induction needs no evidence: the checker redoes it, exactly or rounded outward to multiples of 2^-places."""
 
     places: int | None = None
 
 
-Proof: TypeAlias = Sides[GainBias] | Sides[Potential] | Rounding
+Proof: TypeAlias = Sides[GainBias] | Sides[Potential] | InductionProof

@@ -10,21 +10,21 @@ from exactbwr.certificates.problems import (
     Average,
     GainBias,
     Induction,
+    InductionProof,
     Potential,
     Problem,
     Proof,
-    Rounding,
     Sides,
-    Stopping,
+    TotalReward,
 )
 from exactbwr.certificates.rules import violations
 from exactbwr.certificates.terminal import as_sum
-from exactbwr.model import limits
-from exactbwr.model.arena import WHITE, Arena
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import limits
+from exactbwr.core.arena import WHITE, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 _RULES = {
     "a": "rule (a), E[g(next)] {0} g(here)",
@@ -52,7 +52,7 @@ class BrokenProof(InputError):
 def reaching(arena: Arena, goal: Array, is_final: Array, prove: Prover, *, exactly: bool = False) -> Enclosure:
     """The probability that the first final position is in `goal`: a sum, with the reward 1 for entering the goal."""
     entering = replace(arena, rewards=Rationals(goal[arena.targets] * 1))
-    return prove(Stopping(entering, is_final), exactly=exactly).plus(goal * 1)
+    return prove(TotalReward(entering, is_final), exactly=exactly).plus(goal * 1)
 
 
 def proved(problem: Problem, proof: Proof, name: str = "value") -> Enclosure:
@@ -62,7 +62,7 @@ def proved(problem: Problem, proof: Proof, name: str = "value") -> Enclosure:
         BrokenProof: It shows nothing.
     """
     match problem, proof:
-        case Induction(), Rounding(places):
+        case Induction(), InductionProof(places):
             if places is not None and not 0 <= places <= limits.DIGITS:
                 raise BrokenProof(f"the places of an induction are from 0 to {limits.DIGITS:,}")
             return induce(problem, places)
@@ -72,7 +72,7 @@ def proved(problem: Problem, proof: Proof, name: str = "value") -> Enclosure:
         case Average(), Sides(Potential()) if terminal := as_sum(problem):
             entering, own_rewards = terminal
             return proved(entering, proof, name).plus(own_rewards)
-        case Stopping(), Sides(Potential() as below, Potential() | None as above):
+        case TotalReward(), Sides(Potential() as below, Potential() | None as above):
             _require_rules(problem, Sides(below, above), name)
             is_infinite = below.levels > 0
             if above is not None and not np.array_equal(is_infinite, above.levels > 0):
@@ -87,7 +87,7 @@ def _enclosure(low: Rationals, high: Rationals | None, infinite: Array | None) -
     return Enclosure.exactly(low, infinite) if high is None else Enclosure.between(low, high, infinite)
 
 
-def _require_rules(problem: Average | Stopping, proof: Sides[GainBias] | Sides[Potential], name: str) -> None:
+def _require_rules(problem: Average | TotalReward, proof: Sides[GainBias] | Sides[Potential], name: str) -> None:
     arena = problem.arena
     for bound, _ in proof.by_players():
         _require_shape(arena, bound)

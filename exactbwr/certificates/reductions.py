@@ -10,25 +10,25 @@ from typing import assert_never
 import numpy as np
 
 from exactbwr.certificates.if_reached import values_if_reached
-from exactbwr.certificates.problems import Average, Induction, Stopping
+from exactbwr.certificates.problems import Average, Induction, TotalReward
 from exactbwr.certificates.prover import Prover, reaching
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import RANDOM, Arena
-from exactbwr.model.building import coprime_weights
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.game import Game, as_mean_payoff
-from exactbwr.model.objectives import (
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import RANDOM, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.objectives import (
     Discounted,
     Horizon,
     MeanPayoff,
     Parity,
+    Reach,
     RewardIfReached,
     RewardUntil,
     TimeAverage,
     Total,
-    Until,
 )
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.rationals import Rationals
+from exactbwr.model.building import coprime_weights
+from exactbwr.model.game import Game, as_mean_payoff
 
 
 def reduce(game: Game, prove: Prover) -> Enclosure:
@@ -39,14 +39,14 @@ def reduce(game: Game, prove: Prover) -> Enclosure:
         case TimeAverage(durations):
             return prove(Average(game, durations))
         case Total(goal):
-            return prove(Stopping(game, goal))
+            return prove(TotalReward(game, goal))
         case RewardUntil(goal, missed):
-            return prove(Stopping(game, goal, missed))
+            return prove(TotalReward(game, goal, missed))
         case RewardIfReached(goal):
             return values_if_reached(game.arena, goal, prove)
         case Discounted(factors):
             return prove(discounted(game, factors))[: game.size]
-        case Until() as until:
+        case Reach() as until:
             return _until(game.arena, until, prove)
         case Horizon(steps, final):
             nowhere = np.zeros(game.size, dtype=bool)
@@ -55,7 +55,7 @@ def reduce(game: Game, prove: Prover) -> Enclosure:
             assert_never(game.objective)
 
 
-def _until(arena: Arena, until: Until, prove: Prover) -> Enclosure:
+def _until(arena: Arena, until: Reach, prove: Prover) -> Enclosure:
     if until.is_negated:  # whoever wants 1 - p to be large wants p to be small
         swapped = replace(arena, owners=-arena.owners)
         return (-_until(swapped, replace(until, is_negated=False), prove)).plus(np.ones(arena.size, dtype=np.int64))
@@ -72,7 +72,7 @@ def _until(arena: Arena, until: Until, prove: Prover) -> Enclosure:
     return prove(Induction(arena, until.first, values, ~until.stay, 0 * payoffs))
 
 
-def discounted(arena: Arena, factors: Rationals) -> Stopping:
+def discounted(arena: Arena, factors: Rationals) -> TotalReward:
     """A choice goes on with its factor's probability. Otherwise it earns its expected reward, and moves to a new final
     position. That move comes last in the choice."""
     ends = arena.move_starts[1:]
@@ -95,4 +95,4 @@ def discounted(arena: Arena, factors: Rationals) -> Stopping:
         coprime_weights(weights[is_possible], starts),
         rewards[is_possible],
     )
-    return Stopping(stopped, np.arange(stopped.size) == arena.size)
+    return TotalReward(stopped, np.arange(stopped.size) == arena.size)

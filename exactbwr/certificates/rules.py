@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.certificates.problems import Average, GainBias, Potential, Sides, Stopping
+from exactbwr.certificates.problems import Average, GainBias, Potential, Sides, TotalReward
 from exactbwr.certificates.signs import drifts
-from exactbwr.model.arena import RANDOM, Arena
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.arena import RANDOM, Arena
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 
 class Violation(NamedTuple):
@@ -23,13 +23,13 @@ class Violation(NamedTuple):
     choices: Array  # per choice: whether it breaks the rule
 
 
-def violations(problem: Average | Stopping, proof: Sides[GainBias] | Sides[Potential]) -> Iterator[Violation]:
+def violations(problem: Average | TotalReward, proof: Sides[GainBias] | Sides[Potential]) -> Iterator[Violation]:
     """Each rule that `proof` breaks. If there is none, its bounds are true."""
     for bound, players in proof.by_players():
         live = {player: live_choices(problem.arena, bound.strategy, player) for player in players}
         if isinstance(problem, Average) and isinstance(bound, GainBias):
             found = _average_rules(problem, bound, live)
-        elif isinstance(problem, Stopping) and isinstance(bound, Potential):
+        elif isinstance(problem, TotalReward) and isinstance(bound, Potential):
             found = _stopping_rules(problem, bound, live)
         else:
             raise TypeError("the evidence is for another kind of problem")
@@ -64,7 +64,7 @@ def _is_constant(vector: Rationals) -> bool:
     return isinstance(vector.den, int) and bool((vector.num == vector.num[0]).all())
 
 
-def _stopping_rules(problem: Stopping, bound: Potential, live: dict[int, Array]) -> Iterator[Violation]:
+def _stopping_rules(problem: TotalReward, bound: Potential, live: dict[int, Array]) -> Iterator[Violation]:
     """(c) x is 0 where the play is over or the bound is infinite, and no final position is infinite.
     (d) At a finite position, E[reward + x(next)] >= x(here). A choice that may lead to an infinite position obeys this
         in the gainer's bound, and breaks it in the other.
@@ -92,7 +92,7 @@ def _stopping_rules(problem: Stopping, bound: Potential, live: dict[int, Array])
             yield Violation(player, "d", is_live & is_open[sources] & escapes)
 
 
-def _makes_progress(problem: Stopping, bound: Potential, player: int) -> Array:
+def _makes_progress(problem: TotalReward, bound: Potential, player: int) -> Array:
     """Per choice: whether going round in circles with it cannot leave `player` with less than the bound says."""
     arena, sources = problem.arena, problem.arena.choice_sources
     promises = (player * bound.values.signs())[sources]  # the sign of what the bound still promises the player
@@ -109,7 +109,7 @@ def _makes_progress(problem: Stopping, bound: Potential, player: int) -> Array:
     return np.asarray(descends | (is_at_rest[sources] & ~problem.earns & ~arena.any_move(~is_at_rest[arena.targets])))
 
 
-def _stays_infinite(problem: Stopping, bound: Potential) -> Array:
+def _stays_infinite(problem: TotalReward, bound: Potential) -> Array:
     """Per choice: it has an infinite successor of smaller level, or only infinite successors of no greater level.
 
     In the second case, unless missing the end is enough, it must also earn or have a successor of smaller rank.

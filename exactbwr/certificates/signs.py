@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model.arena import Arena
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.arena import Arena
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 _BATCH = 1 << 15  # choices at once, which bounds the memory
 _INT64 = 2**63

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import Arena
-from exactbwr.model.enclosure import Extended
-from exactbwr.model.errors import InputError
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import Arena
+from exactbwr.core.enclosure import Extended
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import TimeAverage
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
-from exactbwr.model.objectives import TimeAverage
-from exactbwr.model.rationals import Rationals
 
 
 @dataclass(frozen=True)

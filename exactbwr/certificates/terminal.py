@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from exactbwr.certificates.problems import Average, Stopping
-from exactbwr.model.arena import RANDOM
-from exactbwr.model.rationals import Rationals
+from exactbwr.certificates.problems import Average, TotalReward
+from exactbwr.core.arena import RANDOM
+from exactbwr.core.rationals import Rationals
 
 
-def as_sum(problem: Average) -> tuple[Stopping, Rationals] | None:
+def as_sum(problem: Average) -> tuple[TotalReward, Rationals] | None:
     """The sum that pays an absorbing position's reward once, on entering it; and each position's own such reward.
 
     A position is absorbing if all its moves are loops with one reward. None if any other move has a reward, if
@@ -24,5 +24,5 @@ def as_sum(problem: Average) -> tuple[Stopping, Rationals] | None:
     is_absorbing = np.logical_and.reduceat(is_loop & is_same, first_moves)
     if arena.rewards.num[~is_absorbing[arena.move_sources]].any():
         return None
-    entering = Stopping(replace(arena, rewards=rewards[arena.targets]), is_absorbing)
+    entering = TotalReward(replace(arena, rewards=rewards[arena.targets]), is_absorbing)
     return None if entering.gainer == RANDOM else (entering, rewards)

@@ -11,13 +11,13 @@ from flint import fmpq
 
 from exactbwr.chains.arithmetic import Packed
 from exactbwr.chains.chain import Chain
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.search import components, reach
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game, Move
-from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text
-from exactbwr.model.rationals import Rationals
-from exactbwr.model.views import ByPosition, Values, strategies, views_table
+from exactbwr.results.views import ByPosition, Values, strategies, views_table
 
 _TABLE_CELLS = 2500  # `to_json` gives tables for all pairs up to this size
 

@@ -8,11 +8,11 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import numpy as np
 from flint import fmpq
 
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import Arena
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.search import components
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import Arena
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
 Listed: TypeAlias = list[Any]

@@ -9,7 +9,7 @@ from flint import fmpq
 from exactbwr.chains.elimination import eliminating_solver
 from exactbwr.chains.exact_solvers import exact_solver
 from exactbwr.chains.float_solvers import Singular, float_solver
-from exactbwr.model import integers as ints
+from exactbwr.core import integers as ints
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
 _SMALL_FLOAT_BLOCK, _SMALL_LISTED_BLOCK = 40, 1  # larger blocks go to a library

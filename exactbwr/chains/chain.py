@@ -7,8 +7,8 @@ import numpy as np
 from exactbwr.chains import structure
 from exactbwr.chains.arithmetic import Arithmetic, V, expect
 from exactbwr.chains.blocks import BlockSystem
+from exactbwr.core.integers import Array
 from exactbwr.graphs.search import components
-from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
 

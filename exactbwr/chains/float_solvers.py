@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from exactbwr.chains.krylov import Krylov
+from exactbwr.core.integers import Array
 from exactbwr.graphs.search import reach
-from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import LONG
 
 _DENSE = 200  # unknowns

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model.integers import Array
+from exactbwr.core.integers import Array
 from exactbwr.runtime.kernels import LONG, Vector, filled, kernel
 
 _ACCURACY = 1e-13  # of the residual, as a share of the right-hand side

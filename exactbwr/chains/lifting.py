@@ -15,10 +15,10 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exactbwr.chains.float_solvers import Singular, float_solver
-from exactbwr.model import integers as ints, limits
-from exactbwr.model.errors import LimitError
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.errors import LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.progress import report
 
 _QUICK_BITS = 256  # tried even where the worst case cannot fit: real models often have tiny answers

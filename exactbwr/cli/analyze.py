@@ -8,7 +8,7 @@ from exactbwr.cli.positions import column, say_positions
 from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import readable
-from exactbwr.model.tables import ROWS
+from exactbwr.results.tables import ROWS
 
 
 @click.command()

@@ -8,10 +8,10 @@ from exactbwr.cli.positions import say_positions
 from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import readable
-from exactbwr.model.tables import ROWS
 from exactbwr.paper.discounting import solve_by_discounting
 from exactbwr.paper.energy import solve_by_energy
 from exactbwr.paper.schemes import SCHEMES, Oracle
+from exactbwr.results.tables import ROWS
 
 _ALGORITHMS: dict[str, Oracle] = {
     "solver": exactbwr.solve,

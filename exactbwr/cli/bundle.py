@@ -8,11 +8,11 @@ import click
 
 from exactbwr.cli import options
 from exactbwr.cli.terminal import plain, say, working
+from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.certificate_file import certificate_text
 from exactbwr.formats.writing import json_text
 from exactbwr.model.describing import question_of
-from exactbwr.model.errors import InputError
 from exactbwr.questions.model import Model, Prop
 from exactbwr.questions.results import Result
 from exactbwr.testing.corpus import FOLDER

@@ -8,10 +8,10 @@ from exactbwr.certificates.certificate import Check
 from exactbwr.cli import options
 from exactbwr.cli.positions import Column, column, say_positions
 from exactbwr.cli.terminal import say, say_json, say_notes, working
+from exactbwr.core.objectives import MeanPayoff
 from exactbwr.model.describing import question_of
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import extended, readable
-from exactbwr.model.objectives import MeanPayoff
 from exactbwr.model.outcome import parse_printed, printed_text
 from exactbwr.questions.model import Model
 

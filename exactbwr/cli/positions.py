@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from exactbwr.cli.terminal import say_table
-from exactbwr.model.arena import OWNER_NAMES, RANDOM
+from exactbwr.core.arena import OWNER_NAMES, RANDOM
+from exactbwr.core.integers import Array
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.numbers import readable
-from exactbwr.model.tables import ROWS
-from exactbwr.model.views import ByPosition
+from exactbwr.results.tables import ROWS
+from exactbwr.results.views import ByPosition
 
 Column = Callable[[int], str]
 

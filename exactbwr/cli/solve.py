@@ -9,12 +9,12 @@ import click
 from exactbwr.cli import options
 from exactbwr.cli.positions import column, say_positions
 from exactbwr.cli.terminal import say, say_json, say_notes, working
+from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.formats.files import make_folder, require_writable
 from exactbwr.language.syntax.printing import text_of
-from exactbwr.model.errors import ExactBWRError, InputError
-from exactbwr.model.views import plain_data
 from exactbwr.questions.model import Model, Prop
 from exactbwr.questions.results import Result
+from exactbwr.results.views import plain_data
 from exactbwr.solver.solution import Solution
 
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from exactbwr.cli import ENDINGS
-from exactbwr.model.views import ByPosition
+from exactbwr.results.views import ByPosition
 from exactbwr.runtime.progress import on_progress
 
 _STRETCH = 4096  # positions

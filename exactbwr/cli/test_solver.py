@@ -9,9 +9,9 @@ import click
 
 from exactbwr.cli import options
 from exactbwr.cli.terminal import say, say_json, working
+from exactbwr.core.errors import InputError
 from exactbwr.formats.files import make_folder
 from exactbwr.formats.loading import WRITABLE
-from exactbwr.model.errors import InputError
 from exactbwr.runtime.workers import workers
 from exactbwr.testing.campaign import Campaign
 from exactbwr.testing.findings import Finding

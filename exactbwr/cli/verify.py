@@ -9,7 +9,7 @@ import exactbwr
 from exactbwr.cli import options
 from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
 from exactbwr.formats.files import require_writable
-from exactbwr.model.errors import located
+from exactbwr.model.messages import located
 from exactbwr.questions.model import Model
 from exactbwr.questions.results import ResultVerdict
 from exactbwr.verification.stationary import StationaryVerdict

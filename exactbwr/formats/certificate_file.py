@@ -11,23 +11,24 @@ import numpy as np
 
 from exactbwr.certificates.certificate import Certificate, Check, ResultCertificate, check_certificate
 from exactbwr.certificates.claims import BOUND_PLAYERS, Claim
-from exactbwr.certificates.problems import GainBias, Potential, Proof, Rounding, Sides
+from exactbwr.certificates.problems import GainBias, InductionProof, Potential, Proof, Sides
 from exactbwr.certificates.stationary import StationaryCertificate
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, OWNER_NAMES, WHITE
+from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import MeanPayoff
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files, stationary_file
 from exactbwr.formats.files import PathLike, require_keys
 from exactbwr.formats.first_numbering import with_digest
 from exactbwr.formats.json_lists import integers_in, listed, numbers_in
 from exactbwr.formats.objective_json import objective_to_json
-from exactbwr.model import integers as ints
 from exactbwr.model.answer import NUMBERED, Entries, read_extended
-from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
-from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
 from exactbwr.model.game import Game, as_mean_payoff
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import exact_text, fraction
-from exactbwr.model.objectives import MeanPayoff
-from exactbwr.model.rationals import Rationals
-from exactbwr.model.views import extended_texts
+from exactbwr.results.views import extended_texts
 
 FORMAT, VERSIONS = "exactbwr-certificate", (1, 2)
 _BY_CHOICE = ("mixture", "q_values")
@@ -110,7 +111,7 @@ def _claim_document(game: Game, claim: Claim, holds: bool | None) -> dict[str, A
 
 
 def _proof_document(proof: Proof) -> dict[str, Any]:
-    if isinstance(proof, Rounding):
+    if isinstance(proof, InductionProof):
         return {"places": proof.places}
     if proof.upper is None:
         return {"both": _bound_document(proof.lower)}
@@ -139,7 +140,7 @@ def _in_whole_game(game: Game, claim: Claim | None, name: str, sides: dict[str, 
 
 def _in_held_game(game: Game, claim: Claim | None, name: str, proof: Proof) -> Proof:
     is_held, claimed = _held_choices(game, claim, name)
-    if isinstance(proof, Rounding) or not is_held.any():
+    if isinstance(proof, InductionProof) or not is_held.any():
         return proof
     bounds: list[Any] = []
     for bound, players in proof.by_players():
@@ -231,7 +232,7 @@ def _proof(name: str, sides: Any) -> Proof:
         if isinstance(sides, dict) and list(sides) == ["places"]:
             if sides["places"] is not None and type(sides["places"]) is not int:
                 raise InputError("places must be an integer or null")
-            return Rounding(sides["places"])
+            return InductionProof(sides["places"])
         keys = ("both",) if isinstance(sides, dict) and "both" in sides else ("lower", "upper")
         require_keys(sides, keys)
         return Sides(*(_bound(sides[key]) for key in keys))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from exactbwr.model.integers import Array
+from exactbwr.core.integers import Array
 
 _STRETCH = 1 << 16  # lines at once
 

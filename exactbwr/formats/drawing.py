@@ -6,13 +6,13 @@ from typing import Any
 
 import graphviz
 
+from exactbwr.core import limits
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.objectives import Reach, decided_positions
 from exactbwr.formats import files
-from exactbwr.model import limits
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.errors import InputError, LimitError
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import decimal_text, exact_text
-from exactbwr.model.objectives import Until, decided_positions
 from exactbwr.solver.solving import solve
 
 _STYLES = {
@@ -76,7 +76,7 @@ def draw(game: Game, verdict: Any = None) -> Any:
                 graph.edge(source, f"c{choice}", _text(name), arrowhead="none", **style)
                 source, name = f"c{choice}", ""
             for move in moves:
-                reward = "" if game.is_parity or isinstance(game.objective, Until) else _number(game.rewards.at(move))
+                reward = "" if game.is_parity or isinstance(game.objective, Reach) else _number(game.rewards.at(move))
                 chance = f"p = {_number(chances.at(move))}" * (len(moves) > 1)
                 graph.edge(source, f"p{game.targets[move]}", _text(name, reward, chance), **style)
     return graph

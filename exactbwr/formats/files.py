@@ -16,8 +16,10 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from exactbwr.model import limits, numbers
-from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.core import limits
+from exactbwr.core.errors import InputError
+from exactbwr.model import numbers
+from exactbwr.model.messages import located, quoted
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from exactbwr.core.errors import UnsupportedError
 from exactbwr.formats import files
 from exactbwr.formats.loading import read_program
 from exactbwr.formats.models.stormpy_models import labelled_model
 from exactbwr.language.exploration.explorer import explore
 from exactbwr.language.exploration.initial import initial_valuations
 from exactbwr.language.scope import parse_constants
-from exactbwr.model.errors import UnsupportedError
 from exactbwr.model.game import Game
 from exactbwr.model.names import Listed, Naming
 from exactbwr.model.origin import ProgramFile

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
+from exactbwr.model.numbers import read_column
 
 
 def listed(parent: dict[str, Any], key: str) -> list[Any]:

@@ -6,14 +6,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias
 
+from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike
 from exactbwr.language.program import Program
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.trees import Tree
-from exactbwr.model.errors import InputError, located, quoted, within_nesting
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import LabelledModel
+from exactbwr.model.messages import located, quoted, within_nesting
 from exactbwr.model.origin import ProgramFile
 
 Source: TypeAlias = Game | LabelledModel | Program

@@ -8,9 +8,10 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
+from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.models.table import column_name, read_rows
-from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import extended, fraction
 
 _COMMAND = re.compile(r"Command line( arguments)?:(.*)")

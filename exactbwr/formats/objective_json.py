@@ -6,27 +6,28 @@ from typing import Any, assert_never
 
 import numpy as np
 
-from exactbwr.formats.files import require_keys
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
-from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
-from exactbwr.model.numbers import Number, fraction
-from exactbwr.model.objectives import (
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, OWNER_NAMES, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import (
     Discounted,
     Horizon,
     MeanPayoff,
     Objective,
     Parity,
+    Reach,
     RewardIfReached,
     RewardUntil,
     TimeAverage,
     Total,
-    Until,
     checked_discount,
 )
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.core.rationals import Rationals
+from exactbwr.formats.files import require_keys
+from exactbwr.model.game import Game
+from exactbwr.model.messages import quoted
+from exactbwr.model.numbers import Number, fraction, read_column
 
 _SUMS: dict[str, Any] = {"total": Total, "reward-if-reached": RewardIfReached}
 _KEYS = {  # required, and optional
@@ -55,7 +56,7 @@ def objective_to_json(objective: Objective, name: Callable[[Array], Iterable[Any
             return {"type": "time-average", "durations": durations.texts()}
         case Parity(priorities):
             return {"type": "parity", "priorities": priorities.tolist()}
-        case Until(stay, goal, first, last, is_negated):
+        case Reach(stay, goal, first, last, is_negated):
             sets = {"targets": listed(goal), "avoid": listed(~stay)}
             return {"type": "reach", **sets, "first": first, "last": last, "negated": is_negated}
         case RewardUntil(goal, missed):
@@ -92,7 +93,7 @@ def objective_from_json(document: Any, game: Game) -> Objective:
             first = fields.count("first")
             last = None if document.get("last") is None else fields.count("last", least=first)
             is_negated = fields.one_of("negated", False, True)
-            return Until(~fields.positions("avoid"), fields.positions("targets"), first, last, is_negated)
+            return Reach(~fields.positions("avoid"), fields.positions("targets"), first, last, is_negated)
         case "reward-until":
             if "missed" not in document:
                 return RewardUntil.like_rewards(game, fields.positions("targets"))

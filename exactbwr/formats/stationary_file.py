@@ -4,9 +4,9 @@ from typing import Any
 
 from exactbwr.certificates.certificate import Check
 from exactbwr.certificates.stationary import StationaryCertificate, stationary_error
+from exactbwr.core.errors import InputError
 from exactbwr.formats.files import require_keys
 from exactbwr.formats.json_lists import integers_in, numbers_in
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import exact_text, fraction
 

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
+from exactbwr.model.messages import quoted
+from exactbwr.model.numbers import read_column
 
 _LONGEST_NATIVE = 18  # digits that always fit in int64
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, OWNER_NAMES, RANDOM, WHITE
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import MeanPayoff
 from exactbwr.formats.columns import joined_lines, texts
 from exactbwr.formats.objective_json import objective_to_json
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import BLACK, OWNER_NAMES, RANDOM, WHITE
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
-from exactbwr.model.objectives import MeanPayoff
 
 Written = tuple[dict[Path, str], str | None]  # the files, and the property that reads them back
 

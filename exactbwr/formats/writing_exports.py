@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.errors import UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import Discounted, Horizon, MeanPayoff, Parity, Reach, RewardUntil, Total
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats.columns import joined_lines, texts
 from exactbwr.formats.writing import Written
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.errors import UnsupportedError
 from exactbwr.model.game import Game, as_mean_payoff
-from exactbwr.model.integers import Array
-from exactbwr.model.objectives import Discounted, Horizon, MeanPayoff, Parity, RewardUntil, Total, Until
-from exactbwr.model.rationals import Rationals
 
 
 class _Rows:
@@ -63,9 +63,9 @@ def _posed(game: Game) -> _Posed:
 
     operator = 'R{"reward"}'
     match game.objective:
-        case MeanPayoff() | Parity() | Until(first=0, last=None):
+        case MeanPayoff() | Parity() | Reach(first=0, last=None):
             game, path = as_mean_payoff(game), "LRA"
-        case Until(stay, goal, first, last, is_negated):
+        case Reach(stay, goal, first, last, is_negated):
             steps = f">={first}" if last is None else f"[{first},{last}]"
             operator, path = "P", f"{'!' * is_negated}({label('stay', stay)} U{steps} {label('goal', goal)})"
         case RewardUntil(goal) if _keeps_signs(game) and game.objective == RewardUntil.like_rewards(game, goal):

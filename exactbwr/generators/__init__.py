@@ -4,11 +4,12 @@ from inspect import signature
 
 import numpy as np
 
+from exactbwr.core import limits
+from exactbwr.core.errors import InputError
 from exactbwr.generators import random_games, textbook
 from exactbwr.generators.families import FAMILIES
-from exactbwr.model import limits
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
+from exactbwr.model.messages import quoted
 
 __all__ = ["FAMILIES", "generate", "random_games", "textbook"]
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model import integers as ints
+from exactbwr.core import integers as ints
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
 
 FAMILIES: dict[str, Callable[..., Game]] = {}
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.random import Generator
 
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.integers import Array
 from exactbwr.generators.families import family, game_of
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 
 
 def _owners(size: int, rng: Generator, players: int) -> Array:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.random import Generator
 
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
 from exactbwr.generators.families import family, game_of
 from exactbwr.generators.random_games import grid
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.game import Game
 
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import Arena
+from exactbwr.core.integers import Array
 from exactbwr.graphs.search import reach
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import Arena
-from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
 

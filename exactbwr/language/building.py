@@ -7,19 +7,20 @@ from functools import cache, partial
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration.columns import Evaluator
 from exactbwr.language.exploration.expansion import CHOICE, COMBINATION, DEADLOCK, FIRED, RATE
 from exactbwr.language.exploration.explorer import explore
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.program import Command, Earning, Program, RewardItem, Synchronisation
 from exactbwr.language.syntax.trees import Definition
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError, LimitError, quoted
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Naming
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals
 
 
 class Build:

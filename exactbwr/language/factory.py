@@ -7,10 +7,11 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
+from exactbwr.core import limits
+from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import UNKNOWN_INTEGER, Expression, Type, differs_in_doubles, evaluate
 from exactbwr.language.operators import COMPARISONS, MEANINGS, ROUNDINGS, Undefined, Value
-from exactbwr.model import limits
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.messages import quoted
 
 BOOL, INT, REAL = Type.BOOL, Type.INT, Type.REAL
 

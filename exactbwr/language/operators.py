@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from flint import fmpz
 
-from exactbwr.model import limits
-from exactbwr.model.errors import InputError
+from exactbwr.core import limits
+from exactbwr.core.errors import InputError
 from exactbwr.model.numbers import readable
 
 Value: TypeAlias = bool | int | Fraction | float  # a float is an infinite result, or else what another tool would get

@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
 from exactbwr.language.syntax.parsing import number
@@ -14,7 +15,7 @@ from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import parse_property
 from exactbwr.language.syntax.trees import FALSE, TRUE, Apply, Definition, Literal, Name, Quoted, Tree
 from exactbwr.model import numbers
-from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.model.messages import located, quoted
 
 _TYPES = {"bool": Type.BOOL, "int": Type.INT, "double": Type.REAL, "rate": Type.REAL, "prob": Type.REAL}
 

@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.choosing import choices_to, is_row, named_choices, on_choices, place_of, read_mixture
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import Valuations
-from exactbwr.model.numbers import infinity_sign
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.model.numbers import infinity_sign, read_column
 
 NUMBERED = ("values", "lower", "upper")
 CLAIMS = (*NUMBERED, "strategies", "successors", "winners", "q_values", "stationary")

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.model import integers as ints, limits
-from exactbwr.model.arena import RANDOM, Arena
-from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.integers import Array
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.arena import RANDOM, Arena
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.mending import current_mending, snapped_rewards, snapped_rows
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Names
 from exactbwr.model.numbers import decimal_text, readable
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals
 
 _ALWAYS_ROUNDING = Fraction(1, 10**9)  # float exports have ten digits
 _PERHAPS_ROUNDING = Fraction(1, 10**5)  # what PRISM allows

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
-from exactbwr.model.numbers import fraction, readable
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.model.messages import quoted
+from exactbwr.model.numbers import fraction, read_column, readable
 
 _ROUNDING = Fraction(1, 10**5)  # by which a policy's decimals may miss 1
 

@@ -2,20 +2,20 @@
 
 from typing import assert_never
 
-from exactbwr.model.game import Game
-from exactbwr.model.numbers import exact_text
-from exactbwr.model.objectives import (
+from exactbwr.core.objectives import (
     Discounted,
     Horizon,
     MeanPayoff,
     Objective,
     Parity,
+    Reach,
     RewardIfReached,
     RewardUntil,
     TimeAverage,
     Total,
-    Until,
 )
+from exactbwr.model.game import Game
+from exactbwr.model.numbers import exact_text
 
 
 def question_of(game: Game) -> str:
@@ -31,7 +31,7 @@ def _in_words(objective: Objective) -> str:
             return "the average reward per unit of time"
         case Parity():
             return "parity"
-        case Until(_, _, first, last, is_negated):
+        case Reach(_, _, first, last, is_negated):
             steps = f" from step {first}" * bool(first) + ("" if last is None else f" by step {last}")
             return f"the probability of {'not ' * is_negated}reaching the targets{steps}"
         case Total(goal):

@@ -11,24 +11,25 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from exactbwr.model import listing
-from exactbwr.model.arena import BLACK, OWNER_NAMES, RANDOM, WHITE, Arena
-from exactbwr.model.errors import InputError, UnsupportedError, quoted
-from exactbwr.model.integers import Array
-from exactbwr.model.mean_payoff_form import mean_payoff_arena
-from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
-from exactbwr.model.objectives import (
+from exactbwr.core.arena import BLACK, OWNER_NAMES, RANDOM, WHITE, Arena
+from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import (
     Discounted,
     MeanPayoff,
     Objective,
     Parity,
+    Reach,
     RewardUntil,
     TimeAverage,
-    Until,
     on_choices,
 )
+from exactbwr.core.rationals import Rationals
+from exactbwr.model import listing
+from exactbwr.model.mean_payoff_form import mean_payoff_arena
+from exactbwr.model.messages import quoted
+from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals
 
 _CONVERTERS = {
     "gymnasium": "exactbwr.from_gymnasium(env)",
@@ -229,7 +230,7 @@ class Game(Arena):
         Raises:
             InputError: A target is no position.
         """
-        return self._asking(Until(np.ones(self.size, dtype=bool), self._marking(targets)), self.rewards)
+        return self._asking(Reach(np.ones(self.size, dtype=bool), self._marking(targets)), self.rewards)
 
     def hitting_time(self, targets: Iterable[Any]) -> Game:
         """The game whose value is the expected time until one of `targets`: 0 there, and infinite if it may be missed.

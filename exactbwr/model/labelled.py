@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import RANDOM, WHITE, Arena
-from exactbwr.model.errors import UnsupportedError, quoted
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import RANDOM, WHITE, Arena
+from exactbwr.core.errors import UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import Objective
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Naming
-from exactbwr.model.objectives import Objective
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals
 
 _NOT_MODELLED = {
     "CTMDP": "a continuous-time MDP (CTMDP)",

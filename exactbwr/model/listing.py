@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import OWNER_NAMES, RANDOM, Arena
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import OWNER_NAMES, RANDOM, Arena
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.model.building import build_arena
-from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Listed, Names, Naming, name_of
-from exactbwr.model.numbers import exact_text
+from exactbwr.model.numbers import exact_text, read_column
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import read_column
 
 
 class Listing:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from exactbwr.model import integers as ints, limits
-from exactbwr.model.arena import Arena
-from exactbwr.model.errors import LimitError
-from exactbwr.model.integers import Array
-from exactbwr.model.objectives import MeanPayoff, Objective, Parity, Until
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.arena import Arena
+from exactbwr.core.errors import LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import MeanPayoff, Objective, Parity, Reach
+from exactbwr.core.rationals import Rationals
 
 
 def mean_payoff_arena(arena: Arena, objective: Objective) -> Arena | None:
@@ -20,7 +20,7 @@ def mean_payoff_arena(arena: Arena, objective: Objective) -> Arena | None:
             return arena
         case Parity(priorities):
             return replace(arena, rewards=parity_weights(priorities)[arena.move_sources])
-        case Until(stay, goal, first=0, last=None):
+        case Reach(stay, goal, first=0, last=None):
             pays = goal != objective.is_negated
             return absorbing(replace(arena, rewards=Rationals(pays[arena.move_sources] * 1)), goal | ~stay)
         case _:

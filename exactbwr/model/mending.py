@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import integers as ints
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 FLOAT32_DIGITS, FLOAT64_DIGITS = 7, 15
 

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import Arena
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import Arena
+from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import Discounted, TimeAverage
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.building import coprime_weights
-from exactbwr.model.errors import InputError, UnsupportedError, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
-from exactbwr.model.objectives import Discounted, TimeAverage
-from exactbwr.model.rationals import Rationals
+from exactbwr.model.messages import quoted
 
 
 def mixed(game: Game, mixture: Rationals, is_held: Array) -> Game:

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.integers import Array
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.model.messages import quoted
 
 
 class Names:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -10,8 +11,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpq, fmpz
 
-from exactbwr.model import limits
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
+from exactbwr.model.messages import quoted
 
 Number: TypeAlias = int | float | str | Fraction | Decimal
 
@@ -77,6 +81,35 @@ def infinity_sign(value: Any) -> int:
 def extended(value: Any) -> Fraction | float:
     """As `fraction`, but an infinity is allowed."""
     return math.inf * sign if (sign := infinity_sign(value)) else fraction(value)
+
+
+def read_column(values: Sequence[Any] | Array, place: Callable[[int], str]) -> tuple[Rationals, Array]:
+    """Numbers as users write them, and which are decimals. An error begins with `place(index)`."""
+    distinct: Sequence[Any] | Array
+    if isinstance(values, np.ndarray) and values.dtype.kind == "i":
+        return Rationals(values.astype(np.int64)), np.zeros(len(values), dtype=bool)
+    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
+        distinct, which = np.unique(values, return_inverse=True)
+    elif set(map(type, values)) <= {str, int, bytes}:  # other types have equal members that mean different numbers
+        distinct = list(dict.fromkeys(values))
+        slots = {value: slot for slot, value in enumerate(distinct)}
+        which = np.fromiter(map(slots.__getitem__, values), dtype=np.int64, count=len(values))
+    else:
+        distinct, which = values, np.arange(len(values))
+    nums, dens, decimal = [], [], []
+    for slot, value in enumerate(distinct):
+        try:
+            num, den, is_decimal = read(value)
+        except InputError as error:
+            raise InputError(f"{place(int((which == slot).argmax()))}: {error}") from None
+        nums.append(num)
+        dens.append(den)
+        decimal.append(is_decimal)
+    if len(distinct) < len(which) and ints.magnitude(ints.integers(dens)).bit_length() > 256:
+        column = Rationals(ints.integers(nums), ints.integers(dens))[which].compact()  # weigh lengths by their use
+    else:
+        column = Rationals.of_pairs(nums, dens)[which]
+    return column, np.array(decimal, dtype=bool)[which]
 
 
 def exact_text(value: Fraction | float) -> str:

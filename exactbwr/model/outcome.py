@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from exactbwr.model.enclosure import Enclosure, Extended
+from exactbwr.core.enclosure import Enclosure, Extended
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.numbers import exact_text, extended, readable
-from exactbwr.model.rationals import Rationals
 
 Single: TypeAlias = bool | int | Fraction | float
 Printed: TypeAlias = Single | tuple[Single, Single]  # a pair is the range over several states

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model.arena import RANDOM
-from exactbwr.model.errors import LimitError
+from exactbwr.core.arena import RANDOM
+from exactbwr.core.errors import LimitError
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import readable
 

@@ -16,14 +16,14 @@ from exactbwr.certificates.problems import Average, GainBias, Induction, Sides
 from exactbwr.certificates.prover import BrokenProof, proved
 from exactbwr.certificates.reductions import discounted
 from exactbwr.chains.arithmetic import Exact
-from exactbwr.model import integers as ints
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import WHITE
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.answer import Answer, Entries
-from exactbwr.model.arena import WHITE
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game, as_mean_payoff
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.progress import report
 from exactbwr.solver.iteration import iterate
 

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model import integers as ints
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.answer import Answer, Entries
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, LimitError
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
 from exactbwr.paper.schemes import integral, subgame
 from exactbwr.runtime.kernels import Vector, filled, kernel
 

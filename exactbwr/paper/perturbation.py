@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.building import build_arena, coprime_weights
-from exactbwr.model.errors import InputError, located
 from exactbwr.model.game import Game
+from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number, exact_text, fraction, readable
-from exactbwr.model.rationals import Rationals
 from exactbwr.paper.constants import Size
 from exactbwr.runtime.progress import report
 from exactbwr.solver.solution import Solution

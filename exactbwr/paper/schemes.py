@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.answer import Answer
 from exactbwr.model.building import build_arena, coprime_weights
-from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game, as_mean_payoff
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import Listed, Naming
 from exactbwr.model.numbers import Number, exact_text, fraction, readable
-from exactbwr.model.rationals import Rationals
-from exactbwr.model.views import ByPosition, strategies
 from exactbwr.paper import constants
 from exactbwr.paper.constants import Size, ceil_log2
+from exactbwr.results.views import ByPosition, strategies
 from exactbwr.runtime.progress import report
 from exactbwr.solver.solution import Solution
 from exactbwr.solver.solving import solve

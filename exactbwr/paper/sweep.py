@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import decimal_text
 from exactbwr.paper.constants import Size

@@ -8,9 +8,10 @@ import sympy
 
 from exactbwr.chains.arithmetic import Exact, expect
 from exactbwr.chains.chain import Chain
-from exactbwr.model.errors import InputError, LimitError, quoted
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game, Move, as_mean_payoff
-from exactbwr.model.rationals import Rationals
+from exactbwr.model.messages import quoted
 from exactbwr.paper.constants import Size
 from exactbwr.verification.verifying import analyze
 

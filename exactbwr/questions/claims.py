@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from exactbwr.core.errors import InputError
 from exactbwr.formats import certificate_file
 from exactbwr.formats.files import require_keys
-from exactbwr.model.errors import InputError
 from exactbwr.model.outcome import Outcome
 from exactbwr.questions.results import Standard
 

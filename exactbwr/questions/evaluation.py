@@ -8,16 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.certificates.claims import compared
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.language.exploration.columns import Evaluator
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.operators import COMPARISONS, Value
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import not_asked
 from exactbwr.language.syntax.trees import Apply, Filter, Literal, Name, Query, Quoted, Refused, Tree
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import quoted
 from exactbwr.model.outcome import Outcome, Printed
 from exactbwr.questions.oracles import Oracle
 from exactbwr.questions.posing import Poser

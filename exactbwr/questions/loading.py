@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike
 from exactbwr.formats.loading import read_source
@@ -11,9 +12,9 @@ from exactbwr.language.program import Program
 from exactbwr.language.scope import parse_constants
 from exactbwr.language.syntax.properties import Property, parse_properties
 from exactbwr.language.syntax.trees import Definition
-from exactbwr.model.errors import InputError, located
 from exactbwr.model.game import Game
 from exactbwr.model.mending import Mending, mending
+from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number
 from exactbwr.questions.model import Model
 

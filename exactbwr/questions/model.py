@@ -7,6 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from exactbwr.certificates.certificate import Check
+from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import MeanPayoff, checked_discount
 from exactbwr.enumeration import enumerate_values, require_agreement
 from exactbwr.formats import certificate_file
 from exactbwr.formats.objective_json import with_discount
@@ -19,12 +22,10 @@ from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import Property, parse_property
 from exactbwr.language.syntax.trees import Definition, Path, Query, Refused, Tree
 from exactbwr.model.describing import question_of
-from exactbwr.model.errors import InputError, UnsupportedError, located, quoted, within_nesting
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import LabelledModel
+from exactbwr.model.messages import located, quoted, within_nesting
 from exactbwr.model.numbers import Number, fraction
-from exactbwr.model.objectives import MeanPayoff, checked_discount
 from exactbwr.model.outcome import Outcome
 from exactbwr.questions.claims import derived_claim, stated_standard
 from exactbwr.questions.evaluation import Asked, Evaluation

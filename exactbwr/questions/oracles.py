@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 from exactbwr.certificates.certificate import proved_claim
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError, InternalError
 from exactbwr.formats.certificate_file import from_document
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, InternalError, located
 from exactbwr.model.game import Game
+from exactbwr.model.messages import located
 from exactbwr.solver.posedness import require_well_posed
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.solution import Solution

@@ -6,6 +6,23 @@ from fractions import Fraction
 
 import numpy as np
 
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import (
+    Discounted,
+    Horizon,
+    MeanPayoff,
+    Objective,
+    Reach,
+    RewardIfReached,
+    RewardUntil,
+    TimeAverage,
+    Total,
+    checked_discount,
+    decided_positions,
+)
+from exactbwr.core.rationals import Rationals
 from exactbwr.language.expressions import Type
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import not_asked
@@ -22,26 +39,10 @@ from exactbwr.language.syntax.trees import (
     Steps,
     Tree,
 )
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import LabelledModel, Rewards
+from exactbwr.model.messages import quoted
 from exactbwr.model.numbers import exact_text
-from exactbwr.model.objectives import (
-    Discounted,
-    Horizon,
-    MeanPayoff,
-    Objective,
-    RewardIfReached,
-    RewardUntil,
-    TimeAverage,
-    Total,
-    Until,
-    checked_discount,
-    decided_positions,
-)
-from exactbwr.model.rationals import Rationals
 from exactbwr.questions.space import Space
 
 _SUMS: dict[str, Callable[[Array], Objective]] = {"F": RewardUntil, "Fc": Total, "F0": RewardIfReached}
@@ -201,11 +202,11 @@ class Poser:
     def _long_run(self) -> Objective:
         return MeanPayoff() if self.model.durations is None else TimeAverage(self.model.durations)
 
-    def _until(self, path: Tree) -> Until:
+    def _until(self, path: Tree) -> Reach:
         stay, goal, steps, is_negated = as_until(path)
         counts_jumps = not isinstance(path, Path) or path.op == "X"
         first, last = (0, None) if steps is None else self._steps(steps, counts_jumps and not _has_bound(path))
-        return Until(self.satisfying(stay), self.satisfying(goal), first, last, is_negated)
+        return Reach(self.satisfying(stay), self.satisfying(goal), first, last, is_negated)
 
     def _steps(self, steps: Steps, counts_jumps: bool = False) -> tuple[int, int | None]:
         if self.model.kind.is_timed and not counts_jumps:

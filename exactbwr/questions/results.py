@@ -6,14 +6,15 @@ from fractions import Fraction
 from typing import Any
 
 from exactbwr.certificates.certificate import Certificate, ResultCertificate
+from exactbwr.core.enclosure import Extended
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.formats.files import require_keys
-from exactbwr.model.enclosure import Extended
-from exactbwr.model.errors import InputError, located, quoted
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import Number, decimal_text, exact_text, fraction, readable
 from exactbwr.model.outcome import Outcome, Printed, ends, parse_printed, printed_json, printed_text
-from exactbwr.model.tables import html_table
-from exactbwr.model.views import plain_data
+from exactbwr.results.tables import html_table
+from exactbwr.results.views import plain_data
 from exactbwr.solver.solution import Solution
 
 

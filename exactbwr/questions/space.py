@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.language.building import Build
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.operators import Value
 from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.trees import Accumulated, Definition, Name, Quoted, Tree
-from exactbwr.model.errors import InputError, quoted
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import LabelledModel, Rewards
+from exactbwr.model.messages import quoted
 
 
 class Column(NamedTuple):

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.syntax.trees import Apply, Path, Query
-from exactbwr.model.errors import InputError
 from exactbwr.questions.evaluation import Asked
 from exactbwr.questions.posing import as_until
 from exactbwr.questions.space import Vocabulary

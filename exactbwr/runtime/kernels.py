@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
-from exactbwr.model.integers import integers
+from exactbwr.core.integers import integers
 
 F = TypeVar("F", bound=Callable[..., Any])
 

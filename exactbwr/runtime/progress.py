@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 
-from exactbwr.model.errors import LimitError
+from exactbwr.core.errors import LimitError
 
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 

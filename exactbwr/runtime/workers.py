@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from exactbwr.model.errors import InputError, LimitError
+from exactbwr.core.errors import InputError, LimitError
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ import numpy as np
 from exactbwr.certificates.problems import Average, GainBias, Sides
 from exactbwr.chains.arithmetic import Exact, Floats, Packed
 from exactbwr.chains.chain import Chain
-from exactbwr.model.integers import Array, magnitude
+from exactbwr.core.integers import Array, magnitude
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
 from exactbwr.solver.iteration import evaluate, iterate_exactly

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from exactbwr.chains.arithmetic import Exact, Floats
+from exactbwr.core.integers import Array
 from exactbwr.graphs.search import components
-from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.tuning import TUNING
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from exactbwr.chains.arithmetic import Exact, Floats, V
 from exactbwr.chains.chain import Chain
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.runtime.progress import report
 

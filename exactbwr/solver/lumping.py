@@ -4,10 +4,10 @@ import numpy as np
 
 from exactbwr.chains.arithmetic import Packed
 from exactbwr.chains.chain import Chain
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import Arena
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import Arena
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.tuning import TUNING
 

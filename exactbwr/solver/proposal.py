@@ -14,8 +14,8 @@ from exactbwr.certificates.problems import Average
 from exactbwr.chains.arithmetic import Decimals, Floats, RelativeFloats
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
+from exactbwr.core.integers import Array
 from exactbwr.graphs.attractors import Graph
-from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
 from exactbwr.solver.gauss_seidel import sweep_in_place

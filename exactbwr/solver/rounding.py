@@ -16,11 +16,11 @@ from exactbwr.certificates.problems import GainBias, Sides
 from exactbwr.chains.arithmetic import Floats, expect
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, WHITE, Arena
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.search import components
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import BLACK, WHITE, Arena
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.lumping import lumped_gain

@@ -8,17 +8,17 @@ import numpy as np
 from exactbwr.certificates.certificate import Certificate
 from exactbwr.certificates.claims import white_wins
 from exactbwr.certificates.induction import induce
-from exactbwr.certificates.problems import Induction, Problem, Proof, Rounding
-from exactbwr.model import limits
-from exactbwr.model.arena import BLACK, WHITE, Arena
+from exactbwr.certificates.problems import Induction, InductionProof, Problem, Proof
+from exactbwr.core import limits
+from exactbwr.core.arena import BLACK, WHITE, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import RewardIfReached
 from exactbwr.model.describing import question_of
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, LimitError
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
-from exactbwr.model.objectives import RewardIfReached
 from exactbwr.model.outcome import Outcome, Printed
-from exactbwr.model.views import ByPosition, Values, plain_data, strategies, views_table
+from exactbwr.results.views import ByPosition, Values, plain_data, strategies, views_table
 
 
 class Step(NamedTuple):
@@ -91,7 +91,7 @@ class Solution:
         return self._policy(self.steps[0]) if self.game.players else self.game.first_choices
 
     def _policy(self, step: Step) -> Array:
-        assert not isinstance(step.proof, Rounding)
+        assert not isinstance(step.proof, InductionProof)
         return np.asarray(self.game.first_choices + step.proof.lower.strategy[: self.game.size])
 
     @property
@@ -155,7 +155,7 @@ def _scheduled(step: Step) -> list[Array]:
     """The policy of each move of an induction, from the last to the first."""
     problem, proof = step
     assert isinstance(problem, Induction)
-    assert isinstance(proof, Rounding)
+    assert isinstance(proof, InductionProof)
     arena = problem.arena
     if problem.steps * arena.size > limits.SCHEDULED_CHOICES:
         raise LimitError(f"a schedule lists at most {limits.SCHEDULED_CHOICES:,} choices")

@@ -5,19 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from exactbwr.certificates.problems import Average, Induction, Problem, Proof, Rounding, Stopping
+from exactbwr.certificates.problems import Average, Induction, InductionProof, Problem, Proof, TotalReward
 from exactbwr.certificates.prover import BrokenProof, proved
 from exactbwr.certificates.reductions import reduce
 from exactbwr.certificates.terminal import as_sum
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InternalError
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InternalError
 from exactbwr.model.game import Game, require_game
 from exactbwr.model.numbers import Number
 from exactbwr.runtime.progress import report
 from exactbwr.solver import averages, sums
 from exactbwr.solver.posedness import require_well_posed
 from exactbwr.solver.precision import Precision
-from exactbwr.solver.settling import Settled
+from exactbwr.solver.qualitative import Qualitative
 from exactbwr.solver.solution import Solution, Step
 from exactbwr.solver.tuning import TUNING
 
@@ -91,13 +91,13 @@ def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> 
 def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
     match problem:
         case Average() if problem.arena.move_count > TUNING.terminal_moves and (terminal := as_sum(problem)):
-            yield from sums.candidates(Settled(terminal[0]), precision)
+            yield from sums.candidates(Qualitative(terminal[0]), precision)
         case Average():
             yield from averages.candidates(problem, precision)
-        case Stopping():
-            yield from sums.candidates(Settled(problem), precision)
+        case TotalReward():
+            yield from sums.candidates(Qualitative(problem), precision)
         case Induction():
-            yield Rounding(None if precision is None else _places(problem, precision))
+            yield InductionProof(None if precision is None else _places(problem, precision))
 
 
 def _places(problem: Induction, precision: Precision) -> int:

@@ -9,10 +9,10 @@ import numpy as np
 
 from exactbwr.chains.arithmetic import RelativeFloats
 from exactbwr.chains.float_solvers import Singular
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.attractors import Graph
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.proposal import BiasTooLarge, propose

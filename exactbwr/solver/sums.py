@@ -1,7 +1,7 @@
 """Proofs for a sum of rewards, from the cheapest guess to exact strategy iteration.
 
-In the open game of `settling`, every good pair of strategies has the gain 0, and its bias is the sum. So the strategy
-iteration is the one that solves averages.
+In the open game of `qualitative`, every good pair of strategies has the gain 0, and its bias is the sum. So the
+strategy iteration is the one that solves averages.
 """
 
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ import numpy as np
 from exactbwr.certificates.problems import Potential, Sides
 from exactbwr.chains.arithmetic import Exact, Packed, RelativeFloats
 from exactbwr.chains.chain import Chain
-from exactbwr.model.arena import Arena
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.arena import Arena
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal
@@ -22,35 +22,35 @@ from exactbwr.solver.gauss_seidel import sweep_exactly, sweep_in_place
 from exactbwr.solver.iteration import Evaluation, iterate_exactly
 from exactbwr.solver.lumping import lumped_sums
 from exactbwr.solver.precision import Precision
-from exactbwr.solver.settling import Settled
+from exactbwr.solver.qualitative import Qualitative
 from exactbwr.solver.sum_bounds import bounds_on_sums, margin_per_step, uneven_steps
 from exactbwr.solver.tuning import TUNING
 
 Candidate = Sides[Potential] | None
 
 
-def candidates(settled: Settled, precision: Precision | None) -> Iterator[Candidate]:
+def candidates(qualitative: Qualitative, precision: Precision | None) -> Iterator[Candidate]:
     """The last candidate is always right."""
-    game = settled.open_game
+    game = qualitative.open_game
     policy = game.first_choices.copy()
     if game.move_count > TUNING.small_moves:
         if precision is None:
             floats = RelativeFloats(game)
-            policy = _first_policy(settled, floats)
+            policy = _first_policy(qualitative, floats)
         else:
-            policy, bounds = _bounds_stage(settled, precision)
-            yield bounds and settled.sides(policy, *bounds)
+            policy, bounds = _bounds_stage(qualitative, precision)
+            yield bounds and qualitative.sides(policy, *bounds)
             floats = RelativeFloats(game)
-        policy, guess = _float_stage(settled, floats, policy)
+        policy, guess = _float_stage(qualitative, floats, policy)
         if guess is not None and (sums := lumped_sums(game, guess)) is not None:
-            yield Sides(settled.potential(policy, sums))
-        yield Sides(settled.potential(policy, _exact_sums(game, policy)))
-    yield _exact_stage(settled, policy)
+            yield Sides(qualitative.potential(policy, sums))
+        yield Sides(qualitative.potential(policy, _exact_sums(game, policy)))
+    yield _exact_stage(qualitative, policy)
 
 
-def _exact_stage(settled: Settled, policy: Array) -> Sides[Potential]:
+def _exact_stage(qualitative: Qualitative, policy: Array) -> Sides[Potential]:
     """In its first rounds, sweeps carry each improvement along whole paths."""
-    numbers = Exact(settled.open_game)
+    numbers = Exact(qualitative.open_game)
     sweeps_left = TUNING.exact_sweeps if numbers.game.move_count > TUNING.small_moves else 0
 
     def shortcut(current: Evaluation[Any], improved: Vector) -> Vector:
@@ -58,14 +58,14 @@ def _exact_stage(settled: Settled, policy: Array) -> Sides[Potential]:
         if not sweeps_left:
             return improved
         sweeps_left -= 1
-        swept: Vector = settled.progressive(sweep_exactly(numbers, current.bias, improved)).tolist()
+        swept: Vector = qualitative.progressive(sweep_exactly(numbers, current.bias, improved)).tolist()
         return swept
 
-    policy, _, sums = iterate_exactly(numbers, settled.progressive(policy), shortcut)
-    return Sides(settled.potential(policy, sums))
+    policy, _, sums = iterate_exactly(numbers, qualitative.progressive(policy), shortcut)
+    return Sides(qualitative.potential(policy, sums))
 
 
-def _first_policy(settled: Settled, floats: RelativeFloats) -> Array:
+def _first_policy(qualitative: Qualitative, floats: RelativeFloats) -> Array:
     """From value iteration, and made progressive. Without cycles it is optimal."""
     game = floats.game
     if not game.players:
@@ -74,36 +74,38 @@ def _first_policy(settled: Settled, floats: RelativeFloats) -> Array:
         floats, floats.rewards, np.zeros(game.size), game.first_choices, TUNING.component_sweeps
     )
     best = worth[policy][game.choice_sources]
-    return settled.progressive(policy, np.abs(worth - best) <= TUNING.same_value * np.abs(best))
+    return qualitative.progressive(policy, np.abs(worth - best) <= TUNING.same_value * np.abs(best))
 
 
-def _float_stage(settled: Settled, floats: RelativeFloats, policy: Array) -> tuple[Array, Evaluation[Array] | None]:
+def _float_stage(
+    qualitative: Qualitative, floats: RelativeFloats, policy: Array
+) -> tuple[Array, Evaluation[Array] | None]:
     """A progressive policy, with its evaluation if floats could tell that nothing improves it."""
     policy, guess = proposal.propose(floats, policy, in_turn=True)
     if guess is None or guess.chain.class_count > 1:
-        return settled.progressive(policy), None
+        return qualitative.progressive(policy), None
     return policy, guess
 
 
-def _bounds_stage(settled: Settled, precision: Precision) -> tuple[Array, tuple[Rationals, Rationals] | None]:
+def _bounds_stage(qualitative: Qualitative, precision: Precision) -> tuple[Array, tuple[Rationals, Rationals] | None]:
     """A progressive policy, and bounds on the open game if floats can propose any.
 
     An improvement below the margin of a step cannot matter. That margin is known once the play's length is.
     """
-    floats = RelativeFloats(settled.open_game)
-    policy = _first_policy(settled, floats)
+    floats = RelativeFloats(qualitative.open_game)
+    policy = _first_policy(qualitative, floats)
     if not precision.is_relative:
         floats.slack = TUNING.first_slack * precision.in_floats(np.zeros(0), floats.scale)
     while True:
-        policy, guess = _float_stage(settled, floats, policy)
+        policy, guess = _float_stage(qualitative, floats, policy)
         if guess is None:
             return policy, None
         sums = guess.bias
-        gap = precision.in_floats(sums[settled.open_positions], floats.scale)
+        gap = precision.in_floats(sums[qualitative.open_positions], floats.scale)
         steps = uneven_steps(floats, guess, gap)
         del guess  # its chain is large
         if not floats.slack > (margin := margin_per_step(gap, steps)) / 8:
-            return policy, bounds_on_sums(floats, settled.open_graph, policy, sums, gap, steps)
+            return policy, bounds_on_sums(floats, qualitative.open_graph, policy, sums, gap, steps)
         floats.slack = margin / 32
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from exactbwr.chains.arithmetic import Floats
-from exactbwr.model import limits
-from exactbwr.model.integers import Array
+from exactbwr.core import limits
+from exactbwr.core.integers import Array
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.runtime.progress import report
 

@@ -5,9 +5,10 @@ from dataclasses import fields
 from itertools import islice
 from typing import Any
 
+from exactbwr.core.errors import InputError
 from exactbwr.model.answer import Answer
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
+from exactbwr.model.messages import quoted
 from exactbwr.model.numbers import Number
 from exactbwr.runtime.workers import workers
 from exactbwr.testing.campaign import Campaign

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.core.errors import InputError
 from exactbwr.model.game import Game
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Listed
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.runtime.progress import report

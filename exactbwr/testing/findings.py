@@ -8,13 +8,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from exactbwr.core.errors import InputError
+from exactbwr.core.objectives import MeanPayoff
 from exactbwr.formats import files
 from exactbwr.formats.certificate_file import certificate_text
 from exactbwr.formats.writing import json_text, to_json
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import Number, exact_text, fraction
-from exactbwr.model.objectives import MeanPayoff
 from exactbwr.solver.solving import solve
 from exactbwr.testing.solvers import Program, Run
 from exactbwr.verification.verdict import Verdict

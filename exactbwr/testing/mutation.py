@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from exactbwr.model.arena import RANDOM
+from exactbwr.core.arena import RANDOM
 from exactbwr.model.game import Game
 from exactbwr.testing.objectives import posed_like
 from exactbwr.testing.shapes import OWNERS, WEIGHTS, Seeded, Shape

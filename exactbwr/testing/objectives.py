@@ -5,16 +5,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.model.errors import UnsupportedError
+from exactbwr.core.errors import UnsupportedError
+from exactbwr.core.objectives import Discounted, Horizon, MeanPayoff, Objective, Reach, RewardUntil, Total
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.objectives import Discounted, Horizon, MeanPayoff, Objective, RewardUntil, Total, Until
-from exactbwr.model.rationals import Rationals
 from exactbwr.solver.posedness import require_well_posed
 
 OBJECTIVES: dict[str, type[Objective]] = {
     "mean-payoff": MeanPayoff,
     "discounted": Discounted,
-    "reach": Until,
+    "reach": Reach,
     "total": Total,
     "reward-until": RewardUntil,
     "horizon": Horizon,

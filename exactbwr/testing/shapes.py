@@ -13,11 +13,12 @@ from operator import and_, or_
 from random import Random
 from typing import Any, Protocol, TypeVar
 
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
+from exactbwr.model.messages import quoted
 from exactbwr.model.numbers import fraction
-from exactbwr.model.rationals import Rationals
 from exactbwr.testing.objectives import DISCOUNTS, OBJECTIVES, has_objective, with_objective
 from exactbwr.testing.sketches import Place, Sketch, Step, to_game, to_sketch
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import Arena
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import Arena
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.building import coprime_weights
 from exactbwr.model.game import Game
-from exactbwr.model.rationals import Rationals
 
 
 class Step(NamedTuple):

@@ -12,12 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.answers.alignment import Alignment
 from exactbwr.formats.answers.reading import parse_answer
 from exactbwr.formats.loading import save
 from exactbwr.model.answer import Answer
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
 from exactbwr.model.names import Indices
 

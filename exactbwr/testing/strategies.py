@@ -23,7 +23,7 @@ from typing import Any, TypedDict, TypeVar, Unpack
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from exactbwr.model.errors import InputError
+from exactbwr.core.errors import InputError
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.testing.shapes import Shape, Source

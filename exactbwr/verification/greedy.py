@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from exactbwr.certificates.choice_values import has_choice_values
+from exactbwr.core.arena import RANDOM
+from exactbwr.core.objectives import decided_positions
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.answer import Answer
-from exactbwr.model.arena import RANDOM
-from exactbwr.model.objectives import decided_positions
-from exactbwr.model.rationals import Rationals
 
 
 def with_greedy_policy(answer: Answer) -> Answer:

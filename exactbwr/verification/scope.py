@@ -5,15 +5,15 @@ from fractions import Fraction
 import numpy as np
 
 from exactbwr.certificates.claims import Claim, require_defined
+from exactbwr.core.arena import BLACK, OWNER_NAMES, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array, offsets
+from exactbwr.core.objectives import decided_positions
+from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.search import reach
 from exactbwr.model.answer import Answer
-from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
 from exactbwr.model.choosing import place_of
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array, offsets
-from exactbwr.model.objectives import decided_positions
-from exactbwr.model.rationals import Rationals
 
 
 def claim_of(answer: Answer, notion: str, epsilon: Fraction, start: int | None) -> Claim:

@@ -9,13 +9,13 @@ import numpy as np
 
 from exactbwr.certificates.stationary import StationaryCertificate, stationary_error
 from exactbwr.chains.analysis import Analysis
+from exactbwr.core.enclosure import Extended
+from exactbwr.core.errors import InputError
+from exactbwr.core.objectives import TimeAverage
 from exactbwr.graphs.attractors import Graph
 from exactbwr.model.answer import Answer
-from exactbwr.model.enclosure import Extended
-from exactbwr.model.errors import InputError
 from exactbwr.model.numbers import exact_text, readable
-from exactbwr.model.objectives import TimeAverage
-from exactbwr.model.tables import html_table
+from exactbwr.results.tables import html_table
 
 
 @dataclass(frozen=True, repr=False)

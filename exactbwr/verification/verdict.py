@@ -6,11 +6,11 @@ from typing import Any
 
 from exactbwr.certificates.certificate import Certificate
 from exactbwr.certificates.claims import Claim, Epsilon, Judgement
+from exactbwr.core.arena import OWNER_NAMES
 from exactbwr.model.answer import Answer
-from exactbwr.model.arena import OWNER_NAMES
 from exactbwr.model.describing import question_of
 from exactbwr.model.numbers import decimal_text, exact_text, readable
-from exactbwr.model.tables import html_table
+from exactbwr.results.tables import html_table
 from exactbwr.solver.solution import Solution
 from exactbwr.verification.witness import Witness, find_witness
 

@@ -11,17 +11,18 @@ from exactbwr.certificates.certificate import proved_values
 from exactbwr.certificates.claims import BOUND_PLAYERS, Claim, held, judge, stand_ins, white_wins
 from exactbwr.certificates.problems import Sides
 from exactbwr.chains.analysis import Analysis
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.errors import InputError, InternalError, UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import TimeAverage
 from exactbwr.enumeration import enumerate_values, require_agreement
 from exactbwr.model.answer import NUMBERED, Answer
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.errors import InputError, InternalError, UnsupportedError, located, quoted
 from exactbwr.model.game import Game, require_game
-from exactbwr.model.integers import Array
 from exactbwr.model.mean_payoff_form import mean_payoff_arena
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.mixing import mixed
 from exactbwr.model.names import Naming
 from exactbwr.model.numbers import Number, fraction
-from exactbwr.model.objectives import TimeAverage
 from exactbwr.runtime.progress import report
 from exactbwr.solver.precision import Precision, narrowing
 from exactbwr.solver.solution import Solution, Step

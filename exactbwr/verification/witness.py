@@ -10,18 +10,18 @@ import numpy as np
 
 from exactbwr.certificates.choice_values import choice_values
 from exactbwr.certificates.claims import Claim, Failure, stand_ins, zero_wins
-from exactbwr.certificates.problems import Average, Potential, Stopping
+from exactbwr.certificates.problems import Average, Potential, TotalReward
 from exactbwr.certificates.rules import average_drifts
 from exactbwr.certificates.signs import drifts
 from exactbwr.certificates.terminal import as_sum
+from exactbwr.core.arena import BLACK, OWNER_NAMES, WHITE
+from exactbwr.core.enclosure import Extended
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import decided_positions
 from exactbwr.model.answer import Entries
-from exactbwr.model.arena import BLACK, OWNER_NAMES, WHITE
-from exactbwr.model.enclosure import Extended
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text, readable
-from exactbwr.model.objectives import decided_positions
-from exactbwr.model.views import ByPosition, strategies
+from exactbwr.results.views import ByPosition, strategies
 from exactbwr.solver.solution import Solution
 from exactbwr.verification.scope import possible, reachable
 
@@ -186,7 +186,7 @@ def _losing(optimal: Solution, choices: Array) -> Array:
     if isinstance(problem, Average):
         tests = [drift == -player for drift in average_drifts(problem, bound, asked)]
     else:
-        assert isinstance(problem, Stopping)
+        assert isinstance(problem, TotalReward)
         is_infinite = bound.levels > 0
         escapes = arena.any_move(is_infinite[arena.targets])
         is_finite = ~is_infinite[arena.choice_sources]

@@ -9,7 +9,7 @@ import numpy as np
 from small_games import choices_of, enclosing, exact, game_of, pairs_of, rows_of, vector
 
 from exactbwr.certificates.problems import Average, Induction
-from exactbwr.model import objectives as o
+from exactbwr.core import objectives as o
 from exactbwr.model.game import Game
 
 

@@ -12,10 +12,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from exactbwr.model.arena import Arena
-from exactbwr.model.enclosure import Enclosure
+from exactbwr.core.arena import Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.rationals import Rationals
 
 EXAMPLES = int(os.environ.get("EXACTBWR_EXAMPLES", 200))
 HALF, THIRD = Fraction(1, 2), Fraction(1, 3)

@@ -9,10 +9,10 @@ from small_games import HALF, THIRD, exact, is_frozen, vector
 
 from exactbwr.certificates.certificate import Certificate, ResultCertificate, check_certificate
 from exactbwr.certificates.claims import Claim
-from exactbwr.certificates.problems import Potential, Rounding, Sides
-from exactbwr.model import objectives as o
+from exactbwr.certificates.problems import InductionProof, Potential, Sides
+from exactbwr.core import objectives as o
+from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.model.answer import Entries
-from exactbwr.model.arena import BLACK, WHITE
 from exactbwr.model.game import Game
 
 # In one step, a is worth 1/3 by its choice 1, and b is worth 2 by its choice 0.
@@ -20,7 +20,7 @@ ARENA = Game.of(white={"a": ["c", ("c", THIRD)]}, black={"b": [("c", 2), ("c", 5
 GAME = replace(ARENA, objective=o.Horizon(1, vector([0, 0, 0])))
 TOTAL = replace(ARENA, objective=o.Total(np.array([False, False, True])))
 VALUES = {"a": "1/3", "b": "2", "c": "0"}
-EXACT = [Rounding()]
+EXACT = [InductionProof()]
 OPTIMAL = Claim("absolute", Fraction(0), None, (WHITE, BLACK), np.array([1, 2, 4]))
 ALL_FOUR = dict.fromkeys(["value", "lo", "hi", "payoff"], EXACT)
 
@@ -50,7 +50,7 @@ def test_values():
 
 
 def test_bounds():
-    check = checked(Certificate(GAME, "bounds", {"value": [Rounding(1)]}))
+    check = checked(Certificate(GAME, "bounds", {"value": [InductionProof(1)]}))
     assert (dict(check.lower), dict(check.upper)) == ({"a": 0, "b": 2, "c": 0}, {"a": HALF, "b": 2, "c": 0})
 
 
@@ -78,7 +78,7 @@ WRONG_END = Sides(potential([THIRD, 2, 0, 1], (1, 0, 0, 0)))
         (verdict(OPTIMAL, proofs={"value": EXACT}), "this claim needs exactly the proofs of value, lo, hi, payoff"),
         (Certificate(GAME, "values", {"value": []}), "value needs more than 0 proof(s)"),
         (Certificate(GAME, "values", {"value": EXACT * 2}), "value has 1 proof(s) too many"),
-        (Certificate(GAME, "values", {"value": [Rounding(1)]}), "position 'a': the bounds differ"),
+        (Certificate(GAME, "values", {"value": [InductionProof(1)]}), "position 'a': the bounds differ"),
         (Certificate(TOTAL, "values", {"value": [LOOSE_AT_B]}), "position 'b': the bounds differ"),
         (Certificate(IF_REACHED, "bounds", {"value": [LOOSE]}), "this objective needs exact proofs of value"),
         (Certificate(TOTAL, "values", {"value": EXACT}), "the proof of value is of the wrong kind"),
@@ -88,7 +88,10 @@ WRONG_END = Sides(potential([THIRD, 2, 0, 1], (1, 0, 0, 0)))
         (verdict(replace(OPTIMAL, policy=np.array([2, 2, 4]))), "a strategy names no choice"),
         (verdict(OPTIMAL, False), "the proofs do not give the stated outcome"),
         (verdict(replace(OPTIMAL, policy=np.array([0, 2, 4]))), "the proofs do not give the stated outcome"),
-        (verdict(OPTIMAL, None, ALL_FOUR | {"value": [Rounding(1)]}), "the proofs do not give the stated outcome"),
+        (
+            verdict(OPTIMAL, None, ALL_FOUR | {"value": [InductionProof(1)]}),
+            "the proofs do not give the stated outcome",
+        ),
     ],
 )
 def test_why_a_certificate_proves_nothing(certificate, reason):
@@ -98,10 +101,14 @@ def test_why_a_certificate_proves_nothing(certificate, reason):
 
 
 def test_the_proofs_are_read_in_order():
-    game = replace(ARENA, objective=o.Until(np.ones(3, dtype=bool), TOTAL.objective.goal, first=1))
+    game = replace(ARENA, objective=o.Reach(np.ones(3, dtype=bool), TOTAL.objective.goal, first=1))
     reaching = Sides(potential([1, 1, 0]))
-    assert list(checked(Certificate(game, "values", {"value": [reaching, Rounding()]})).lower.values()) == [1, 1, 1]
-    assert not checked(Certificate(game, "values", {"value": [Rounding(), reaching]}))
+    assert list(checked(Certificate(game, "values", {"value": [reaching, InductionProof()]})).lower.values()) == [
+        1,
+        1,
+        1,
+    ]
+    assert not checked(Certificate(game, "values", {"value": [InductionProof(), reaching]}))
 
 
 def test_exact_proofs_serve_where_they_are_needed():

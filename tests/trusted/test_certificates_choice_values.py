@@ -25,8 +25,8 @@ from small_games import (
 )
 
 from exactbwr.certificates.choice_values import choice_values
-from exactbwr.model import objectives as o
-from exactbwr.model.errors import UnsupportedError
+from exactbwr.core import objectives as o
+from exactbwr.core.errors import UnsupportedError
 
 KINDS = ["until", "total", "reward until", "discounted"]
 
@@ -36,7 +36,7 @@ def drawn_objective(rng, kind, rows, missed=1):
     goal, stay = drawn_mask(rng, len(rows), 0.3), drawn_mask(rng, len(rows), 0.8)
     factors = vector([rng.choice((0, HALF, THIRD)) for _ in choices_of(rows)])
     return {
-        "until": (o.Until(stay, goal, is_negated=rng.random() < 0.5), goal | ~stay),
+        "until": (o.Reach(stay, goal, is_negated=rng.random() < 0.5), goal | ~stay),
         "total": (o.Total(goal), goal),
         "reward until": (o.RewardUntil(goal, missed), goal),
         "discounted": (o.Discounted(factors), goal & False),
@@ -76,7 +76,7 @@ ALL = np.array([True])
 
 @pytest.mark.parametrize(
     "objective",
-    [o.MeanPayoff(), o.RewardIfReached(ALL), o.Horizon(1, vector([0])), o.Until(ALL, ALL, 1), o.Until(ALL, ALL, 0, 3)],
+    [o.MeanPayoff(), o.RewardIfReached(ALL), o.Horizon(1, vector([0])), o.Reach(ALL, ALL, 1), o.Reach(ALL, ALL, 0, 3)],
 )
 def test_other_objectives_have_no_q_values(objective):
     with pytest.raises(UnsupportedError, match="Q-values are defined for"):

@@ -35,10 +35,10 @@ from exactbwr.certificates.claims import (
     stand_ins,
     zero_wins,
 )
-from exactbwr.model import objectives as o
+from exactbwr.core import objectives as o
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import InputError
 from exactbwr.model.answer import Entries
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.errors import InputError
 
 NUMBERS = (0, 0, 1, 1, 2, 3, HALF, THIRD, -1, -2)
 BOTH = (WHITE, BLACK)

@@ -10,11 +10,11 @@ from small_games import HALF, THIRD, arena_of, rows_of, seeded, values_of
 
 import exactbwr
 from exactbwr.certificates.if_reached import values_if_reached
-from exactbwr.model import limits
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.errors import LimitError, UnsupportedError
+from exactbwr.core import limits
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import LimitError, UnsupportedError
+from exactbwr.core.objectives import Total
 from exactbwr.model.game import Game
-from exactbwr.model.objectives import Total
 
 GOAL, TRAP = 0, 1
 ENDS = [(RANDOM, [[(GOAL, 1, 1)]]), (RANDOM, [[(TRAP, 1, 1)]])]  # what these earn must not count

@@ -26,11 +26,11 @@ from small_games import (
 
 from exactbwr.certificates.induction import induce
 from exactbwr.certificates.problems import Induction
-from exactbwr.model import limits
-from exactbwr.model.arena import BLACK, WHITE, Arena
-from exactbwr.model.enclosure import Enclosure
-from exactbwr.model.errors import InputError, LimitError
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import limits
+from exactbwr.core.arena import BLACK, WHITE, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.rationals import Rationals
 
 
 def drawn_problem(rng, widths=(0,)):

@@ -9,12 +9,12 @@ import pytest
 from definitions import enumerated
 from small_games import HALF, THIRD, drawn_mask, drawn_rows, exact, game_of, pairs_of, seeded, values_of, vector
 
-from exactbwr.certificates.problems import Average, GainBias, Induction, Potential, Rounding, Sides, Stopping
+from exactbwr.certificates.problems import Average, GainBias, Induction, InductionProof, Potential, Sides, TotalReward
 from exactbwr.certificates.prover import BrokenProof, proved, reaching, require_strategy
-from exactbwr.model import limits
+from exactbwr.core import limits
+from exactbwr.core.objectives import Reach
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.objectives import Until
-from exactbwr.model.rationals import Rationals
 
 
 def potential(values, ranks=None, levels=None):
@@ -27,7 +27,7 @@ def gain_bias(gain):
 
 
 def stopping(moves, final=()):
-    return Stopping(Game.of(random=dict(enumerate(moves))).arena, np.isin(np.arange(len(moves)), final))
+    return TotalReward(Game.of(random=dict(enumerate(moves))).arena, np.isin(np.arange(len(moves)), final))
 
 
 LOOP, EARNING_LOOP, PAYING_LOOP = stopping([[0]]), stopping([[(0, 1)]]), stopping([[(0, -1)]])
@@ -47,9 +47,9 @@ ZERO = potential([0])
         (EARNING_LOOP, Sides(potential([0], levels=[1])), [(math.inf, math.inf)]),
         (PAYING_LOOP, Sides(potential([0], levels=[2]), potential([0], levels=[1])), [(-math.inf, -math.inf)]),
         (Average(stopping([[1], [(1, 3)]]).arena), Sides(potential([3, 0])), [(3, 3), (3, 3)]),
-        (INDUCTION, Rounding(), [(THIRD, THIRD)]),
-        (INDUCTION, Rounding(0), [(0, 1)]),
-        (INDUCTION, Rounding(2), [(HALF / 2, HALF)]),
+        (INDUCTION, InductionProof(), [(THIRD, THIRD)]),
+        (INDUCTION, InductionProof(0), [(0, 1)]),
+        (INDUCTION, InductionProof(2), [(HALF / 2, HALF)]),
     ],
 )
 def test_what_a_proof_shows(problem, proof, bounds):
@@ -62,7 +62,7 @@ def test_what_a_proof_shows(problem, proof, bounds):
         (EARNING_LOOP, Sides(ZERO, potential([0], levels=[1])), "same positions"),
         (LOOP, Sides(gain_bias(0)), "wrong kind"),
         (LOOP, Sides(ZERO, gain_bias(0)), "wrong kind"),
-        (LOOP, Rounding(), "wrong kind"),
+        (LOOP, InductionProof(), "wrong kind"),
         (Average(ONE_MOVE.arena), Sides(potential([2, 0])), "wrong kind"),
         (LOOP, Sides(potential([0, 0])), "one entry"),
         (LOOP, Sides(ZERO, potential([0, 0])), "one entry"),
@@ -78,8 +78,8 @@ def test_what_a_proof_shows(problem, proof, bounds):
         (LOOP, Sides(replace(ZERO, strategy=np.array([-1]))), "no choice"),
         (LOOP, Sides(replace(ZERO, strategy=np.array([1]))), "no choice"),
         (LOOP, Sides(replace(ZERO, strategy=np.array([0.0]))), "one entry"),
-        (INDUCTION, Rounding(-1), "places"),
-        (INDUCTION, Rounding(limits.DIGITS + 1), "places"),
+        (INDUCTION, InductionProof(-1), "places"),
+        (INDUCTION, InductionProof(limits.DIGITS + 1), "places"),
         (EARNING_ONE, Sides(gain_bias(0)), r"upper bound on value .* \(b\), .* <="),
         (EARNING_ONE, Sides(gain_bias(2)), r"lower bound on value .* \(b\), .* >="),
         (ONE_MOVE, Sides(potential([3, 0])), r"lower bound on value .* \(d\)"),
@@ -92,13 +92,13 @@ def test_a_proof_that_shows_nothing(problem, proof, cause):
 
 def test_an_induction_may_have_as_many_places_as_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "DIGITS", 1)
-    assert pairs_of(proved(INDUCTION, Rounding(1))) == [(0, HALF)]
+    assert pairs_of(proved(INDUCTION, InductionProof(1))) == [(0, HALF)]
 
 
 def test_a_broken_rule_names_its_choice():
     game = Game.of(white={0: [0], 1: [0, (1, 1)]})
     with pytest.raises(BrokenProof) as caught:
-        proved(Stopping(game.arena, np.zeros(2, dtype=bool)), Sides(potential([0, 0])))
+        proved(TotalReward(game.arena, np.zeros(2, dtype=bool)), Sides(potential([0, 0])))
     assert (caught.value.position, caught.value.choice) == (1, 1)
 
 
@@ -113,7 +113,7 @@ def test_reaching_gives_the_probability_of_the_goal():
         rows = drawn_rows(rng)
         goal = drawn_mask(rng, len(rows), 0.3)
         is_final = goal | drawn_mask(rng, len(rows), 0.3)
-        game = game_of(rows, Until(~is_final, goal))
+        game = game_of(rows, Reach(~is_final, goal))
         assert values_of(reaching(game.arena, goal, is_final, enumerated)) == brute_force.values(game)
 
 

@@ -24,11 +24,11 @@ from small_games import (
 )
 
 from exactbwr.certificates.reductions import discounted, reduce
-from exactbwr.model import objectives as o
+from exactbwr.core import objectives as o
 
 
 def until(rng, rows, first=0, last=None):
-    return o.Until(drawn_mask(rng, len(rows), 0.8), drawn_mask(rng, len(rows), 0.35), first, last, rng.random() < 0.5)
+    return o.Reach(drawn_mask(rng, len(rows), 0.8), drawn_mask(rng, len(rows), 0.35), first, last, rng.random() < 0.5)
 
 
 def per_choice(rng, rows, options):
@@ -70,7 +70,7 @@ def test_reaching_has_the_problems_that_the_specification_lists(first, last, ste
         asked.append(getattr(problem, "steps", None))
         return enumerated(problem)
 
-    reduce(game_of([(0, [[(0, 0, 1)]])], o.Until(np.array([True]), np.array([False]), first, last)), prove)
+    reduce(game_of([(0, [[(0, 0, 1)]])], o.Reach(np.array([True]), np.array([False]), first, last)), prove)
     assert asked == steps
 
 

@@ -16,11 +16,11 @@ from small_games import (
     vector,
 )
 
-from exactbwr.certificates.problems import Average, GainBias, Potential, Sides, Stopping
+from exactbwr.certificates.problems import Average, GainBias, Potential, Sides, TotalReward
 from exactbwr.certificates.rules import average_drifts, violations
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.rationals import Rationals
 
 
 def potential(values, ranks=None, levels=None):
@@ -29,7 +29,7 @@ def potential(values, ranks=None, levels=None):
 
 
 def stopping(moves, final=(), missed=0):
-    return Stopping(Game.of(random=dict(enumerate(moves))).arena, np.isin(np.arange(len(moves)), final), missed)
+    return TotalReward(Game.of(random=dict(enumerate(moves))).arena, np.isin(np.arange(len(moves)), final), missed)
 
 
 LOOP, EARNING_LOOP = stopping([[0]]), stopping([[(0, 1)]])
@@ -184,7 +184,7 @@ def test_the_drifts_of_an_average_are_0_where_they_are_not_asked_for_or_do_not_a
 def test_the_rules_of_a_sum_are_as_specified():
     for rng in seeded("sum rules", 3):
         rows = drawn_rows(rng, rng.choice((GAINS, COSTS, MIXED)))
-        problem = Stopping(arena_of(rows), drawn_mask(rng, len(rows), 0.2), rng.choice((0, 0, 0, 1, -1)))
+        problem = TotalReward(arena_of(rows), drawn_mask(rng, len(rows), 0.2), rng.choice((0, 0, 0, 1, -1)))
         lower, upper = drawn_potential(rng, rows), rng.choice([None, drawn_potential(rng, rows)])
         expected = set(broken_in_a_sum(rows, problem, lower, WHITE))
         expected |= set(broken_in_a_sum(rows, problem, upper or lower, BLACK))

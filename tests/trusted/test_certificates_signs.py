@@ -20,8 +20,8 @@ from small_games import (
 )
 
 from exactbwr.certificates.signs import drifts
-from exactbwr.model.arena import loop_arena
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.arena import loop_arena
+from exactbwr.core.rationals import Rationals
 
 LOPSIDED = [[Fraction(1, total), Fraction(total - 1, total)] for total in (2**31, 2**62, 2**63, 2**70)]
 

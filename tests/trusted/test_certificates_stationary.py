@@ -10,8 +10,8 @@ import pytest
 from small_games import HALF, THIRD, drawn_rows, game_of, is_frozen, seeded, vector
 
 from exactbwr.certificates.stationary import StationaryCertificate, stationary_error
-from exactbwr.model.errors import InputError
-from exactbwr.model.objectives import TimeAverage
+from exactbwr.core.errors import InputError
+from exactbwr.core.objectives import TimeAverage
 
 
 def chain_of(rows):

@@ -32,10 +32,10 @@ import exactbwr
 from exactbwr.certificates.certificate import Certificate, check_certificate
 from exactbwr.certificates.problems import Average, Sides
 from exactbwr.certificates.terminal import as_sum
-from exactbwr.model import objectives as o
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
+from exactbwr.core import objectives as o
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.rationals import Rationals
 
 FORGERIES = 8  # of each certificate
 
@@ -94,7 +94,7 @@ def mean_payoffs():
 def papers_forms():
     for rng in seeded("to_bwr", 1 / 2):
         rows = drawn_rows(rng)
-        until = o.Until(drawn_mask(rng, len(rows), 0.8), drawn_mask(rng, len(rows), 0.3), is_negated=rng.random() < 0.5)
+        until = o.Reach(drawn_mask(rng, len(rows), 0.8), drawn_mask(rng, len(rows), 0.3), is_negated=rng.random() < 0.5)
         game = game_of(rows, rng.choice([o.MeanPayoff(), until]))
         yield rng, exactbwr.solve(game.to_bwr()).certificate, brute_force.values(game)
 
@@ -212,7 +212,7 @@ def drawn_game(rng, kind):
         "mean": o.MeanPayoff(),
         "time": o.TimeAverage(vector(rng.choices((1, HALF, 3), k=count))),
         "discounted": o.Discounted(vector(rng.choices((0, HALF, 2 * THIRD), k=count))),
-        "until": o.Until(drawn_mask(rng, len(rows), 0.8), goal, is_negated=rng.random() < 0.5),
+        "until": o.Reach(drawn_mask(rng, len(rows), 0.8), goal, is_negated=rng.random() < 0.5),
         "total": o.Total(goal),
         "reward until": o.RewardUntil(goal, gainer),
     }

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from small_games import HALF, THIRD, array, is_frozen, values_of
 
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.errors import InputError
 from exactbwr.model.answer import Answer
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
 from exactbwr.model.names import Columns
 

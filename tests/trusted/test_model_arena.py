@@ -22,7 +22,7 @@ from small_games import (
     weights_of,
 )
 
-from exactbwr.model.arena import BLACK, OWNER_CODES, RANDOM, WHITE, loop_arena
+from exactbwr.core.arena import BLACK, OWNER_CODES, RANDOM, WHITE, loop_arena
 
 ROWS = [(WHITE, [[(0, HALF, 1)], [(0, 1, THIRD), (1, 0, 2 * THIRD)]]), (RANDOM, [[(1, 0, 1)]])]
 

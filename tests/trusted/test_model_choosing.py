@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from small_games import HALF, THIRD, array
 
+from exactbwr.core.errors import InputError
 from exactbwr.model.choosing import choices_to, is_row, named_choices, on_choices, read_mixture
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
 
 # The choices are numbered 0 and 1 at a, and 2 to 4 at b, whose first choice has the name "1".

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from small_games import HALF, vector
 
-from exactbwr.model import objectives as o
+from exactbwr.core import objectives as o
 from exactbwr.model.describing import question_of
 from exactbwr.model.game import Game
 from exactbwr.model.origin import Origin
@@ -19,8 +19,8 @@ GOAL = np.array([True, False])
     ("objective", "words"),
     [
         (o.MeanPayoff(), "the mean payoff"),
-        (o.Until(GOAL, GOAL), "the probability of reaching the targets"),
-        (o.Until(GOAL, GOAL, 2, 5, True), "the probability of not reaching the targets from step 2 by step 5"),
+        (o.Reach(GOAL, GOAL), "the probability of reaching the targets"),
+        (o.Reach(GOAL, GOAL, 2, 5, True), "the probability of not reaching the targets from step 2 by step 5"),
         (o.Total(GOAL), "the total reward until the targets, if any is reached"),
         (o.Total(GOAL & False), "the total reward"),
         (o.Discounted(vector([HALF, HALF])), "the total reward, discounted by 1/2"),

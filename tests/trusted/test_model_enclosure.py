@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from small_games import HALF, enclosing, is_frozen, pairs_of, sign, vector
 
-from exactbwr.model.enclosure import Enclosure
+from exactbwr.core.enclosure import Enclosure
 
 POINTS = [-2, -HALF, 0, HALF, 1, 3]
 INFINITE = [(math.inf, math.inf), (-math.inf, -math.inf)]

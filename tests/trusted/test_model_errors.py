@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from exactbwr.model.errors import InputError, located, quoted, within_nesting
+from exactbwr.core.errors import InputError
+from exactbwr.model.messages import located, quoted, within_nesting
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from small_games import HALF, THIRD, array, drawn_rows, game_of, is_frozen, rows_of, seeded, vector
 
-from exactbwr.model import objectives as o
-from exactbwr.model.arena import BLACK, RANDOM, WHITE, Arena
-from exactbwr.model.errors import InputError, UnsupportedError
+from exactbwr.core import objectives as o
+from exactbwr.core.arena import BLACK, RANDOM, WHITE, Arena
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.model.game import Game, as_mean_payoff, require_game
 from exactbwr.model.names import Listed
 from exactbwr.model.origin import Origin

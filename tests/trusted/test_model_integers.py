@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from small_games import array, seeded
 
-from exactbwr.model import integers as ints
+from exactbwr.core import integers as ints
 
 EDGES = [0, 1, 2, 6, 2**31, 2**32, 2**62 - 1, 2**62, 2**63 - 1, 2**63, 2**70]
 SIGNED = EDGES + [-edge for edge in EDGES[1:]]

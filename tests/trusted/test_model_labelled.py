@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from small_games import HALF, array, is_frozen, rows_of, vector
 
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.errors import UnsupportedError
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import UnsupportedError
+from exactbwr.core.objectives import Total
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards
-from exactbwr.model.objectives import Total
 
 GAME = Game.of(
     white={"a": [("a", 1), ("b", 2)]},

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from exactbwr.model import limits
+from exactbwr.core import limits
 
 STATED = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 import pytest
 from small_games import HALF, THIRD, drawn_rows, game_of, rows_of, seeded
 
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.errors import InputError
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import InputError
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing, as_call
 

@@ -6,9 +6,9 @@ import pytest
 from oracles import zielonka
 from small_games import HALF, arena_of, drawn_mask, drawn_rows, game_of, rows_of, seeded
 
-from exactbwr.model import limits, objectives as o
-from exactbwr.model.arena import BLACK, WHITE, Arena
-from exactbwr.model.errors import LimitError
+from exactbwr.core import limits, objectives as o
+from exactbwr.core.arena import BLACK, WHITE, Arena
+from exactbwr.core.errors import LimitError
 from exactbwr.model.game import Game
 from exactbwr.model.mean_payoff_form import mean_payoff_arena, parity_weights
 
@@ -23,7 +23,7 @@ def mean_payoffs(game):
 def test_a_probability_keeps_its_values():
     for rng in seeded("probability", 1 / 10):
         rows = drawn_rows(rng, most=3)
-        until = o.Until(drawn_mask(rng, len(rows), 0.7), drawn_mask(rng, len(rows), 0.3), is_negated=rng.random() < 0.5)
+        until = o.Reach(drawn_mask(rng, len(rows), 0.7), drawn_mask(rng, len(rows), 0.3), is_negated=rng.random() < 0.5)
         assert mean_payoffs(game_of(rows, until)) == brute_force.values(game_of(rows, until))
 
 
@@ -39,7 +39,7 @@ def test_the_sign_of_the_mean_payoff_gives_the_winner_of_a_parity_game():
 
 
 def test_each_choice_of_a_decided_position_becomes_one_loop():
-    arena = mean_payoff_arena(arena_of(ROWS), o.Until(BOTH, FIRST))
+    arena = mean_payoff_arena(arena_of(ROWS), o.Reach(BOTH, FIRST))
     assert rows_of(arena) == [(WHITE, [[(0, 1, 1)], [(0, 1, 1)]]), (BLACK, [[(0, 0, HALF), (1, 0, HALF)]])]
 
 
@@ -48,7 +48,7 @@ def test_a_mean_payoff_is_its_bare_arena():
     assert (type(arena), rows_of(arena)) == (Arena, ROWS)
 
 
-@pytest.mark.parametrize("objective", [o.Until(BOTH, FIRST, 1), o.Until(BOTH, FIRST, 0, 4), o.Total(FIRST)])
+@pytest.mark.parametrize("objective", [o.Reach(BOTH, FIRST, 1), o.Reach(BOTH, FIRST, 0, 4), o.Total(FIRST)])
 def test_other_objectives_have_no_such_form(objective):
     assert mean_payoff_arena(arena_of(ROWS), objective) is None
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from small_games import HALF, THIRD, choices_of, drawn_mask, drawn_rows, game_of, rows_of, seeded, vector
 
-from exactbwr.model import objectives as o
-from exactbwr.model.errors import InputError, UnsupportedError
+from exactbwr.core import objectives as o
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.model.game import Game
 from exactbwr.model.mixing import mixed
 

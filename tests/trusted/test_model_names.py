@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from small_games import array, is_frozen
 
-from exactbwr.model.errors import InputError
+from exactbwr.core.errors import InputError
 from exactbwr.model.names import Columns, Indices, Listed, Names, Naming, Valuations, Written, name_of, parse_valuation
 
 COLUMNS = Columns(3, {"x": array([1, 2, 2]), "done": np.array([False, False, True]), "n": array([5, 5, 5])}, True)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from flint import fmpq, fmpz
 
-from exactbwr.model import limits
-from exactbwr.model.errors import InputError
+from exactbwr.core import limits
+from exactbwr.core.errors import InputError
 from exactbwr.model.numbers import decimal_text, exact_text, extended, fraction, infinity_sign, integer, read, readable
 
 

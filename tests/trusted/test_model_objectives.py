@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 from small_games import HALF, THIRD, arena_of, is_frozen, vector
 
-from exactbwr.model import objectives as o
-from exactbwr.model.arena import BLACK, WHITE
-from exactbwr.model.errors import InputError
+from exactbwr.core import objectives as o
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.errors import InputError
 
 GOAL, STAY = np.array([True, False, False]), np.array([True, True, False])
 
 
 def different_objectives(shared=True):
     numbers, others = vector([HALF, THIRD, 0], shared), vector([HALF, THIRD, HALF], shared)
-    until = o.Until(STAY.copy(), GOAL.copy())
+    until = o.Reach(STAY.copy(), GOAL.copy())
     return [
         *(o.MeanPayoff(winner) for winner in (WHITE, BLACK)),
         *(kind(part) for kind in (o.TimeAverage, o.Discounted) for part in (numbers, others)),
@@ -43,7 +43,7 @@ def test_an_objective_cannot_be_changed():
 def test_defaults():
     assert o.MeanPayoff().zero_wins == WHITE
     assert o.RewardUntil(GOAL).missed == 1
-    assert o.Until(STAY, GOAL) == o.Until(STAY, GOAL, first=0, last=None, is_negated=False)
+    assert o.Reach(STAY, GOAL) == o.Reach(STAY, GOAL, first=0, last=None, is_negated=False)
 
 
 @pytest.mark.parametrize(
@@ -66,9 +66,9 @@ def test_only_numbers_by_choice_follow_the_choices_that_are_kept():
 @pytest.mark.parametrize(
     ("objective", "decided"),
     [
-        (o.Until(STAY, GOAL), [0, 2]),
-        (o.Until(STAY, GOAL, 0, 5), [0, 2]),
-        (o.Until(STAY, GOAL, 1), []),
+        (o.Reach(STAY, GOAL), [0, 2]),
+        (o.Reach(STAY, GOAL, 0, 5), [0, 2]),
+        (o.Reach(STAY, GOAL, 1), []),
         (o.Total(GOAL), [0]),
         (o.RewardUntil(GOAL), [0]),
         (o.RewardIfReached(GOAL), [0]),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from small_games import HALF, enclosing, exact
 
-from exactbwr.model.errors import InputError
+from exactbwr.core.errors import InputError
 from exactbwr.model.outcome import Outcome, parse_printed, printed_json, printed_text
 
 INF = math.inf

@@ -10,8 +10,9 @@ import pytest
 from flint import fmpq
 from small_games import HALF, NEAR_OVERFLOW, THIRD, array, drawn_mask, seeded, sign, vector
 
-from exactbwr.model.errors import InputError
-from exactbwr.model.rationals import Rationals, read_column
+from exactbwr.core.errors import InputError
+from exactbwr.core.rationals import Rationals
+from exactbwr.model.numbers import read_column
 
 PRIMES = [2**61 - 1, 2**31 - 1, 10**18 + 3, 10**18 + 9, 10**17 + 3, 10**16 + 61, 10**15 + 37]
 

@@ -1,6 +1,6 @@
 """Tables for a notebook."""
 
-from exactbwr.model.tables import ROWS, html_table
+from exactbwr.results.tables import ROWS, html_table
 
 
 def test_users_text_stays_text():

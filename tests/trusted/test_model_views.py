@@ -8,7 +8,7 @@ import pytest
 from small_games import HALF, array, vector
 
 from exactbwr.model.game import Game
-from exactbwr.model.views import ByPosition, Values, plain_data, strategies
+from exactbwr.results.views import ByPosition, Values, plain_data, strategies
 
 GAME = Game.of(white={"a": ["a", "b"]}, black={"b": ["a", "b"]}, random={"c": ["c"]})
 TWO_STATES = replace(GAME, naming=replace(GAME.naming, state_count=2, action_numbers=array([4, 5, 6, 7, 0])))

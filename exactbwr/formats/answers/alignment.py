@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import decided_positions
 from exactbwr.formats import files
 from exactbwr.formats.loading import read_exported
 from exactbwr.formats.models.explicit import read_states
 from exactbwr.formats.models.stormpy_models import labelled_model
 from exactbwr.model.answer import require_indexed
 from exactbwr.model.choosing import only_choice
-from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import Valuations, parse_tuple, valuation_name
-from exactbwr.model.objectives import decided_positions
 
 ASK_FOR_MODEL = "give the model as that tool exported it with --states (states= in Python)"
 _TOOLS = {"prism": "PRISM", "storm": "Storm", "exactbwr": "exactbwr"}

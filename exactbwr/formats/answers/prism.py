@@ -5,12 +5,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats.answers.alignment import Alignment, distribution
 from exactbwr.formats.models.explicit_tables import transitions, uncommented
-from exactbwr.model import integers as ints
 from exactbwr.model.answer import Answer
-from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
-from exactbwr.model.rationals import Rationals
+from exactbwr.model.messages import located, quoted
 
 _ENTRY = re.compile(r"(?:(\d{1,18})|(\([^()]*\)))\s*[=:]\s*(?:(\d{1,18})|([^\W\d]\w*|-|)|(\?))")
 _SHARE = r"\s*[\d.][\d.eE/-]*\s*:\s*\w+\s*"

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, WHITE, loop_arena
+from exactbwr.core.errors import InputError
+from exactbwr.core.objectives import Discounted
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
 from exactbwr.formats.answers import prism, storm
 from exactbwr.formats.answers.alignment import Alignment
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model import integers as ints
 from exactbwr.model.answer import NUMBERED, Answer
-from exactbwr.model.arena import BLACK, WHITE, loop_arena
-from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.objectives import Discounted
-from exactbwr.model.rationals import Rationals
-from exactbwr.model.views import extended_texts
+from exactbwr.model.messages import located, quoted
+from exactbwr.results.views import extended_texts
 
 
 def load_answer(source: Any, game: Game, *, states: Any = None) -> Answer:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.formats.answers.alignment import ASK_FOR_MODEL, Alignment
 from exactbwr.formats.files import require_keys
-from exactbwr.model import integers as ints
 from exactbwr.model.answer import Answer
-from exactbwr.model.errors import InputError, UnsupportedError, located
 from exactbwr.model.game import Game
+from exactbwr.model.messages import located
 from exactbwr.model.numbers import fraction
 
 _Chosen = tuple[int, int, str | None]  # a position, Storm's row, and its label

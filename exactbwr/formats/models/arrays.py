@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import decided_positions
 from exactbwr.formats.objective_json import with_discount
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
 from exactbwr.model.building import build_arena
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.mean_payoff_form import absorbing, mean_payoff_arena
 from exactbwr.model.mending import Mending, mending
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Naming
-from exactbwr.model.numbers import Number
-from exactbwr.model.objectives import decided_positions
-from exactbwr.model.rationals import read_column
+from exactbwr.model.numbers import Number, read_column
 
 LAYOUTS = ("pymdptoolbox", "quantecon", "chain")
 

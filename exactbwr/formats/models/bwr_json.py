@@ -10,12 +10,13 @@ from typing import Any, TypedDict
 import msgspec
 from msgspec import UNSET
 
+from exactbwr.core.arena import OWNER_CODES
+from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.objective_json import objective_from_json
-from exactbwr.model.arena import OWNER_CODES
-from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
+from exactbwr.model.messages import located, quoted
 
 _REQUIRED, _OPTIONAL = ("from", "to"), ("reward", "probability", "choice")
 

@@ -8,17 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.objectives import MeanPayoff
 from exactbwr.formats import files
 from exactbwr.formats.models.vertex_games import vertex_game
 from exactbwr.formats.objective_json import discounted_objective
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import BLACK, RANDOM, WHITE
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Listed
-from exactbwr.model.objectives import MeanPayoff
-from exactbwr.model.rationals import read_column
+from exactbwr.model.numbers import read_column
 
 _ID = r'"(?:[^"\\]|\\.)*+"|-?[\w.]++(?:(?<=\d[eE])[-+]\d+)?'
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//.*|/\*(?s:.*?)(?:\*/|\Z)|^#.*', re.MULTILINE)

@@ -7,17 +7,17 @@ from functools import cache, partial
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import WHITE, Arena
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import WHITE, Arena
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.building import build_arena
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure
 from exactbwr.model.mending import Mending, current_mending, snapped_rewards
 from exactbwr.model.names import Indices, Naming, Valuations
 from exactbwr.model.numbers import fraction
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals
 
 _NO_STATES = np.zeros(0, dtype=np.int64)
 _DOUBLE_DIGITS = 15

@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
 from exactbwr.formats.models.draft import Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError, UnsupportedError, quoted
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import Kind, LabelledModel, Rewards, RewardStructure, unsupported
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Written
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals
 
 _FIELDS = ("type", "value_type", "parameters", "placeholders", "reward_models", "nr_states", "nr_choices")
 _RATE_ERROR = Fraction(1, 10**5)  # between a state's exit rate and the sum of its rates, both rounded

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core.arena import RANDOM, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import Discounted, Objective, RewardUntil, Total
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats.models import table
 from exactbwr.formats.models.arrays import from_arrays
 from exactbwr.formats.objective_json import with_discount
-from exactbwr.model.arena import RANDOM, WHITE
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.listing import Listing
 from exactbwr.model.mending import FLOAT64_DIGITS, Mending, mending
 from exactbwr.model.numbers import Number, fraction
-from exactbwr.model.objectives import Discounted, Objective, RewardUntil, Total
-from exactbwr.model.rationals import Rationals
 
 
 def from_gymnasium(env: Any, discount: Number | None = None, *, snap: bool = True, normalize: bool = False) -> Game:

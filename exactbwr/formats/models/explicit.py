@@ -10,14 +10,15 @@ from typing import NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.formats import files
 from exactbwr.formats.models import explicit_tables as tables
 from exactbwr.formats.models.draft import Draft
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError, located, quoted
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import LabelledModel, Rewards, RewardStructure
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import Written
 
 T = TypeVar("T")

@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats.models.draft import Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model import integers as ints, limits
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import Kind, Players, unsupported
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals
 
 _RATED = "!"  # in the place of an action
 _KIND_BY_COUNTS = {2: "DTMC", 3: "MDP", 4: "POMDP"}

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from exactbwr.core.errors import InputError
 from exactbwr.formats.models.bwr_json import owner_code
-from exactbwr.model.errors import InputError, quoted
 from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.listing import Listing
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import name_of
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.formats import files
 from exactbwr.formats.models.vertex_games import vertex_game
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model.arena import BLACK, WHITE
 from exactbwr.model.building import build_arena
-from exactbwr.model.errors import InputError
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.names import Indices, Listed, Naming
 from exactbwr.model.origin import Origin
 

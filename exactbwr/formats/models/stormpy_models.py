@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats.models.draft import Draft
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure, unsupported
 from exactbwr.model.names import Columns
+from exactbwr.model.numbers import read_column
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals, read_column
 from exactbwr.runtime.progress import report
 
 

@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core.arena import RANDOM, WHITE
+from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.models.bwr_json import owner_code
-from exactbwr.model.arena import RANDOM, WHITE
-from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import name_of
 from exactbwr.model.numbers import fraction
 

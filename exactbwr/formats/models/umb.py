@@ -8,15 +8,17 @@ import numpy as np
 from umbi.umb import ExplicitUmb
 from umbi.umb.umb_to_tar import UmbDecoder
 
+from exactbwr.core import integers as ints
+from exactbwr.core.errors import ExactBWRError, InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
 from exactbwr.formats.models.draft import Draft
-from exactbwr.model import integers as ints
-from exactbwr.model.errors import ExactBWRError, InputError, quoted
-from exactbwr.model.integers import Array
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure, unsupported
+from exactbwr.model.messages import quoted
 from exactbwr.model.names import Columns
+from exactbwr.model.numbers import read_column
 from exactbwr.model.origin import Origin
-from exactbwr.model.rationals import Rationals, read_column
 
 
 def read(path: Path, format: str | None) -> LabelledModel:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from exactbwr.core import integers as ints
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats.objective_json import parity_objective
-from exactbwr.model import integers as ints
 from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.names import Names, Naming
-from exactbwr.model.rationals import Rationals
 
 
 def vertex_game(

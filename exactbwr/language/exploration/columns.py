@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.language.exploration import machine as m
 from exactbwr.language.exploration.compiler import Compiler
 from exactbwr.language.exploration.explorer import doubt_note
 from exactbwr.language.expressions import Expression
 from exactbwr.language.operators import Value
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import is_compiling
 
 _STRETCH = 1 << 14  # states at once, which keeps their columns in the cache

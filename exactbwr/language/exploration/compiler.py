@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core.integers import Array
 from exactbwr.language.exploration import machine as m
 from exactbwr.language.exploration.machine import Machine
 from exactbwr.language.expressions import (
@@ -18,8 +19,7 @@ from exactbwr.language.expressions import (
 )
 from exactbwr.language.operators import Undefined, Value
 from exactbwr.language.program import Assignment
-from exactbwr.model.errors import quoted
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import quoted
 
 Answerer = Callable[[Valuation], int | list[int]]  # a list is kept in the memo, and the answer is its place
 

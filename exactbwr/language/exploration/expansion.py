@@ -6,6 +6,7 @@ beginning of a state, so expanding one must be safe to repeat.
 
 from typing import NamedTuple
 
+from exactbwr.core.integers import Array
 from exactbwr.language.exploration.machine import (
     LOW,
     MASK,
@@ -24,7 +25,6 @@ from exactbwr.language.exploration.machine import (
     mixed,
     run,
 )
-from exactbwr.model.integers import Array
 from exactbwr.runtime.kernels import helper, kernel_in_place
 
 FULL = 10  # a further status: an array of `Space` needs more room

@@ -7,6 +7,11 @@ from typing import NoReturn
 
 import numpy as np
 
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.arena import WHITE, Arena
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration import expansion as x, machine as m
 from exactbwr.language.exploration.expansion import Space
 from exactbwr.language.exploration.initial import initial_valuations
@@ -14,12 +19,8 @@ from exactbwr.language.exploration.states import Layout, States
 from exactbwr.language.exploration.tables import Translation
 from exactbwr.language.expressions import Expression
 from exactbwr.language.program import Program, Synchronisation
-from exactbwr.model import integers as ints, limits
-from exactbwr.model.arena import WHITE, Arena
 from exactbwr.model.building import coprime_weights, rounding_notes
-from exactbwr.model.errors import InputError, LimitError, quoted
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.model.messages import quoted
 from exactbwr.runtime.kernels import is_compiling
 from exactbwr.runtime.progress import report
 

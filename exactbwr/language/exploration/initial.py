@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from exactbwr.core import limits
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.integers import Array
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.program import Program
-from exactbwr.model import limits
-from exactbwr.model.errors import InputError, LimitError, located
-from exactbwr.model.integers import Array
+from exactbwr.model.messages import located
 
 _MOST_TRIED = 1_000_000  # values, each put into a formula
 

@@ -6,7 +6,7 @@ may fail is a *question*: the machine looks its operands up in a memo, and stops
 
 from typing import NamedTuple
 
-from exactbwr.model.integers import Array
+from exactbwr.core.integers import Array
 from exactbwr.runtime.kernels import helper, kernel_in_place
 
 # An instruction is (operation, result, a, b), where the last three are registers unless said otherwise.

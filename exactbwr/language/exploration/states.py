@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from exactbwr.core.integers import Array
 from exactbwr.language.exploration.machine import LOW, MASK, SHIFT, WORD
 from exactbwr.language.expressions import Type
 from exactbwr.language.program import Program, Variable
-from exactbwr.model.integers import Array
 from exactbwr.model.names import Valuations, valuation_name
 
 _WORD_BITS = 62

@@ -7,16 +7,16 @@ from functools import partial
 
 import numpy as np
 
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration.compiler import Compiler
 from exactbwr.language.exploration.expansion import COMMANDS_PER_WORD, Tables
 from exactbwr.language.expressions import Expression, Valuation, evaluate
 from exactbwr.language.operators import COMPARISONS, MEANINGS, Undefined
 from exactbwr.language.program import Assignment, Branch, Command, Program, Synchronisation
 from exactbwr.model.building import rounding_misses
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array
 from exactbwr.model.numbers import readable
-from exactbwr.model.rationals import Rationals
 
 _MASKED_VALUES = 1024  # a variable with more has no masks
 _EVALUATED_VALUES = 64  # with more, only a comparison with a constant goes into them

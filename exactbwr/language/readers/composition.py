@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from lark import Token
 
+from exactbwr.core.errors import InputError
 from exactbwr.language.program import Command
 from exactbwr.language.syntax.models import System
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.messages import quoted
 
 
 class Behaviour(NamedTuple):

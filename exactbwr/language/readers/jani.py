@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import UNBOUNDED, Assignment, Branch, Command, Program, Synchronisation, Variable
@@ -15,8 +16,8 @@ from exactbwr.language.readers.jani_trees import property_of, tree_of
 from exactbwr.language.readers.prism import checked_variable
 from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.trees import Apply, Definition, Name, Tree
-from exactbwr.model.errors import InputError, UnsupportedError, located, quoted
 from exactbwr.model.labelled import Kind, unsupported
+from exactbwr.model.messages import located, quoted
 
 _TYPES = {"bool": Type.BOOL, "int": Type.INT, "real": Type.REAL}
 

@@ -5,14 +5,15 @@ from functools import partial
 from itertools import groupby, product
 from typing import Any
 
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import Assignment, Branch, Command, Earning, RewardItem, Synchronisation, Variable
 from exactbwr.language.readers.jani_scope import JaniScope
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.trees import Accumulated, Name
-from exactbwr.model.errors import InputError, UnsupportedError, quoted
 from exactbwr.model.labelled import Kind
+from exactbwr.model.messages import quoted
 
 
 class Transients:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
+from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.readers.jani_trees import tree_of
 from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.trees import Apply, Name, Quoted, Tree
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.messages import quoted
 
 Structured: TypeAlias = Expression | tuple["Structured", ...]  # an array is a tuple
 

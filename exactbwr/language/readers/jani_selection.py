@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from exactbwr.model.errors import InputError, LimitError
+from exactbwr.core.errors import InputError, LimitError
 
 _MOST_EDGES = 10_000  # that one edge may stand for
 

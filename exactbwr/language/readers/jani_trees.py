@@ -4,6 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.language.syntax.parsing import cases, joined, number
 from exactbwr.language.syntax.properties import Property, not_asked
 from exactbwr.language.syntax.trees import (
@@ -22,7 +23,7 @@ from exactbwr.language.syntax.trees import (
     Steps,
     Tree,
 )
-from exactbwr.model.errors import InputError, UnsupportedError, quoted
+from exactbwr.model.messages import quoted
 
 _BINARY = {"∨": "|", "∧": "&", "⇒": "=>", "≠": "!=", "≤": "<=", "≥": ">=", "%": "mod"}
 _BINARY |= {op: op for op in ("=", "<", ">", "+", "-", "*", "/", "pow", "log", "min", "max")}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
+from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import MACHINE_INTEGER, Expression, Type
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import (
@@ -21,8 +22,8 @@ from exactbwr.language.readers.composition import Behaviour, compose
 from exactbwr.language.scope import RenamedScope, Scope
 from exactbwr.language.syntax import models as text
 from exactbwr.language.syntax.trees import Definition, Name, Tree
-from exactbwr.model.errors import InputError, located, quoted
 from exactbwr.model.labelled import Kind
+from exactbwr.model.messages import located, quoted
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from exactbwr.core.errors import InputError
 from exactbwr.language.syntax.trees import (
     ASSOCIATIVE,
     BINDING,
@@ -20,7 +21,7 @@ from exactbwr.language.syntax.trees import (
     Tree,
 )
 from exactbwr.model import numbers
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.model.messages import quoted
 
 if TYPE_CHECKING:  # Lark is loaded only when there is text to parse
     from lark import Lark, Token

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.language.syntax.parsing import Expressions, parse, parser
 from exactbwr.language.syntax.trees import (
     TRUE,
@@ -20,7 +21,7 @@ from exactbwr.language.syntax.trees import (
     Steps,
     Tree,
 )
-from exactbwr.model.errors import InputError, UnsupportedError, quoted, within_nesting
+from exactbwr.model.messages import quoted, within_nesting
 
 if TYPE_CHECKING:
     from lark import Lark, Token

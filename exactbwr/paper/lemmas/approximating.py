@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.model.game import Game
 from exactbwr.paper import constants, schemes
 from exactbwr.paper.constants import Size, ceil_log2

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.core.errors import InputError
+from exactbwr.model.messages import quoted
 from exactbwr.paper.lemmas import approximating, errata, markov, notions, numeric, perturbing, steps, stronger
 from exactbwr.paper.lemmas.statement import Statement
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from exactbwr.model.errors import LimitError
+from exactbwr.core.errors import LimitError
 from exactbwr.model.game import Game
 from exactbwr.paper.lemmas.outcome import Outcome
 from exactbwr.paper.lemmas.search import search

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.rationals import Rationals
 from exactbwr.paper.constants import Size, ceil_log2
 from exactbwr.paper.lemmas.statement import Comparison, Draw, at_most, below, equal, statement
 from exactbwr.paper.lemmas.tools import (

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from exactbwr.model.errors import ExactBWRError, InputError
+from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.model.game import Game
 from exactbwr.paper.lemmas.outcome import Instance, Outcome
 from exactbwr.paper.lemmas.statement import Comparison, Draw, Statement

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactbwr.model.errors import InputError, quoted
+from exactbwr.core.errors import InputError
 from exactbwr.model.game import Game
+from exactbwr.model.messages import quoted
 from exactbwr.testing.shapes import Seeded, Shape
 
 SMALL_GAMES = Shape(max_positions=5, extreme=False)

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from exactbwr.model.arena import RANDOM
+from exactbwr.core.arena import RANDOM
 from exactbwr.model.game import Game
 from exactbwr.paper import constants, schemes
 from exactbwr.paper.constants import Size

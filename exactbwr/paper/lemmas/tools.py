@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.chains.analysis import Analysis
-from exactbwr.model.arena import BLACK, WHITE
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.integers import Array
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.paper.constants import Size
 from exactbwr.paper.lemmas.statement import Draw
 from exactbwr.paper.perturbation import corner_by, shifted

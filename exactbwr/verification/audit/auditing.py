@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from typing import Any
 
+from exactbwr.core.errors import InputError
 from exactbwr.formats.files import PathLike
 from exactbwr.formats.logs import read_log
-from exactbwr.model.errors import InputError, located
+from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number, fraction
 from exactbwr.runtime.workers import workers
 from exactbwr.verification.audit.constants import parse_ranges, under

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from exactbwr.core import limits
+from exactbwr.core.errors import InputError
 from exactbwr.formats.logs import Reported
-from exactbwr.model import limits
-from exactbwr.model.errors import InputError, located, quoted
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import exact_text, fraction
 
 

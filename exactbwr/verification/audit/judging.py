@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
+from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.formats.certificate_file import certificate_text
 from exactbwr.formats.files import PathLike
 from exactbwr.formats.logs import Reported
-from exactbwr.model.errors import ExactBWRError, InputError
 from exactbwr.model.labelled import Kind
 from exactbwr.questions.loading import load_for_log
 from exactbwr.questions.model import Model

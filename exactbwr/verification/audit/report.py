@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactbwr.model.numbers import decimal_text
-from exactbwr.model.tables import html_table
+from exactbwr.results.tables import html_table
 from exactbwr.verification.audit.rows import Row
 
 _SMALLEST, _LARGEST = 1e-17, 10.0  # the errors that the plot tells apart

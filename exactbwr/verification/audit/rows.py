@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+from exactbwr.core.enclosure import Extended
 from exactbwr.formats.logs import Reported
-from exactbwr.model.enclosure import Extended
 from exactbwr.model.numbers import decimal_text, exact_text
 from exactbwr.model.outcome import Outcome, Printed, ends, printed_json, printed_text
 from exactbwr.questions.results import ResultVerdict, Standard, apart

@@ -11,17 +11,17 @@ from functools import cached_property
 
 import numpy as np
 
-from exactbwr.certificates.problems import Potential, Sides, Stopping
+from exactbwr.certificates.problems import Potential, Sides, TotalReward
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import RANDOM, WHITE, Arena
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.attractors import Graph
-from exactbwr.model import integers as ints
-from exactbwr.model.arena import RANDOM, WHITE, Arena
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
 from exactbwr.solver.posedness import may_earn
 
 
-class Settled:
-    def __init__(self, problem: Stopping) -> None:
+class Qualitative:
+    def __init__(self, problem: TotalReward) -> None:
         self.problem, self.arena, self.graph = problem, problem.arena, Graph(problem.arena)
         arena = self.arena
         self.policy = arena.first_choices.copy()
@@ -35,11 +35,11 @@ class Settled:
         self.mover = -problem.gainer if problem.must_end else problem.gainer
 
         if problem.must_end:
-            self._settle_endless()
+            self._find_endless()
         else:
-            self._settle_worthless()
-            if problem.gainer != RANDOM and not self._settle_certain():
-                self._settle_unbounded()
+            self._find_worthless()
+            if problem.gainer != RANDOM and not self._find_certain():
+                self._find_unbounded()
         del self.graph  # it is large, and all later searches are in the open game
 
     def _close(self, positions: Array, policy: Array) -> None:
@@ -53,12 +53,12 @@ class Settled:
         self._close(is_infinite, policy)
         self.allowed &= ~self.graph.leading_to(is_infinite)
 
-    def _settle_endless(self) -> None:
+    def _find_endless(self) -> None:
         """Infinite wherever the mover cannot end the play with probability 1."""
         ending = self.graph.almost_sure(self.mover or WHITE, self.graph.leading_to(~self.is_open), self.allowed)
         self._close_infinite(ending.levels, ending.policy)
 
-    def _settle_worthless(self) -> None:
+    def _find_worthless(self) -> None:
         """0 wherever the gainer cannot make any reward possible."""
         if self.problem.gainer == RANDOM:
             self._close(self.is_open & ~may_earn(self.problem), self.policy)
@@ -66,7 +66,7 @@ class Settled:
             hopeful = self.graph.attractor(self.mover, self.problem.earns, self.allowed)
             self._close(self.is_open & ~hopeful.region, hopeful.policy)
 
-    def _settle_certain(self) -> bool:
+    def _find_certain(self) -> bool:
         """If there is just one reward, and it ends the play, then it is the sum wherever it can be made certain."""
         arena = self.arena
         earning = ((arena.rewards.num != 0) & self.allowed.repeat(ints.lengths(arena.move_starts))).nonzero()[0]
@@ -84,7 +84,7 @@ class Settled:
         self._close(certain.region, certain.policy)
         return True
 
-    def _settle_unbounded(self) -> None:
+    def _find_unbounded(self) -> None:
         """Infinite wherever the gainer can make it possible that rewards recur for ever."""
         graph, sources = self.graph, self.arena.choice_sources
         while True:
@@ -113,7 +113,7 @@ class Settled:
 
     @cached_property
     def open_game(self) -> Arena:
-        """The open positions in order, and then the end: one position for all that are settled."""
+        """The open positions in order, and then the end: one position for all that graph search decided."""
         arena, choices, count = self.arena, self._open_choices, int(self.is_open.sum())
         moves, move_starts = ints.segment_entries(arena.move_starts, choices)
         targets, rewards = arena.targets[moves], arena.rewards[moves]
@@ -192,7 +192,7 @@ class Settled:
         return values[self.open_positions + self.is_certain]
 
     def _ranks(self, open_policy: Array) -> Array:
-        """Steps of progress towards the settled positions. The open ones rank above all those."""
+        """Steps of progress towards the decided positions. The open ones rank above all those."""
         live = self.open_game.are_left(open_policy, (WHITE,) if self.mover else ())
         live[-1] = False  # the end's loop
         ranks = self.ranks.copy()

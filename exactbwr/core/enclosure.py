@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 Extended: TypeAlias = Fraction | float  # the only floats are the two infinities
 

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq
 
-from exactbwr.model import integers as ints, numbers
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array, Integers
+from exactbwr.core import integers as ints
+from exactbwr.core.integers import Array, Integers
 
 _FEW = 1000  # entries, for which a dictionary is faster than arrays
 
@@ -252,32 +251,3 @@ def _cheap_multiple(denominators: Iterable[int], mean_bits: int) -> int | None:
         if shared.bit_length() > 2 * mean_bits + 256:
             return None
     return shared
-
-
-def read_column(values: Sequence[Any] | Array, place: Callable[[int], str]) -> tuple[Rationals, Array]:
-    """Numbers as users write them, and which are decimals. An error begins with `place(index)`."""
-    distinct: Sequence[Any] | Array
-    if isinstance(values, np.ndarray) and values.dtype.kind == "i":
-        return Rationals(values.astype(np.int64)), np.zeros(len(values), dtype=bool)
-    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
-        distinct, which = np.unique(values, return_inverse=True)
-    elif set(map(type, values)) <= {str, int, bytes}:  # other types have equal members that mean different numbers
-        distinct = list(dict.fromkeys(values))
-        slots = {value: slot for slot, value in enumerate(distinct)}
-        which = np.fromiter(map(slots.__getitem__, values), dtype=np.int64, count=len(values))
-    else:
-        distinct, which = values, np.arange(len(values))
-    nums, dens, decimal = [], [], []
-    for slot, value in enumerate(distinct):
-        try:
-            num, den, is_decimal = numbers.read(value)
-        except InputError as error:
-            raise InputError(f"{place(int((which == slot).argmax()))}: {error}") from None
-        nums.append(num)
-        dens.append(den)
-        decimal.append(is_decimal)
-    if len(distinct) < len(which) and ints.magnitude(ints.integers(dens)).bit_length() > 256:
-        column = Rationals(ints.integers(nums), ints.integers(dens))[which].compact()  # weigh lengths by their use
-    else:
-        column = Rationals.of_pairs(nums, dens)[which]
-    return column, np.array(decimal, dtype=bool)[which]

@@ -1,30 +1,10 @@
-"""Every error that exactbwr raises on purpose."""
+"""The parts of an error's message: where the fault is, and what the user wrote."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 
-
-class ExactBWRError(Exception):
-    """The root of all errors."""
-
-
-class InputError(ExactBWRError, ValueError):
-    """A game, an answer or an argument is wrong. The message names the place and the cause."""
-
-    is_placed = False
-
-
-class UnsupportedError(InputError):
-    """The input is well formed, but describes something that exactbwr does not model."""
-
-
-class LimitError(ExactBWRError):
-    """The work asked for is past a limit, so there is no verdict."""
-
-
-class InternalError(ExactBWRError):
-    """exactbwr could not prove its own result, so there is no verdict."""
+from exactbwr.core.errors import InputError
 
 
 @contextmanager

@@ -16,9 +16,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from exactbwr.model import integers as ints
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core import integers as ints
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 WHITE, BLACK, RANDOM = 1, -1, 0  # a player's code is the sign of what they want
 OWNER_NAMES = {WHITE: "white", BLACK: "black", RANDOM: "random"}

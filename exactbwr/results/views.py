@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from exactbwr.model.arena import RANDOM
-from exactbwr.model.enclosure import Enclosure, Extended
+from exactbwr.core.arena import RANDOM
+from exactbwr.core.enclosure import Enclosure, Extended
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
-from exactbwr.model.integers import Array
 from exactbwr.model.numbers import exact_text, readable
-from exactbwr.model.rationals import Rationals
-from exactbwr.model.tables import ROWS, html_table
+from exactbwr.results.tables import ROWS, html_table
 
 T = TypeVar("T")
 

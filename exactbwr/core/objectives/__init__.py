@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from exactbwr.model.arena import WHITE, Arena
-from exactbwr.model.errors import InputError
-from exactbwr.model.integers import Array
-from exactbwr.model.rationals import Rationals
+from exactbwr.core.arena import WHITE, Arena
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Parity(_Compared):
 
 
 @dataclass(frozen=True, eq=False)
-class Until(_Compared):
+class Reach(_Compared):
     """1 if the play is in `goal` at some step from `first` to `last`, and in `stay` at all steps before; else 0.
 
     Negated, it pays 1 minus that. Rewards play no part.
@@ -108,7 +108,7 @@ class Horizon(_Compared):
 
 
 Objective: TypeAlias = (
-    MeanPayoff | TimeAverage | Parity | Until | Total | RewardUntil | RewardIfReached | Discounted | Horizon
+    MeanPayoff | TimeAverage | Parity | Reach | Total | RewardUntil | RewardIfReached | Discounted | Horizon
 )
 
 
@@ -126,7 +126,7 @@ def on_choices(objective: Objective, choices: Array) -> Objective:
 def decided_positions(objective: Objective, size: int) -> Array:
     """The positions at which the payoff is settled, so that their choices do not matter."""
     match objective:
-        case Until(stay, goal, first=0):
+        case Reach(stay, goal, first=0):
             return np.asarray(goal | ~stay)
         case Total(goal) | RewardUntil(goal) | RewardIfReached(goal):
             return goal

@@ -1,0 +1,23 @@
+"""Every error that exactbwr raises on purpose."""
+
+
+class ExactBWRError(Exception):
+    """The root of all errors."""
+
+
+class InputError(ExactBWRError, ValueError):
+    """A game, an answer or an argument is wrong. The message names the place and the cause."""
+
+    is_placed = False
+
+
+class UnsupportedError(InputError):
+    """The input is well formed, but describes something that exactbwr does not model."""
+
+
+class LimitError(ExactBWRError):
+    """The work asked for is past a limit, so there is no verdict."""
+
+
+class InternalError(ExactBWRError):
+    """exactbwr could not prove its own result, so there is no verdict."""
