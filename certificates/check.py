@@ -1,7 +1,8 @@
 """A second checker of exactbwr's certificates, for a referee to read: python3 check.py GAME.json CERTIFICATE.json
 
 It follows docs/certificates.md, needs only the standard library, and shares no code with exactbwr.
-It exits 0 if the certificate is valid, 1 if it is not, and 2 if a file cannot be read.
+It prints the whole claim that it checked, and nothing that it did not. It exits 0 if the certificate is valid, 1 if it
+is not, and 2 if a file cannot be read.
 
 A game is a list of positions, each an owner with a list of choices. Bounds on a number are a pair (low, high).
 """
@@ -9,17 +10,30 @@ A game is a list of positions, each an owner with a list of choices. Bounds on a
 import hashlib
 import json
 import sys
-from collections import namedtuple
+from collections import Counter, defaultdict, namedtuple
 from fractions import Fraction
 from math import ceil, floor, gcd, inf, lcm
 
 WHITE, BLACK, CHANCE = 1, -1, 0
 OWNERS = {"white": WHITE, "black": BLACK, "random": CHANCE}
 HELD = {"value": (), "lo": (WHITE,), "hi": (BLACK,), "payoff": (WHITE, BLACK)}
+NOTIONS = ("absolute", "relative", "absolute-equilibrium", "relative-equilibrium")
+OBJECTIVE_KEYS = {  # those that it must have, and those that it may
+    "mean-payoff": ("", "zero_wins"),
+    "time-average": ("durations", ""),
+    "parity": ("priorities", ""),
+    "reach": ("targets", "avoid first last negated"),
+    "total": ("", "targets"),
+    "reward-until": ("targets", "missed"),
+    "reward-if-reached": ("targets", ""),
+    "discounted": ("discount", ""),
+    "horizon": ("steps", "final"),
+}
 
 Position = namedtuple("Position", "owner choices")
 Choice = namedtuple("Choice", "moves scale")  # the scale is a duration or a discount
 Move = namedtuple("Move", "target reward chance")
+Proved = namedtuple("Proved", "question claim bounds answer")  # the last two have an entry for each position
 
 
 class Invalid(Exception):
@@ -31,18 +45,40 @@ def require(condition, cause):
         raise Invalid(cause)
 
 
+def require_keys(document, required, optional=""):
+    """Each is a text that lists some keys."""
+    require(isinstance(document, dict), "an object is expected")
+    for key in document:
+        require(key in f"{required} {optional}".split(), f"the key {key!r} is unknown")
+    for key in required.split():
+        require(key in document, f"the key {key!r} is missing")
+
+
 def number(text):
-    return {"inf": inf, "-inf": -inf}.get(text) or Fraction(str(text).replace(" ", ""))
+    return Fraction(str(text).replace(" ", ""))
+
+
+def extended(text):
+    return {"inf": inf, "-inf": -inf}.get(text) or number(text)
+
+
+def listed(entries, count):
+    require(isinstance(entries, list) and len(entries) == count, "a list has the wrong length")
+    return entries
 
 
 def numbers(entries, count):
-    require(len(entries) == count, "a list has the wrong length")
-    return [Fraction(entry) for entry in entries]
+    return [number(entry) for entry in listed(entries, count)]
 
 
 def naturals(entries, count):
-    require(len(entries) == count and all(type(n) is int and n >= 0 for n in entries), "a list is not of naturals")
+    require(all(type(n) is int and n >= 0 for n in listed(entries, count)), "a list is not of natural numbers")
     return entries
+
+
+def one_of(value, *options):
+    require(any(type(value) is type(option) and value == option for option in options), f"{value!r} is unknown")
+    return value
 
 
 def mean(choice, worth):
@@ -74,10 +110,12 @@ def negated(bounds):
 
 def read_game(document):
     """The game, and its objective with every key written out."""
+    require_keys(document, "positions moves", "start objective")
     index = {name: v for v, name in enumerate(document["positions"])}
     owners = [OWNERS[owner.strip().lower()] for owner in document["positions"].values()]
     groups = [{} for _ in owners]
     for place, move in enumerate(document["moves"]):
+        require_keys(move, "from to", "reward probability choice")
         v = index[move["from"]]
         key = None if owners[v] == CHANCE else place if move.get("choice") is None else move["choice"]
         reward, chance = number(move.get("reward", 0)), number(move.get("probability", 1))
@@ -101,25 +139,33 @@ def as_choice(moves):
 def read_objective(written, index, game):
     written = {"type": written} if isinstance(written, str) else written
     kind, choice_count = written["type"].strip().lower(), len(all_choices(game))
+    require_keys(written, "type " + OBJECTIVE_KEYS[kind][0], OBJECTIVE_KEYS[kind][1])
     targets, avoid = (sorted({index[name] for name in written.get(key, [])}) for key in ("targets", "avoid"))
-    signs = {m.reward > 0 for v, c in all_choices(game) for m in c.moves if m.reward and v not in targets}
+    playing = set(range(len(game))) - set(targets)
+    signs = {move.reward > 0 for v in playing for choice in game[v].choices for move in choice.moves if move.reward}
 
-    def listed(key, count):
+    def vector(key, count, least=-inf, most=inf):
         entries = written.get(key, 0)
-        return [str(number(entry)) for entry in (entries if isinstance(entries, list) else [entries] * count)]
+        entries = numbers(entries if isinstance(entries, list) else [entries] * count, count)
+        require(all(least <= entry <= most for entry in entries), f"{key} is out of range")
+        return list(map(str, entries))
 
-    steps = {"first": written.get("first", 0), "last": written.get("last"), "negated": written.get("negated", False)}
-    factors = listed("discount", choice_count)
+    first, last, steps = written.get("first", 0), written.get("last"), written.get("steps", 0)
+    naturals([first, steps, last or 0], 3)
+    require(last is None or last >= first, "the last step comes before the first")
+    is_negated = one_of(written.get("negated", False), False, True)
+    missed = one_of(written.get("missed") or ("-inf" if signs == {False} else "inf"), "inf", "-inf")
+    factors = vector("discount", choice_count, 0, 1)
     return {"type": kind} | {
-        "mean-payoff": {"zero_wins": written.get("zero_wins", "white")},
-        "time-average": {"durations": listed("durations", choice_count)},
-        "parity": {"priorities": list(map(int, listed("priorities", len(game))))},
-        "reach": {"targets": targets, "avoid": avoid, **steps},
+        "mean-payoff": {"zero_wins": one_of(written.get("zero_wins", "white"), "white", "black")},
+        "time-average": {"durations": vector("durations", choice_count, 0)},
+        "parity": {"priorities": list(map(int, vector("priorities", len(game), 0)))},
+        "reach": {"targets": targets, "avoid": avoid, "first": first, "last": last, "negated": is_negated},
         "total": {"targets": targets},
-        "reward-until": {"targets": targets, "missed": written.get("missed", "-inf" if signs == {False} else "inf")},
+        "reward-until": {"targets": targets, "missed": missed},
         "reward-if-reached": {"targets": targets},
         "discounted": {"discount": factors if len(set(factors)) > 1 else factors[0]},
-        "horizon": {"steps": written.get("steps"), "final": listed("final", len(game))},
+        "horizon": {"steps": steps, "final": vector("final", len(game))},
     }[kind]
 
 
@@ -143,11 +189,66 @@ def digest(game):
     return "sha256:" + hashlib.sha256(data).hexdigest()
 
 
+# The premises: every play must have a payoff
+
+
+def can_go_on(game, is_allowed):
+    """Whether the players can make sure that a play makes only allowed choices, for ever."""
+    left = {key: v for key, (v, choice) in enumerate(all_choices(game)) if is_allowed(v, choice)}
+    counts, entering = Counter(left.values()), defaultdict(list)
+    for key, (_, choice) in enumerate(all_choices(game)):
+        for move in choice.moves:
+            entering[move.target].append(key)
+    stuck = [v for v in range(len(game)) if not counts[v]]
+    for target in stuck:  # the list grows meanwhile
+        for v in [left.pop(key) for key in entering[target] if key in left]:
+            counts[v] -= 1
+            if not counts[v]:
+                stuck.append(v)
+    return bool(left)
+
+
+def may_earn(game, final):
+    """The positions from which some play earns a reward."""
+    found, sources = set(), defaultdict(set)
+    for v, choice in all_choices(game):
+        for move in () if v in final else choice.moves:
+            sources[move.target].add(v)
+            if move.reward:
+                found.add(v)
+    unvisited = list(found)
+    while unvisited:
+        new = sources[unvisited.pop()] - found
+        found |= new
+        unvisited += new
+    return found
+
+
+def require_premises(game, objective):
+    kind, final = objective["type"], set(objective.get("targets", ()))
+    if kind == "parity":
+        require(all(len(choice.moves) == 1 for _, choice in all_choices(game)), "a parity game has no chance")
+    if kind == "time-average":
+        require(not can_go_on(game, lambda v, choice: choice.scale == 0), "a play can go on without time passing")
+    if kind == "discounted":
+        game, final = with_stops(game), {len(game)}
+    if kind in ("total", "discounted") and gainer_of(game, final) is None:
+        earning = may_earn(game, final)
+        require(not can_go_on(game, lambda v, choice: v in earning), "the signs are mixed, and a play need not end")
+    if kind == "reward-until":
+        missed = 1 if objective["missed"] == "inf" else -1
+        has_costs = any(move.reward < 0 for v, choice in all_choices(game) if v not in final for move in choice.moves)
+        if gainer_of(game, final, missed) is None or (missed > 0 and has_costs):
+            require(
+                not can_go_on(game, lambda v, choice: v not in final), "the signs are mixed, and a play need not end"
+            )
+
+
 # The rules
 
 
 def sides(proof):
-    require(set(proof) in ({"both"}, {"lower", "upper"}), "a proof needs both, or lower and upper")
+    require_keys(proof, "both" if "both" in proof else "lower upper")
     return [(WHITE, proof.get("both") or proof["lower"]), (BLACK, proof.get("both") or proof["upper"])]
 
 
@@ -160,6 +261,7 @@ def live_choices(game, player, bound):
 def average(game, proof):
     gains = []
     for player, bound in sides(proof):
+        require_keys(bound, "strategy gain bias")
         g, h = numbers(bound["gain"], len(game)), numbers(bound["bias"], len(game))
         for v, choice in live_choices(game, player, bound):
             drift = player * (sum(move.chance * g[move.target] for move in choice.moves) - g[v])
@@ -179,6 +281,7 @@ def gainer_of(game, final, missed=0):
 def total(game, final, proof, missed=0):
     gainer, bounds = gainer_of(game, final, missed), []
     for player, bound in sides(proof):
+        require_keys(bound, "strategy values ranks levels")
         x = numbers(bound["values"], len(game))
         ranks, levels = naturals(bound["ranks"], len(game)), naturals(bound["levels"], len(game))
         for v, choice in live_choices(game, player, bound):
@@ -217,10 +320,10 @@ def require_sum_rules(v, choice, player, gainer, must_end, x, ranks, levels):
 
 
 def induction(game, steps, last, fixed, proof):
-    require(set(proof) == {"places"}, "an induction needs its places")
+    require_keys(proof, "places")
     places = proof["places"]
     require(places is not None or all(low == high for low, high in last), "an exact induction needs exact payoffs")
-    require(places is None or places >= 0, "the places are negative")
+    require(places is None or (type(places) is int and 0 <= places <= 10**6), "the places are out of range")
 
     def run(x, rounding):
         def rounded(value):
@@ -254,9 +357,7 @@ def values_of(game, objective, proofs):
         last = [(payoff, payoff) for payoff in map(number, objective["final"])]
         return induction(game, objective["steps"], last, {}, next(proofs))
     if kind == "discounted":
-        end = len(game)
-        stopping = [Position(owner, [discounted(choice, end) for choice in choices]) for owner, choices in game]
-        return total([*stopping, Position(CHANCE, [Choice([Move(end, 0, 1)], 1)])], {end}, next(proofs))[:end]
+        return total(with_stops(game), {len(game)}, next(proofs))[:-1]
     if kind == "reach":
         return reach(game, objective, proofs)
     return if_reached(game, targets, proofs)
@@ -291,6 +392,13 @@ def mean_payoff(game, proof):
     entering = with_moves(game, lambda v, move: move._replace(reward=paid.get(move.target, 0)))
     require(gainer_of(entering, paid) is not None, "the signs are mixed")
     return [(a + paid.get(v, 0), b + paid.get(v, 0)) for v, (a, b) in enumerate(total(entering, paid, proof))]
+
+
+def with_stops(game):
+    """A discounted game as a sum, with one more position at which it ends."""
+    end = len(game)
+    stopping = [Position(owner, [discounted(choice, end) for choice in choices]) for owner, choices in game]
+    return [*stopping, Position(CHANCE, [Choice([Move(end, 0, 1)], 1)])]
 
 
 def discounted(choice, end):
@@ -370,16 +478,34 @@ def counting(game, final, enough, c, s):
 # Verdicts
 
 
+def read_answer(game, objective, written):
+    """Each part as a list with an entry for each position. For a mixture or Q-values that entry is a row."""
+    require_keys(written, "", "white black values lower upper winners mixture q_values")
+    answer = {}
+    for key, part in written.items():
+        if key in ("white", "black"):
+            answer[key] = naturals(part, len(game))
+            require(all(i < len(choices) for i, (_, choices) in zip(part, game, strict=True)), "a choice is unknown")
+        elif key == "winners":
+            answer[key] = [one_of(entry, "white", "black", None) for entry in listed(part, len(game))]
+        elif key in ("values", "lower", "upper"):
+            answer[key] = [None if entry is None else extended(entry) for entry in listed(part, len(game))]
+        else:
+            entries = (None if entry is None else extended(entry) for entry in listed(part, len(all_choices(game))))
+            answer[key] = [[next(entries) for _ in choices] for _, choices in game]
+    for row in answer.get("mixture", ()):
+        require(min(row) >= 0 and sum(row) == 1 and objective["type"] != "parity", "the mixture is none")
+    return answer
+
+
 def held(game, objective, answer, players):
     """The game in which these players follow the answer."""
-    shares, smaller = iter(map(Fraction, answer.get("mixture", ()))), []
+    smaller = []
     for v, (owner, choices) in enumerate(game):
-        own = [next(shares) for _ in choices] if "mixture" in answer else None
-        if owner in players and own is None:
-            choices = [dict(enumerate(choices))[answer["white" if owner == WHITE else "black"][v]]]
+        if owner in players and "mixture" in answer:
+            choices = [mixed(list(zip(answer["mixture"][v], choices, strict=True)), objective["type"] == "discounted")]
         elif owner in players:
-            require(min(own) >= 0 and sum(own) == 1 and objective["type"] != "parity", "the mixture is none")
-            choices = [mixed(list(zip(own, choices, strict=True)), objective["type"] == "discounted")]
+            choices = [choices[answer["white" if owner == WHITE else "black"][v]]]
         smaller.append(Position(owner, choices))
     return smaller
 
@@ -413,34 +539,42 @@ def at_most(excess, epsilon=0, unit=(1, 1)):
     return excess[1] <= epsilon * least, excess[0] <= epsilon * most
 
 
-def choice_value(v, choice, objective, values):
-    kind, targets = objective["type"], objective.get("targets", [])
-    is_unbounded = kind == "reach" and (objective["first"], objective["last"]) == (0, None)
-    require(is_unbounded or kind in ("total", "reward-until", "discounted"), "this objective has no Q-values")
-    if v in targets or v in objective.get("avoid", ()):
+def choice_value(v, choice, objective, values, decided):
+    if v in decided:
         return values[v]
+    earned = 0 if objective["type"] == "reach" else mean(choice, lambda move: move.reward)
+    if choice.scale == 0:  # nothing that follows counts, even if it is infinite
+        return earned, earned
     for move in choice.moves:
         if abs(values[move.target][0]) == inf:
             return values[move.target]
-    earned = 0 if kind == "reach" else mean(choice, lambda move: move.reward)
     return [earned + choice.scale * sum(m.chance * values[m.target][end] for m in choice.moves) for end in (0, 1)]
 
 
-def inequalities(game, objective, claim, known, same):
-    answer, epsilon, notion = claim["answer"], Fraction(claim["epsilon"]), claim["notion"]
+def require_defined(game, objective, notion, answer):
+    if "q_values" in answer:
+        is_unbounded = objective["type"] == "reach" and (objective["first"], objective["last"]) == (0, None)
+        require(is_unbounded or objective["type"] in ("total", "reward-until", "discounted"), "it has no Q-values")
+    if answer.keys() & {"white", "black"} and "winners" not in answer:
+        payoffs = [move.reward for _, choice in all_choices(game) for move in choice.moves]
+        payoffs += map(number, objective.get("final", ()))
+        may_be_negative = min(payoffs) < 0 or objective["type"] == "parity"
+        require(not (notion.startswith("relative") and may_be_negative), "this notion needs rewards >= 0")
+        require(answer.keys() >= {"white", "black"} or "equilibrium" not in notion, "it needs both strategies")
+
+
+def inequalities(game, objective, answer, scope, notion, epsilon, known):
+    """For each, whether it is certain, and whether it is possible."""
     centre, is_relative = "payoff" if notion.endswith("equilibrium") else "value", notion.startswith("relative")
-    scope = range(len(game)) if claim["start"] is None else naturals([claim["start"]], 1)
+    same, decided = stand_ins(game, answer), {*objective.get("targets", ()), *objective.get("avoid", ())}
+
+    def exact(claimed):
+        require(claimed is not None, "the answer does not cover its scope")
+        return claimed, claimed
 
     def near(claimed, value):
-        return at_most(absolute(difference([number(claimed)] * 2, value)), epsilon, value if is_relative else (1, 1))
+        return at_most(absolute(difference(exact(claimed), value)), epsilon, value if is_relative else (1, 1))
 
-    if ("white" in answer or "black" in answer) and "winners" not in answer:
-        rewards = [m.reward for _, c in all_choices(game) for m in c.moves] + list(
-            map(number, objective.get("final", ()))
-        )
-        require(
-            centre in same and not (is_relative and (min(rewards) < 0 or objective["type"] == "parity")), "no notion"
-        )
     for v in scope:
         at = {name: known[stand_in][v] for name, stand_in in same.items()}
         for left, right in () if "winners" in answer else (("hi", centre), (centre, "lo")):
@@ -449,18 +583,29 @@ def inequalities(game, objective, claim, known, same):
         if "values" in answer:
             yield near(answer["values"][v], at["value"])
         if "lower" in answer:
-            yield at_most(difference([number(answer["lower"][v])] * 2, at["value"]))
+            yield at_most(difference(exact(answer["lower"][v]), at["value"]))
         if "upper" in answer:
-            yield at_most(difference(at["value"], [number(answer["upper"][v])] * 2))
+            yield at_most(difference(at["value"], exact(answer["upper"][v])))
         if "winners" in answer:
-            winner = {"white": WHITE, "black": BLACK}[answer["winners"][v]]
+            winner = OWNERS[one_of(answer["winners"][v], "white", "black")]
             wins_at_zero = OWNERS[objective.get("zero_wins", "white")] == winner
             for name in at.keys() & {"value", "lo" if winner == WHITE else "hi"}:
                 worst, best = sorted(winner * end for end in at[name])
                 yield worst > 0 or (worst == 0 and wins_at_zero), best > 0 or (best == 0 and wins_at_zero)
-    for (v, choice), claimed in zip(all_choices(game), answer.get("q_values", ()), strict="q_values" in answer):
-        if v in scope and game[v].owner != CHANCE:
-            yield near(claimed, choice_value(v, choice, objective, known["value"]))
+        if "q_values" in answer and game[v].owner != CHANCE:
+            for claimed, choice in zip(answer["q_values"][v], game[v].choices, strict=True):
+                yield near(claimed, choice_value(v, choice, objective, known["value"], decided))
+
+
+def judged_at(v, position, answer, scope):
+    """What the answer says of one position, as far as that is judged."""
+    judged = {key: answer[key][v] for key in ("values", "lower", "upper", "winners") if key in answer and v in scope}
+    if "q_values" in answer and v in scope and position.owner != CHANCE:
+        judged["q_values"] = answer["q_values"][v]
+    player = "white" if position.owner == WHITE else "black"
+    if len(position.choices) > 1 and player in answer:
+        judged |= {"mixture": answer["mixture"][v]} if "mixture" in answer else {"choice": answer[player][v]}
+    return judged
 
 
 def stand_ins(game, answer):
@@ -475,6 +620,7 @@ def in_held_game(game, answer, name, proof):
     converted = {}
     for player, bound in sides(proof):
         require("gain" in bound, "version 1 has only averages")
+        list(live_choices(game, player, bound))  # it names only choices that are there
         strategy = list(bound["strategy"])
         for v in (v for v, (owner, _) in enumerate(game) if owner in HELD[name]):
             claimed = answer["white" if game[v].owner == WHITE else "black"][v]
@@ -484,79 +630,149 @@ def in_held_game(game, answer, name, proof):
     return converted
 
 
-def check_stationary(game, claim, proof):
-    size = len(game)
-    require(all(len(choices) == 1 for _, choices in game), "it is no chain")
-    claimed, shares = numbers(claim["claimed"], size), numbers(proof["shares"], size)
-    ranks, classes = naturals(proof["ranks"], size), proof["classes"]
+def read_tolerance(claim, *notions):
+    require(number(claim["epsilon"]) >= 0, "epsilon is negative")
+    return one_of(claim["notion"], *notions), number(claim["epsilon"])
+
+
+def stationary_shares(game, claimed, proof):
+    """The stationary distribution that gives each closed class the mass that `claimed` puts on it."""
+    require_keys(proof, "shares classes ranks")
+    size, classes = len(game), proof["classes"]
+    shares, ranks = numbers(proof["shares"], size), naturals(proof["ranks"], size)
+    require(all(type(own) is int for own in listed(classes, size)), "a class is not a number")
     anchors = sorted(classes[v] for v in range(size) if ranks[v] == 0)
     require(anchors == list(range(len(anchors))) and set(classes) <= {-1, *anchors}, "the classes lack their anchors")
     inflow, sums, masses = [0] * size, dict.fromkeys(anchors, 0), dict.fromkeys(anchors, 0)
     for v, choice in all_choices(game):
+        descends = any(ranks[move.target] < ranks[v] for move in choice.moves)
+        require(descends or ranks[v] == 0, f"position {v} does not descend")
         require(
-            ranks[v] == 0 or any(ranks[m.target] < ranks[v] for m in choice.moves), f"position {v} does not descend"
+            shares[v] == 0 if classes[v] == -1 else shares[v] > 0, "a share is positive only in a class, and always"
         )
         for move in choice.moves:
             require(classes[v] in (-1, classes[move.target]), "a class is not closed")
             inflow[move.target] += shares[v] * move.chance
-        require(classes[v] >= 0 or shares[v] == 0, "a share lies outside the classes")
         if classes[v] >= 0:
             sums[classes[v]] += shares[v]
             masses[classes[v]] += max(claimed[v], 0)
     require(inflow == shares and set(sums.values()) == {1}, "the shares are not stationary")
     masses = masses if any(masses.values()) else sums
-    truth = [share * masses.get(own, 0) / sum(masses.values()) for share, own in zip(shares, classes, strict=True)]
-    units = truth if claim["notion"] == "relative" else [1] * size
-    errors = (abs(a - b) - Fraction(claim["epsilon"]) * unit for a, b, unit in zip(claimed, truth, units, strict=True))
-    require(claim["holds"] is (max(errors) <= 0), "the proof does not give the stated outcome")
+    total_mass = sum(masses.values())
+    return [share * masses.get(own, 0) / total_mass for share, own in zip(shares, classes, strict=True)]
+
+
+def check_stationary(game, objective, certificate):
+    require_keys(certificate, "format version game claim stationary")
+    require_keys(claim := certificate["claim"], "type claimed notion epsilon holds")
+    require(certificate["version"] == 2 and claim["type"] == "stationary", "the claim is of no known type")
+    require(certificate["game"] == digest(game), "it is for another game")
+    require(len(all_choices(game)) == len(game) and objective["type"] != "time-average", "it is no discrete chain")
+    notion, epsilon = read_tolerance(claim, "absolute", "relative")
+    claimed = numbers(claim["claimed"], len(game))
+    truth = stationary_shares(game, claimed, certificate["stationary"])
+    units = truth if notion == "relative" else [1] * len(game)
+    holds = all(abs(a - b) <= epsilon * unit for a, b, unit in zip(claimed, truth, units, strict=True))
+    require(claim["holds"] is holds, "the proof does not give the stated outcome")
+    stated = {"type": "stationary", "holds": holds, "notion": notion, "epsilon": str(epsilon)}
+    bounds = [(share, share) for share in truth]
+    return Proved({"type": "stationary distribution"}, stated, bounds, [{"share": share} for share in claimed])
+
+
+def proved_quantities(game, objective, answer, certificate):
+    require(set(certificate["proofs"]) == set(stand_ins(game, answer).values()), "it has not just the proofs needed")
+    known = {}
+    for name, proofs in certificate["proofs"].items():
+        proofs = [in_held_game(game, answer, name, proofs)] if certificate["version"] == 1 else proofs
+        unused = iter(listed(proofs, len(proofs)))
+        known[name] = values_of(held(game, objective, answer, HELD[name]), objective, unused)
+        require(not list(unused), "a proof is left over")
+    return known
+
+
+def check_verdict(game, objective, certificate):
+    """The claim as it was checked, the bounds on the values, and the answer that was judged."""
+    require_keys(claim := certificate["claim"], "type notion epsilon start holds answer")
+    notion, epsilon = read_tolerance(claim, *NOTIONS)
+    answer = read_answer(game, objective, claim["answer"])
+    require(certificate["version"] == 2 or not answer.keys() & {"mixture", "q_values"}, "this answer needs version 2")
+    require_defined(game, objective, notion, answer)
+    start = one_of(claim["start"], None, *range(len(game)))
+    scope = range(len(game)) if start is None else [start]
+    judged = [judged_at(v, position, answer, scope) for v, position in enumerate(game)]
+    require(any(judged), "the answer claims nothing")
+    known = proved_quantities(game, objective, answer, certificate)
+    found = list(inequalities(game, objective, answer, scope, notion, epsilon, known))
+    outcomes = {True: all(certain for certain, _ in found), False: not all(possible for _, possible in found)}
+    require(outcomes[one_of(claim["holds"], True, False)], "the proofs do not give the stated outcome")
+    stated = {"type": "verdict", "holds": claim["holds"], "notion": notion, "epsilon": str(epsilon), "start": start}
+    return stated, known["value"], judged
 
 
 def check(game_document, certificate):
-    """The proven bounds on each position's value. Raises Invalid, or another error if the certificate is malformed."""
-    (game, objective), claim = read_game(game_document), certificate["claim"]
-    require(certificate["format"] == "exactbwr-certificate" and certificate["version"] in (1, 2), "an unknown format")
-    is_first_version, answer = certificate["version"] == 1, claim.get("answer", {})
-    if is_first_version and objective["type"] != "mean-payoff":
+    """What is proved. Raises Invalid, or another error if a file is malformed."""
+    game, objective = read_game(game_document)
+    require(certificate["format"] == "exactbwr-certificate", "this is no certificate")
+    version = one_of(certificate["version"], 1, 2)
+    if "stationary" in certificate:
+        return check_stationary(game, objective, certificate)
+    require_keys(certificate, "format version game claim proofs" + " objective" * (version == 2), "question notes")
+    require_premises(game, objective)
+    question = objective
+    if version == 1 and objective["type"] != "mean-payoff":
         game, objective = as_mean_payoff(game, objective), {"type": "mean-payoff"}
     require(certificate["game"] == digest(game), "it is for another game")
-    if claim["type"] == "stationary":
-        require(objective["type"] != "time-average", "the chain is in continuous time")
-        return check_stationary(game, claim, certificate["stationary"])
-    require(is_first_version or certificate["objective"] == objective, "it is for another objective")
-    same, known = stand_ins(game, answer), {}
-    require(set(certificate["proofs"]) == set(same.values()), "it has not exactly the proofs that are needed")
-    for name, proofs in certificate["proofs"].items():
-        proofs = iter([in_held_game(game, answer, name, proofs)] if is_first_version else proofs)
-        known[name] = values_of(held(game, objective, answer, HELD[name]), objective, proofs)
-        require(next(proofs, None) is None, "a proof is left over")
-    require(claim["type"] in (("verdict",) if answer else ("values", "bounds")), "the claim is of no known type")
-    if claim["type"] == "values":
-        exactly(known["value"])
-    if claim["type"] == "verdict":
-        require(claim["notion"].removesuffix("-equilibrium") in ("absolute", "relative"), "the notion is unknown")
-        require(Fraction(claim["epsilon"]) >= 0, "epsilon is negative")
-        found = list(inequalities(game, objective, claim, known, same))
-        outcomes = {True: all(certain for certain, _ in found), False: not all(possible for _, possible in found)}
-        require(isinstance(claim["holds"], bool) and outcomes[claim["holds"]], "the proofs do not give the outcome")
-    return known["value"]
+    require(version == 1 or certificate["objective"] == objective, "it is for another objective")
+    kind = one_of(certificate["claim"]["type"], "values", "bounds", "verdict")
+    if kind == "verdict":
+        return Proved(question, *check_verdict(game, objective, certificate))
+    require_keys(certificate["claim"], "type")
+    bounds = proved_quantities(game, objective, {}, certificate)["value"]
+    if kind == "values":
+        exactly(bounds)
+    return Proved(question, {"type": kind}, bounds, [{} for _ in game])
+
+
+# The command
+
+
+def without_repeats(pairs):
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated in one object")
+    return dict(pairs)
+
+
+def read_json(path):
+    with open(path, encoding="utf-8-sig") as file:
+        return json.load(file, parse_float=Fraction, object_pairs_hook=without_repeats)
+
+
+def show(proved, names):
+    question, claim = dict(proved.question), dict(proved.claim)
+    for key in question.keys() & {"targets", "avoid"}:
+        question[key] = [names[v] for v in question[key]]
+    if "start" in claim:
+        claim["start"] = None if claim["start"] is None else names[claim["start"]]
+    print("VALID:", claim)
+    print("The question:", question)
+    for name, (low, high), judged in zip(names, proved.bounds, proved.answer, strict=True):
+        value = low if low == high else f"from {low} to {high}"
+        print(f"{name!r}: {value}" + (f", and the answer has {json.dumps(judged, default=str)}" if judged else ""))
 
 
 def main(game_path, certificate_path):
     sys.set_int_max_str_digits(0)
     try:
-        with open(game_path, encoding="utf-8-sig") as first, open(certificate_path, encoding="utf-8-sig") as second:
-            game, certificate = (json.load(file, parse_float=Fraction) for file in (first, second))
-    except (OSError, ValueError) as error:
+        game, certificate = read_json(game_path), read_json(certificate_path)
+    except (OSError, ValueError, RecursionError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     try:
-        bounds = check(game, certificate)
+        proved = check(game, certificate)
     except (Invalid, LookupError, TypeError, ValueError, AttributeError, ArithmeticError, StopIteration) as error:
         print(f"INVALID: {error!s}" if isinstance(error, Invalid) else f"INVALID: it is malformed ({error!r})")
         return 1
-    print("VALID:", {key: part for key, part in certificate["claim"].items() if key not in ("answer", "claimed")})
-    for name, (low, high) in zip(game["positions"], bounds or (), strict=False):
-        print(f"{name!r}: {low}" if low == high else f"{name!r}: from {low} to {high}")
+    show(proved, list(game["positions"]))
     return 0
 
 

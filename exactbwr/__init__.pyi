@@ -1,6 +1,6 @@
 from . import testing as testing
-from .certificates.certificate import Certificate as Certificate, Check as Check
 from .chains.analysis import Analysis as Analysis
+from .core.certificate import Certificate as Certificate
 from .core.errors import (
     ExactBWRError as ExactBWRError,
     InputError as InputError,
@@ -9,7 +9,8 @@ from .core.errors import (
     UnsupportedError as UnsupportedError,
 )
 from .formats.answers.reading import load_answer as load_answer
-from .formats.certificate_file import check as check, save_certificate as save_certificate
+from .formats.certificates.checking import check as check
+from .formats.certificates.writing import save_certificate as save_certificate
 from .formats.drawing import draw as draw
 from .formats.loading import save as save
 from .formats.models.arrays import from_arrays as from_arrays, to_arrays as to_arrays
@@ -27,10 +28,12 @@ from .paper.perturbation import delta as delta, perturb as perturb
 from .paper.schemes import approximate as approximate
 from .questions.loading import from_stormpy as from_stormpy, load as load, load_model as load_model
 from .questions.model import Model as Model
-from .questions.results import Result as Result
+from .results.check import Check as Check
+from .results.result import Result as Result
+from .results.solution import Solution as Solution
+from .results.verdict import Verdict as Verdict
 from .runtime.progress import on_progress as on_progress
-from .solver.solution import Solution as Solution
 from .solver.solving import solve as solve
+from .verification.analyzing import analyze as analyze
 from .verification.audit.auditing import audit as audit
-from .verification.verdict import Verdict as Verdict
-from .verification.verifying import analyze as analyze, verify as verify
+from .verification.verifying import verify as verify

@@ -11,14 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from exactbwr.certificates.induction import induce
-from exactbwr.certificates.problems import Average, Induction, Problem, TotalReward
-from exactbwr.certificates.reductions import reduce
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, WHITE, Arena
 from exactbwr.core.enclosure import Enclosure, Extended
 from exactbwr.core.errors import InternalError, LimitError
 from exactbwr.core.integers import lengths
+from exactbwr.core.problems import Problem
+from exactbwr.core.problems.average import Average
+from exactbwr.core.problems.induction import Induction, InductionProof
+from exactbwr.core.problems.total_reward import TotalReward
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
 
@@ -46,7 +47,7 @@ def require_enumerable(arena: Arena) -> None:
 
 def enumerate_values(game: Game) -> Enclosure:
     """The exact values. Raises LimitError if there are too many strategies."""
-    return reduce(game, _enumerated)
+    return game.objective.values(game, _enumerated)
 
 
 def require_agreement(enumerated: Enclosure, solved: Enclosure) -> None:
@@ -57,7 +58,7 @@ def require_agreement(enumerated: Enclosure, solved: Enclosure) -> None:
 def _enumerated(problem: Problem, *, exactly: bool = False) -> Enclosure:
     """max over White of min over Black of the payoff, position by position."""
     if isinstance(problem, Induction):  # its strategies are not positional
-        return induce(problem, None)
+        return problem.proved(InductionProof())
     arena = problem.arena
     require_enumerable(arena)
     rows = _rows(problem)

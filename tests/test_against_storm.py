@@ -27,7 +27,7 @@ def storms(stormpy, path, constants):
 
 
 def assert_same_build(stormpy, path, constants=""):
-    ours, theirs = exactbwr.load_model(path, constants=constants)._space.model, storms(stormpy, path, constants)
+    ours, theirs = exactbwr.load_model(path, constants=constants)._builds.whole.model, storms(stormpy, path, constants)
     assert ours.kind is theirs.kind
     assert ours.arena.digest == theirs.arena.digest
     assert np.array_equal(ours.deadlocks, theirs.deadlocks)

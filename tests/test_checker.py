@@ -13,17 +13,28 @@ from hypothesis import given, strategies as st
 
 import exactbwr
 from exactbwr import Certificate, Game
-from exactbwr.certificates import signs as arithmetic
-from exactbwr.certificates.problems import GainBias, Sides
 from exactbwr.core import integers as ints
+from exactbwr.core.problems import drifts as arithmetic
+from exactbwr.core.problems.average import GainBias
+from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
-from exactbwr.formats.certificate_file import to_document
+from exactbwr.formats.certificates.writing import to_document
 from exactbwr.testing import games
 
 
 def both_sides(lower, upper):
     return [Sides(lower, upper)]
+
+
+def certificate_of(game, kind, proofs):
+    return Certificate(kind, digest=game.digest, objective=game.objective_json(), proofs=proofs)
+
+
+def in_version_1(document):
+    """Only where no held player has a choice other than the first."""
+    proofs = {name: steps[0] for name, steps in document["proofs"].items()}
+    return {key: part for key, part in document.items() if key != "objective"} | {"version": 1, "proofs": proofs}
 
 
 small_games = games(bwr=False, max_positions=4)
@@ -33,16 +44,16 @@ small_games = games(bwr=False, max_positions=4)
 def test_a_strangers_checker_accepts_our_certificates(game):
     document = to_document(exactbwr.solve(game).certificate)
     assert document["game"] == oracles.digest(game)
-    assert oracles.obeys_the_rules(game, document["proofs"]["value"])
+    assert oracles.obeys_the_rules(game, document["proofs"]["value"][0])
     assert exactbwr.check(game, json.loads(json.dumps(document))).claim["type"] == "values"
 
 
 @given(small_games, st.data())
 def test_altered_certificates_never_prove_a_false_bound(game, data):
     document = to_document(exactbwr.solve(game).certificate)
-    both = document["proofs"]["value"]["both"]
+    both = document["proofs"]["value"][0]["both"]
     proof = data.draw(st.sampled_from([{"both": both}, {"lower": both, "upper": copy.deepcopy(both)}]))
-    document["proofs"]["value"], document["claim"]["type"] = proof, "bounds"
+    document["proofs"]["value"], document["claim"]["type"] = [proof], "bounds"
     for _ in range(data.draw(st.integers(1, 3))):
         bound, key = proof[data.draw(st.sampled_from(list(proof)))], data.draw(st.sampled_from(list(both)))
         where = data.draw(st.sampled_from([range(game.size), *([v] for v in range(game.size))]))
@@ -106,7 +117,7 @@ def test_sums_do_not_wrap(values, starts):
 def test_a_product_that_would_wrap_to_zero_is_caught():
     game = Game.of(random={"a": [("a", -(2**62), "4/5"), ("a", 0, "1/5")]})
     bound = GainBias(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
-    assert not exactbwr.check(game, Certificate(game, "values", {"value": both_sides(bound, bound)}))
+    assert not exactbwr.check(game, certificate_of(game, "values", {"value": both_sides(bound, bound)}))
 
 
 def test_every_batch_is_checked(monkeypatch):
@@ -115,8 +126,8 @@ def test_every_batch_is_checked(monkeypatch):
     for wrong in range(5):
         bound = GainBias(np.zeros(5, int), Rationals((np.arange(5) == wrong) * 1), Rationals.full(5, 0))
         assert (
-            f"position '{wrong}'"
-            in exactbwr.check(game, Certificate(game, "values", {"value": both_sides(bound, bound)})).reason
+            f"state '{wrong}'"
+            in exactbwr.check(game, certificate_of(game, "values", {"value": both_sides(bound, bound)})).reason
         )
 
 
@@ -127,7 +138,7 @@ def altered(document, path, value):
     document = parent = copy.deepcopy(document)
     *keys, last = path.split(".")
     for key in keys:
-        parent = parent[key]
+        parent = parent[int(key) if key.isdigit() else key]
     parent[last] = value
     return document
 
@@ -135,12 +146,12 @@ def altered(document, path, value):
 @pytest.mark.parametrize(
     ("path", "value", "reason"),
     [
-        ("proofs.value.both.gain", ["3", "2"], "position 'a', choice 1: the lower bound on value breaks rule (a)"),
-        ("proofs.value.both.gain", ["1", "1"], "position 'a', choice 1: the upper bound on value breaks rule (b)"),
-        ("proofs.value.both.strategy", [2, 0], "position 'a': a strategy names no choice"),
-        ("proofs.value.both.strategy", [1, -1], "position 'b': a strategy names no choice"),
-        ("proofs.value.both.bias", ["0"], "one rational for each"),
-        ("proofs.value.both.bias", ["0", "1/-1"], "not a finite number"),
+        ("proofs.value.0.both.gain", ["3", "2"], "position 'a', choice 1: the lower bound on value breaks rule (a)"),
+        ("proofs.value.0.both.gain", ["1", "1"], "position 'a', choice 1: the upper bound on value breaks rule (b)"),
+        ("proofs.value.0.both.strategy", [2, 0], "position 'a': a strategy names no choice"),
+        ("proofs.value.0.both.strategy", [1, -1], "position 'b': a strategy names no choice"),
+        ("proofs.value.0.both.bias", ["0"], "one rational for each"),
+        ("proofs.value.0.both.bias", ["0", "1/-1"], "not a finite number"),
         ("proofs", {}, "'value' is missing"),
         ("game", "sha256:0", "another game"),
         ("claim.type", "anything", "must be values"),
@@ -153,10 +164,10 @@ def test_a_rejection_says_why(path, value, reason):
 def test_bounds_that_differ_are_not_values():
     lower = exactbwr.solve(GAME).steps[0].proof.lower
     proofs = {"value": both_sides(lower, replace(lower, gain=lower.gain + 1))}
-    assert exactbwr.check(GAME, Certificate(GAME, "bounds", proofs)).upper["a"] == 3
-    assert "bounds differ" in exactbwr.check(GAME, Certificate(GAME, "values", proofs)).reason
+    assert exactbwr.check(GAME, certificate_of(GAME, "bounds", proofs)).upper["a"] == 3
+    assert "bounds differ" in exactbwr.check(GAME, certificate_of(GAME, "values", proofs)).reason
     at_one = {"value": both_sides(lower, replace(lower, gain=lower.gain + np.array([1, 0])))}
-    assert "'a': the bounds differ" in exactbwr.check(GAME, Certificate(GAME, "values", at_one)).reason
+    assert "'a': the bounds differ" in exactbwr.check(GAME, certificate_of(GAME, "values", at_one)).reason
 
 
 @pytest.mark.parametrize(
@@ -172,7 +183,7 @@ def test_bounds_that_differ_are_not_values():
 def test_malformed_objects_are_rejected_on_either_side(change):
     bound = exactbwr.solve(GAME).steps[0].proof.lower
     for proof in (both_sides(bound, replace(bound, **change)), both_sides(replace(bound, **change), bound)):
-        assert "does not have one" in exactbwr.check(GAME, Certificate(GAME, "bounds", {"value": proof})).reason
+        assert "does not have one" in exactbwr.check(GAME, certificate_of(GAME, "bounds", {"value": proof})).reason
 
 
 def test_a_certificate_is_for_one_game():
@@ -202,7 +213,7 @@ def test_the_outcome_of_a_verdict_is_derived_anew(path, value):
 
 
 def test_a_best_reply_must_face_the_claimed_strategy():
-    document = to_document(exactbwr.verify(GAME, {"strategies": {"a": 0}}).certificate)
+    document = in_version_1(to_document(exactbwr.verify(GAME, {"strategies": {"a": 0}}).certificate))
     forged = altered(altered(document, "proofs.lo", document["proofs"]["value"]), "claim.holds", True)
     assert "keeps the claimed choice" in exactbwr.check(GAME, forged).reason
     del forged["proofs"]["lo"]
@@ -211,11 +222,11 @@ def test_a_best_reply_must_face_the_claimed_strategy():
 
 def test_each_side_of_a_reply_must_keep_the_claimed_strategy():
     """White's claimed loop earns 1, but a lower bound of 2 on lo would follow from the better move."""
-    document = to_document(exactbwr.verify(GAME, {"strategies": {"a": 0}}).certificate)
+    document = in_version_1(to_document(exactbwr.verify(GAME, {"strategies": {"a": 0}}).certificate))
     best = document["proofs"]["value"]["both"]
     sides = {"lower": best, "upper": best | {"strategy": [0, 0]}}
     forged = altered(altered(document, "proofs.lo", sides), "claim.holds", True)
-    assert "lower bound on lo breaks the rule that a bound player" in exactbwr.check(GAME, forged).reason
+    assert "lower bound on lo breaks the rule that a held player" in exactbwr.check(GAME, forged).reason
 
 
 @pytest.mark.parametrize("key", ["winners", "lower", "upper"])
@@ -239,20 +250,20 @@ def test_only_a_constant_gain_is_spared_rule_a(gain):
     game = Game.of(random={"a": ["b"], "b": [("b", 1)]})
     lower = GainBias(np.zeros(2, int), gain, Rationals(np.array([-9, 0])))
     proof = both_sides(lower, exactbwr.solve(game).steps[0].proof.lower)
-    assert "rule (a)" in exactbwr.check(game, Certificate(game, "bounds", {"value": proof})).reason
+    assert "rule (a)" in exactbwr.check(game, certificate_of(game, "bounds", {"value": proof})).reason
 
 
 def test_each_side_is_held_to_rule_a_with_its_own_gain():
     game = Game.of(random={"a": ["b"], "b": [("b", 1)]})
     upper = GainBias(np.zeros(2, int), Rationals(np.array([0, 1])), Rationals(np.array([9, 0])))
     proofs = {"value": both_sides(exactbwr.solve(game).steps[0].proof.lower, upper)}
-    assert "upper bound on value breaks rule (a)" in exactbwr.check(game, Certificate(game, "bounds", proofs)).reason
+    assert "upper bound on value breaks rule (a)" in exactbwr.check(game, certificate_of(game, "bounds", proofs)).reason
 
 
 def test_a_bound_for_both_sides_faces_the_choices_that_white_passed_over():
     game = Game.of(white={"a": [("a", 0), ("a", 1)]})
     bound = GainBias(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
-    reason = exactbwr.check(game, Certificate(game, "values", {"value": both_sides(bound, bound)})).reason
+    reason = exactbwr.check(game, certificate_of(game, "values", {"value": both_sides(bound, bound)})).reason
     assert "choice 1: the upper bound on value breaks rule (b)" in reason
 
 

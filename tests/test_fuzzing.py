@@ -15,7 +15,7 @@ from test_tables import TABLE
 
 import exactbwr
 from exactbwr import ExactBWRError
-from exactbwr.formats.certificate_file import certificate_text
+from exactbwr.formats.certificates.writing import certificate_text
 
 ROUNDS = 2 * settings().max_examples
 JSON = (ROOT / "examples/licence.json").read_text()

@@ -24,9 +24,9 @@ from exactbwr.chains.arithmetic import Exact
 from exactbwr.core import objectives as o
 from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
-from exactbwr.formats.certificate_file import to_document
+from exactbwr.formats.certificates.writing import to_document
+from exactbwr.graphs.premises import require_premises
 from exactbwr.solver.iteration import iterate
-from exactbwr.solver.posedness import require_well_posed
 from exactbwr.solver.tuning import TUNING
 from exactbwr.testing.sketches import Place, Step, to_game
 
@@ -88,7 +88,7 @@ def seeded(kind, count=COUNT):
         game = arena(rng, rewards)
         game = replace(game, objective=objective(rng, game))
         try:
-            require_well_posed(game)
+            require_premises(game)
         except UnsupportedError:
             continue
         count -= 1
@@ -127,10 +127,8 @@ def test_verdicts_on_strategies_agree_with_the_definition(kind):
         replies = [brute_force.values(held(game, policy, player)) for player in (1, -1)]
         verdict = exactbwr.verify(game, {"strategies": (policy - game.first_choices).tolist()})
         assert verdict.holds == (replies[0] == replies[1] == truth)
-        assert (
-            exactbwr.check(game, json.loads(json.dumps(to_document(verdict.certificate)))).claim["holds"]
-            == verdict.holds
-        )
+        proved = exactbwr.check(game, json.loads(json.dumps(to_document(verdict.certificate)))).claim
+        assert proved["holds"] == verdict.holds if game.players else proved["type"] == "values"
         if not verdict.holds:
             assert verdict.witness.to_json()["player"] in ("white", "black")
             assert verdict.witness.change or exactbwr.solve(game).needs_memory

@@ -18,7 +18,7 @@ from test_objectives import every_objective, seeded
 import exactbwr
 from exactbwr import Game, InputError
 from exactbwr.core import objectives
-from exactbwr.formats.certificate_file import to_document
+from exactbwr.formats.certificates.writing import to_document
 
 MACHINE = ROOT / "examples/machine.csv"
 WEATHER = np.array([[0.9, 0.1], [0.5, 0.5]])
@@ -195,7 +195,8 @@ def test_a_mixture_is_worth_what_drawing_the_choice_first_is(kind):
         verdict = exactbwr.verify(game, {"strategies": rows}, exact=True)
         payoffs = verdict.solutions.get("payoff") or list(verdict.solutions.values())[-1]
         assert list(payoffs.values.values()) == brute_force.mixed_values(game, list(rows.values()))
-        assert exactbwr.check(game, to_document(verdict.certificate)).claim["holds"] == verdict.holds
+        proved = exactbwr.check(game, to_document(verdict.certificate)).claim
+        assert proved["holds"] == verdict.holds if game.players else proved["type"] == "values"
         assert verdict.holds or verdict.witness.lines()
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import exactbwr
 from exactbwr import InputError, UnsupportedError
-from exactbwr.formats.certificate_file import to_document
+from exactbwr.formats.certificates.writing import to_document
 from exactbwr.language import building
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import parse_property

@@ -16,10 +16,10 @@ from conftest import ROOT
 from test_objectives import COUNT, GAINS, MIXED, arena, every_objective, forged, seeded, some
 
 import exactbwr
-from exactbwr.certificates.claims import NOTIONS
 from exactbwr.core import objectives as o
+from exactbwr.core.claims import NOTIONS
 from exactbwr.core.rationals import Rationals
-from exactbwr.formats.certificate_file import to_document
+from exactbwr.formats.certificates.writing import to_document
 from exactbwr.solver.tuning import TUNING
 
 SCRIPT = ROOT / "certificates/check.py"
@@ -35,12 +35,12 @@ def agreed(game, document):
     """The first checker's result, if the second has the same."""
     first = exactbwr.check(game, document)
     try:
-        bounds = second.check(exactbwr.to_json(game), document)
+        bounds = second.check(exactbwr.to_json(game), document).bounds
     except (second.Invalid, LookupError, ValueError, TypeError, StopIteration):
         assert not first, document
         return first
     assert first, (first.reason, document)
-    assert bounds is None or bounds == list(zip(first.lower.values(), first.upper.values(), strict=True))
+    assert first.lower is None or bounds == list(zip(first.lower.values(), first.upper.values(), strict=True))
     return first
 
 
@@ -108,6 +108,8 @@ def test_true_and_forged_verdicts(kind):
             document = to_document(exactbwr.verify(game, any_answer(game, rng), **how).certificate)
         except exactbwr.InputError:
             continue
+        if document["claim"]["type"] != "verdict":
+            continue
         outcomes.add(agreed(game, document).claim["holds"])
         for key, options in (("holds", (True, False)), ("epsilon", ("0", "1/8", "3")), ("notion", NOTIONS)):
             changed = copy.deepcopy(document)
@@ -138,7 +140,7 @@ def test_a_bundle_checks_with_the_standard_library_alone(cli, tmp_path):
     for words in commands:
         assert subprocess.run([sys.executable, "-I", "-S", *words], cwd=folder, capture_output=True).returncode == 0
     proof = json.loads((path := folder / commands[0][2]).read_text())
-    proof["proofs"]["value"]["both"]["gain"] = ["3"] * 5
+    proof["proofs"]["value"][0]["both"]["gain"] = ["3"] * 5
     path.write_text(json.dumps(proof))
     assert subprocess.run([sys.executable, *commands[0]], cwd=folder, capture_output=True).returncode == 1
     assert cli("bundle", *model, "paper").status == 2

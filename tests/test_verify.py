@@ -10,11 +10,12 @@ from hypothesis import given, strategies as st
 
 import exactbwr
 from exactbwr import Game, InputError, verify
-from exactbwr.certificates.claims import NOTIONS, judge
+from exactbwr.core.claims import NOTIONS
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.rationals import Rationals
+from exactbwr.core.verdict import judge_answer
 from exactbwr.enumeration import enumerate_values
-from exactbwr.formats.certificate_file import to_document
+from exactbwr.formats.certificates.writing import to_document
 from exactbwr.solver.tuning import TUNING
 from exactbwr.testing import games
 
@@ -56,7 +57,10 @@ def test_the_least_epsilon_is_the_least(game, data):
         for epsilon in tries:
             verdict = verify(game, answer, start=start, notion=notion, epsilon=epsilon)
             assert verdict.holds == all(satisfies(notion, epsilon, *row) for row in rows) == (epsilon >= least[notion])
-            assert exactbwr.check(game, to_document(verdict.certificate)).claim["holds"] == verdict.holds
+            assert (
+                not game.players
+                or exactbwr.check(game, to_document(verdict.certificate)).claim["holds"] == verdict.holds
+            )
 
 
 @given(small_games, st.sampled_from(NOTIONS), st.data())
@@ -88,10 +92,10 @@ def test_wide_enclosures_never_give_a_wrong_verdict(game, notion, data):
         low, high = (Rationals.of(Fraction(data.draw(small)) for _ in game.names) for _ in "lh")
         return Enclosure.between(gain - low, gain + high)
 
-    judgement = judge(game, exact.claim, {name: widened(s.values.vector) for name, s in exact.solutions.items()})
+    judgement = judge_answer(game, exact.claim, {name: widened(s.values.vector) for name, s in exact.solutions.items()})
     assert judgement.holds in (None, exact.holds)
     for measure, least in exact.least_epsilon.items():
-        assert least is None or judgement.least_epsilon[measure][0] <= least <= judgement.least_epsilon[measure][1]
+        assert least is None or judgement.errors[measure][0] <= least <= judgement.errors[measure][1]
 
 
 @given(small_games)
@@ -206,7 +210,8 @@ def test_winners_under_bounds(low, high, winner, holds):
     game = Game.of(white={"a": [("a", 0)]})
     claim = replace(verify(game, {"winners": {"a": "white"}}).claim, winners=np.array([winner]))
     assert (
-        judge(game, claim, {"value": Enclosure.between(Rationals.full(1, low), Rationals.full(1, high))}).holds is holds
+        judge_answer(game, claim, {"value": Enclosure.between(Rationals.full(1, low), Rationals.full(1, high))}).holds
+        is holds
     )
 
 
@@ -215,7 +220,7 @@ def test_a_claimed_bound_inside_the_enclosure_is_open(claimed, holds):
     game = Game.of(white={"a": [("a", 0)]})
     for key, sign in (("lower", 1), ("upper", -1)):
         enclosure = Enclosure.between(*(Rationals.full(1, end) for end in sorted((0, sign))))
-        assert judge(game, verify(game, {key: {"a": sign * claimed}}).claim, {"value": enclosure}).holds is holds
+        assert judge_answer(game, verify(game, {key: {"a": sign * claimed}}).claim, {"value": enclosure}).holds is holds
 
 
 def test_enumeration_says_at_once_that_there_are_too_many():

@@ -10,11 +10,11 @@ from exactbwr.cli import options
 from exactbwr.cli.terminal import plain, say, working
 from exactbwr.core.errors import InputError
 from exactbwr.formats import files
-from exactbwr.formats.certificate_file import certificate_text
+from exactbwr.formats.certificates.writing import certificate_text
 from exactbwr.formats.writing import json_text
-from exactbwr.model.describing import question_of
-from exactbwr.questions.model import Model, Prop
-from exactbwr.questions.results import Result
+from exactbwr.questions.catalogue import Prop
+from exactbwr.questions.model import Model
+from exactbwr.results.result import Result
 from exactbwr.testing.corpus import FOLDER
 
 _INTRODUCTION = """# Certified results
@@ -65,5 +65,5 @@ def _section(number: int, result: Result, folder: Path, contents: dict[Path, str
         game, proof = (f"{number}.{part}.{kind}.json" for kind in ("game", "certificate"))
         contents[folder / game] = json_text(solution.game)
         contents[folder / proof] = certificate_text(solution.certificate)
-        lines += [f"    # {plain(question_of(solution.game))}", f"    python3 check.py {game} {proof}"]
+        lines += [f"    # {plain(solution.game.question_text)}", f"    python3 check.py {game} {proof}"]
     return "\n".join([*lines, *(f"    # note: {plain(note)}" for note in result.notes), ""])

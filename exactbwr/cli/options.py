@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from exactbwr.certificates.claims import NOTIONS
 from exactbwr.cli.terminal import working
+from exactbwr.core.claims import NOTIONS
 from exactbwr.formats.loading import FORMATS
 from exactbwr.questions.loading import load_model
 from exactbwr.questions.model import Model
@@ -37,7 +37,8 @@ def _model_options(file: Callable[[Command], Command], several: bool) -> Callabl
             "--prop",
             metavar="TEXT",
             multiple=several,
-            help="""A property such as 'Pmax=? [F "goal"]', or the name of one.""" + " It may be repeated." * several,
+            help="""A property such as 'Pmax=? [F "goal"]', or the name or number of one."""
+            + " It may be repeated." * several,
         ),
         props,
         constants,

@@ -12,10 +12,11 @@ from exactbwr.cli.terminal import say, say_json, say_notes, working
 from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.formats.files import make_folder, require_writable
 from exactbwr.language.syntax.printing import text_of
-from exactbwr.questions.model import Model, Prop
-from exactbwr.questions.results import Result
+from exactbwr.questions.catalogue import Prop
+from exactbwr.questions.model import Model
+from exactbwr.results.result import Result
+from exactbwr.results.solution import Solution
 from exactbwr.results.views import plain_data
-from exactbwr.solver.solution import Solution
 
 
 @click.command()
@@ -55,7 +56,7 @@ def _solve_several(
 ) -> int:
     """A question that is refused does not lose the others."""
     with working():
-        model.explore(asked if how["brief"] and not folder else ())
+        model.explore(asked, brief=how["brief"] and not folder)
     documents, status = list[dict[str, Any]](), 0
     for number, prop in enumerate(asked, 1):
         try:
@@ -81,7 +82,7 @@ def _solve_several(
 
 
 def _save(result: Result, path: Path) -> None:
-    from exactbwr.formats.certificate_file import save_certificate
+    from exactbwr.formats.certificates.writing import save_certificate
 
     save_certificate(result.certificate, path)
 

@@ -1,6 +1,6 @@
 """verify."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import click
@@ -8,18 +8,22 @@ import click
 import exactbwr
 from exactbwr.cli import options
 from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
+from exactbwr.core.errors import UndefinedObjective
 from exactbwr.formats.files import require_writable
 from exactbwr.model.messages import located
 from exactbwr.questions.model import Model
-from exactbwr.questions.results import ResultVerdict
-from exactbwr.verification.stationary import StationaryVerdict
-from exactbwr.verification.verdict import Verdict
+from exactbwr.results.printed import parse_outcome
+from exactbwr.results.verdict import Verdict
 
 
 @click.command()
 @options.reads_model()
 @click.argument("answer", required=False)
-@click.option("--value", metavar="X", help="Judge this one result instead of an ANSWER: a number, inf, true or false.")
+@click.option(
+    "--value",
+    metavar="X",
+    help="Judge this one result instead of an ANSWER: a number, inf, true, false, or a range [A,B].",
+)
 @click.option(
     "--epsilon", metavar="E", default="0", show_default=True, help="The error allowed, such as 1e-6 or 1/100."
 )
@@ -47,11 +51,10 @@ def verify(
     if certificate:
         require_writable(certificate)
     with working():
-        is_one_value = answer is None and how["value"] is not None and how["start"] is None
-        if is_one_value and not model.is_one_number(prop):
-            verdict: Verdict | ResultVerdict | StationaryVerdict = _on_result(model, prop, **how)
+        if answer is None and how["value"] is not None and how["start"] is None:
+            verdict = _on_result(model, prop, brief=not certificate, **how)
         else:
-            game = model.game(prop, brief=is_one_value and not certificate)
+            game = model.game(prop)
             claimed = None if answer is None else exactbwr.load_answer(answer, game, states=states)
             with located(answer) if answer else nullcontext():
                 verdict = exactbwr.verify(game, claimed, **how)
@@ -65,15 +68,22 @@ def verify(
 
 
 def _on_result(
-    model: Model, prop: str | None, value: str, epsilon: str, notion: str, method: str, exact: bool, start: None
-) -> ResultVerdict:
-    is_relative = notion.startswith("relative")
-    return model.verify(prop, value, epsilon=epsilon, relative=is_relative, exact=exact, method=method)
+    model: Model, prop: str | None, brief: bool, value: str, notion: str, start: None, **how: Any
+) -> Verdict:
+    """One game's value at its start is judged as a part of an answer, which gives a witness too."""
+    with located("--value"):
+        claimed = parse_outcome(value)
+    if not claimed.is_range and not claimed.is_boolean and model.is_one_number(prop):
+        with suppress(UndefinedObjective):  # it may be undefined only at states that do not matter to the result
+            game = model.game(prop, brief=brief)
+            number = value.partition("(")[0]  # without the decimal that `solve` prints beside a fraction
+            return exactbwr.verify(game, value=number, notion=notion, **how)
+    return model.verify(prop, value, relative=notion.startswith("relative"), **how)
 
 
-def _say_verdict(verdict: Verdict | ResultVerdict | StationaryVerdict) -> None:
+def _say_verdict(verdict: Verdict) -> None:
     say(*verdict.lines())
-    if isinstance(verdict, Verdict) and verdict.measures:
+    if verdict.measures:
         say("")
         say_table(["measure", "least epsilon"], verdict.measures)
     say_notes(verdict.notes)

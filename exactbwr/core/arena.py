@@ -8,7 +8,6 @@ of its choices by that number; a *strategy* counts the choices within each posit
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
@@ -46,6 +45,11 @@ class Arena:
         return self.owners, self.choice_starts, self.move_starts, self.targets, self.weights, self.rewards
 
     @property
+    def arena(self) -> Arena:
+        """Only these arrays, without what a subclass adds."""
+        return Arena(*self.arrays)
+
+    @property
     def size(self) -> int:
         """The number of positions."""
         return len(self.owners)
@@ -79,11 +83,6 @@ class Arena:
         return ints.segment_of(self.move_starts)
 
     @property
-    def random_choices(self) -> list[int]:
-        """The choices that have several moves."""
-        return (ints.lengths(self.move_starts) > 1).nonzero()[0].tolist()
-
-    @property
     def graph(self) -> tuple[Array, Array]:
         """Where each position's moves start, and their targets."""
         return self.move_starts[self.choice_starts], self.targets
@@ -103,7 +102,7 @@ class Arena:
         """Per choice."""
         if not self.has_chance:
             return self.rewards
-        return ((self.rewards * self.weights).sums(self.move_starts) / self.totals).reduced().compact()
+        return self.expectations(self.rewards).reduced().compact()
 
     @property
     def has_chance(self) -> bool:
@@ -126,18 +125,15 @@ class Arena:
             return Fraction(ints.magnitude(self.rewards.num), self.rewards.den)
         return abs(self.rewards).max()
 
-    @property
-    def is_bwr(self) -> bool:
-        """Whether each choice of a player is a single move."""
-        return not (self.owners[self.choice_sources[ints.lengths(self.move_starts) > 1]] != RANDOM).any()
-
     @cached_property
     def digest(self) -> str:
         """Identifies the arrays. docs/certificates.md specifies it."""
-        rewards, digest = self.rewards.reduced(), hashlib.sha256()
+        rewards = self.rewards.reduced()
+        digest = hashlib.sha256()
         for array in map(ints.integers, (*self.arrays[:-1], rewards.num, rewards.dens)):
             if ints.is_wide(array):
-                digest.update(f"x{len(array)}:{''.join(f'{entry:x},' for entry in array)}".encode())
+                hexadecimals = "".join(f"{entry:x}," for entry in array)
+                digest.update(f"x{len(array)}:{hexadecimals}".encode())
             else:
                 digest.update(f"i{len(array)}:".encode() + array.astype("<i8").tobytes())
         return "sha256:" + digest.hexdigest()
@@ -156,13 +152,14 @@ class Arena:
         """Per move, the entry of its position."""
         return entries.repeat(ints.lengths(self.graph[0]))
 
-    def are_alike(self, choices: Sequence[int]) -> bool:
-        """Whether these choices all have the same moves."""
+    def descends(self, ranks: Array) -> Array:
+        """Per choice, whether it has a successor of smaller rank than its own position."""
+        least_ahead = np.minimum.reduceat(ranks[self.targets], self.move_starts[:-1])
+        return np.asarray(least_ahead < ranks[self.choice_sources])
 
-        def moves(choice: int) -> list[tuple[int, int, Fraction]]:
-            return [(self.targets[m], self.weights[m], self.rewards.at(m)) for m in self.moves_of(choice)]
-
-        return all(moves(choice) == moves(choices[0]) for choice in choices[1:])
+    def expectations(self, per_move: Rationals) -> Rationals:
+        """Per choice, the expectation of a number that is given for each move."""
+        return (per_move * self.weights).sums(self.move_starts) / self.totals
 
     def keep_choices(self, choices: Array) -> Self:
         """With only these choices, given in ascending order and at least one per position."""
@@ -175,15 +172,6 @@ class Arena:
             weights=self.weights[moves],
             rewards=self.rewards[moves],
         )
-
-    def renumbered(self, order: Array) -> Arena:
-        """Position i is the former `order[i]`. Each choice lists its moves by ascending targets."""
-        choices, choice_starts = ints.segment_entries(self.choice_starts, order)
-        moves, move_starts = ints.segment_entries(self.move_starts, choices)
-        targets = order.argsort()[self.targets]
-        moves = moves[np.lexsort((targets[moves], ints.segment_of(move_starts)))]
-        shape = (choice_starts, move_starts, targets[moves])
-        return Arena(self.owners[order], *shape, self.weights[moves], self.rewards[moves])
 
     def are_left(self, policy: Array, held: tuple[int, ...]) -> Array:
         """Per choice, whether it remains when the `held` players follow `policy`."""
@@ -202,7 +190,7 @@ class Arena:
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
 
-def loop_arena(owners: Array, rewards: Rationals) -> Arena:
-    """Each position has one move, to itself."""
-    starts = np.arange(len(owners) + 1)
-    return Arena(owners, starts, starts, starts[:-1], np.ones(len(owners), dtype=np.int64), rewards)
+def coprime_weights(weights: Array, move_starts: Array) -> Array:
+    """Each choice's weights, divided by their greatest common divisor."""
+    common = np.gcd.reduceat(weights, move_starts[:-1])
+    return ints.integers(weights // common.repeat(ints.lengths(move_starts)))

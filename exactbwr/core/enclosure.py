@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
@@ -13,6 +15,15 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 
 Extended: TypeAlias = Fraction | float  # the only floats are the two infinities
+
+_RELATIONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,13 @@ class Enclosure:
     @staticmethod
     def between(low: Rationals, high: Rationals, infinite: Array | None = None) -> Enclosure:
         return Enclosure(low, high, Enclosure.exactly(low, infinite).infinite, low.equals(high))
+
+    @staticmethod
+    def of(numbers: Sequence[Extended]) -> Enclosure:
+        """Exactly these numbers."""
+        infinite = [(number > 0) - (number < 0) if isinstance(number, float) else 0 for number in numbers]
+        finite = [0 if isinstance(number, float) else number for number in numbers]
+        return Enclosure.exactly(Rationals.of(finite), np.array(infinite, dtype=np.int8))
 
     def __len__(self) -> int:
         return len(self.low)
@@ -78,3 +96,15 @@ class Enclosure:
     def signs(self) -> tuple[Array, Array]:
         """The least and the greatest sign that each entry may have."""
         return self.low.signs() + self.infinite, self.high.signs() + self.infinite
+
+    def compared(self, relation: str, threshold: Fraction | int = 0) -> tuple[Array, Array]:
+        """Where `x relation threshold` certainly holds, and where it may."""
+        least, most = self.minus(Enclosure.exactly(Rationals.full(len(self), threshold))).signs()
+        certainly, possibly = np.ones(len(self), dtype=bool), np.zeros(len(self), dtype=bool)
+        for sign in (-1, 0, 1):
+            may_have_sign = (least <= sign) & (sign <= most)
+            if _RELATIONS[relation](sign, 0):
+                possibly |= may_have_sign
+            else:
+                certainly &= ~may_have_sign
+        return certainly, possibly

@@ -15,6 +15,10 @@ class UnsupportedError(InputError):
     """The input is well formed, but describes something that exactbwr does not model."""
 
 
+class UndefinedObjective(UnsupportedError):
+    """Some play has no payoff, so the game has no values."""
+
+
 class LimitError(ExactBWRError):
     """The work asked for is past a limit, so there is no verdict."""
 

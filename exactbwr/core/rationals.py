@@ -99,7 +99,8 @@ class Rationals:
     def texts(self) -> list[str]:
         """The entries as `p/q` or `p`."""
         distinct, which = self.distinct()
-        return list(map(list(map(str, distinct.scalars())).__getitem__, which.tolist()))
+        texts = list(map(str, distinct.scalars()))
+        return list(map(texts.__getitem__, which.tolist()))
 
     def distinct(self) -> tuple[Rationals, Array]:
         """Each pair of numerator and denominator once, and which of those each entry is."""

@@ -9,7 +9,6 @@ import graphviz
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, RANDOM, WHITE
 from exactbwr.core.errors import InputError, LimitError
-from exactbwr.core.objectives import Reach, decided_positions
 from exactbwr.formats import files
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import decimal_text, exact_text
@@ -41,10 +40,9 @@ def draw(game: Game, verdict: Any = None) -> Any:
     if game.size > limits.DRAWN_POSITIONS or game.move_count > 10 * limits.DRAWN_POSITIONS:
         raise LimitError(f"a drawing takes at most {limits.DRAWN_POSITIONS} positions and ten times as many moves")
     solution, witness = solve(game), None if verdict is None else verdict.witness
-    witness = None if isinstance(witness, dict) else witness  # a stationary share refutes no move
     refuted = witness.choices[0] if witness and witness.choices else None
     legend = "white box: maximiser    black box: minimiser    oval: chance    blue: optimal"
-    is_decided = decided_positions(game.objective, game.size)
+    is_decided = game.decided_positions
     legend += "    orange: refuted" * (witness is not None) + "    double border: the play ends" * bool(
         is_decided.any()
     )
@@ -76,7 +74,7 @@ def draw(game: Game, verdict: Any = None) -> Any:
                 graph.edge(source, f"c{choice}", _text(name), arrowhead="none", **style)
                 source, name = f"c{choice}", ""
             for move in moves:
-                reward = "" if game.is_parity or isinstance(game.objective, Reach) else _number(game.rewards.at(move))
+                reward = _number(game.rewards.at(move)) if game.objective.uses_rewards else ""
                 chance = f"p = {_number(chances.at(move))}" * (len(moves) > 1)
                 graph.edge(source, f"p{game.targets[move]}", _text(name, reward, chance), **style)
     return graph

@@ -13,7 +13,6 @@ from exactbwr.core.arena import BLACK, OWNER_NAMES, RANDOM, WHITE
 from exactbwr.core.integers import Array
 from exactbwr.core.objectives import MeanPayoff
 from exactbwr.formats.columns import joined_lines, texts
-from exactbwr.formats.objective_json import objective_to_json
 from exactbwr.model.game import Game
 
 Written = tuple[dict[Path, str], str | None]  # the files, and the property that reads them back
@@ -86,7 +85,8 @@ def json_text(game: Game) -> str:
     if game.start is not None and not game.origin.lacks_start:
         rest += f',\n "start": {encode_basestring(game.start)}'
     if game.objective != MeanPayoff():
-        rest += f',\n "objective": {json.dumps(objective_to_json(game.objective, game.names.at), ensure_ascii=False)}'
+        objective = game.objective_json(lambda marked: list(game.names.at(np.flatnonzero(marked))))
+        rest += f',\n "objective": {json.dumps(objective, ensure_ascii=False)}'
     return f'{{"positions": {{{joined_lines(names, owners)[:-2]}}},\n "moves": [{moves[1:]}\n ]{rest}}}\n'
 
 

@@ -12,6 +12,7 @@ from exactbwr.core.objectives import Discounted, Horizon, MeanPayoff, Parity, Re
 from exactbwr.core.rationals import Rationals
 from exactbwr.formats.columns import joined_lines, texts
 from exactbwr.formats.writing import Written
+from exactbwr.graphs.targets import reward_until
 from exactbwr.model.game import Game, as_mean_payoff
 
 
@@ -52,7 +53,8 @@ def _posed(game: Game) -> _Posed:
     kind, direction = {(): ("DTMC", ""), (WHITE,): ("MDP", "max"), (BLACK,): ("MDP", "min")}.get(
         game.players, ("SMG", "max")
     )
-    labels = {"init": np.arange(game.size) == (game.start_position or 0), "deadlock": np.zeros(game.size, dtype=bool)}
+    initial = np.array([game.start_position or 0])
+    labels = {"init": np.arange(game.size) == initial, "deadlock": np.zeros(game.size, dtype=bool)}
 
     def label(name: str, positions: Array) -> str:
         """A file shows a label only where it holds."""
@@ -68,7 +70,7 @@ def _posed(game: Game) -> _Posed:
         case Reach(stay, goal, first, last, is_negated):
             steps = f">={first}" if last is None else f"[{first},{last}]"
             operator, path = "P", f"{'!' * is_negated}({label('stay', stay)} U{steps} {label('goal', goal)})"
-        case RewardUntil(goal) if _keeps_signs(game) and game.objective == RewardUntil.like_rewards(game, goal):
+        case RewardUntil(goal) if _keeps_signs(game) and game.objective == reward_until(game, goal, initial):
             path = f"F {label('goal', goal)}"
         case Total(goal) if _keeps_signs(game):
             path = f"Fc {label('goal', goal)}" if goal.any() else "C"

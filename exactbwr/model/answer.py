@@ -7,38 +7,27 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.claims import NUMBERED, Entries
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.model.choosing import choices_to, is_row, named_choices, on_choices, place_of, read_mixture
+from exactbwr.model.choosing import choices_to, is_row, named_choices, on_choices, read_mixture
 from exactbwr.model.game import Game
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import Valuations
 from exactbwr.model.numbers import infinity_sign, read_column
 
-NUMBERED = ("values", "lower", "upper")
 CLAIMS = (*NUMBERED, "strategies", "successors", "winners", "q_values", "stationary")
 _SYNONYMS = {"policy": "strategies", "q": "q_values", "Q": "q_values"}
-_REMARKS = ("start", "notes", "name", "prop", "result", "bounds")  # what `solve` prints beside its claims
+_REMARKS = ("start", "notes", "name", "prop", "result", "bounds", "range")  # what `solve` prints beside its claims
 _WINNERS = {"white": WHITE, "even": WHITE, "0": WHITE, "black": BLACK, "odd": BLACK, "1": BLACK}
-
-
-class Entries(NamedTuple):
-    """Numbers claimed for some positions, which ascend."""
-
-    positions: Array
-    numbers: Enclosure  # exact, and perhaps infinite
-
-    def on(self, scope: Array) -> Enclosure:
-        """The numbers at `scope`, which they must cover."""
-        return self.numbers[self.positions.searchsorted(scope)]
 
 
 @dataclass(frozen=True)
@@ -85,7 +74,7 @@ class Answer:
             if len(positions):
                 with located(key):
                     if (repeats := np.bincount(positions)).max() > 1:
-                        raise InputError(f"{place_of(game, int(repeats.argmax()))} is given twice")
+                        raise InputError(f"{game.place(int(repeats.argmax()))} is given twice")
                     answer = answer._with(key, positions, entries)
         if answer is blank and parts.keys() & {"strategies", "successors"} and not game.players:
             return replace(answer, choices=np.full(game.size, -1))  # there is nothing to decide
@@ -96,7 +85,7 @@ class Answer:
     def _with(self, key: str, positions: Array, entries: Any) -> Answer:
         game = self.game
         if key in (*NUMBERED, "stationary"):
-            numbers, is_rounded = _numbers(positions, entries, lambda i: place_of(game, positions[i]))
+            numbers, is_rounded = _numbers(positions, game.size, entries, lambda i: game.place(positions[i]))
             numbers = numbers if key == "stationary" else _with_added_positions(game, numbers)
             return replace(self, **{key: numbers}, is_rounded=self.is_rounded or is_rounded)  # type: ignore[arg-type]
         if key == "winners":
@@ -105,7 +94,8 @@ class Answer:
             return replace(self, winners=winners)
         if key == "q_values":
             choices, cells = on_choices(game, positions, list(entries), ("0", "0.0", "nan", "inf", "-inf", "none"))
-            numbers, is_rounded = _numbers(choices, cells, lambda i: place_of(game, game.choice_sources[choices[i]]))
+            sources = game.choice_sources[choices]
+            numbers, is_rounded = _numbers(choices, game.choice_count, cells, lambda i: game.place(sources[i]))
             return replace(self, q_values=numbers, is_rounded=self.is_rounded or is_rounded)
         if key == "strategies" and _has_rows(entries):
             mixture, is_scaled = read_mixture(game, positions, list(entries))
@@ -172,16 +162,16 @@ def _by_position(game: Game, part: Any, has_rows: bool) -> tuple[Array, Any]:
 def _with_added_positions(game: Game, entries: Entries) -> Entries:
     """A claim on all of the user's states extends to those that a converter added: an end, and a draw of the start."""
     count, numbers = game.naming.state_count, entries.numbers
-    if count in (None, game.size) or not np.array_equal(entries.positions, np.arange(count)):
+    if count in (None, game.size) or not np.array_equal(entries.places, np.arange(count)):
         return entries
     assert count is not None
-    values, infinite = numbers.low.scattered(entries.positions, game.size), np.zeros(game.size, dtype=np.int8)
+    values, infinite = numbers.low.scattered(entries.places, game.size), np.zeros(game.size, dtype=np.int8)
     infinite[:count] = numbers.infinite
     added = game.first_choices[count:]
     infinite[count:] = np.sign(ints.segment_sums(infinite[game.targets].astype(np.int64), game.move_starts))[added]
-    expected = ((values[game.targets] * game.weights).sums(game.move_starts) / game.totals)[added]
+    expected = game.expectations(values[game.targets])[added]
     values = Rationals.joined([numbers.low, expected]).masked(infinite == 0)
-    return Entries(np.arange(game.size), Enclosure.exactly(values, infinite))
+    return Entries(np.arange(game.size), Enclosure.exactly(values, infinite), game.size)
 
 
 def require_indexed(game: Game) -> None:
@@ -192,10 +182,10 @@ def require_indexed(game: Game) -> None:
         )
 
 
-def _numbers(places: Array, entries: Any, describe: Callable[[int], str]) -> tuple[Entries, bool]:
+def _numbers(places: Array, length: int, entries: Any, describe: Callable[[int], str]) -> tuple[Entries, bool]:
     numbers, is_decimal = read_extended(entries, describe)
     order = places.argsort(kind="stable")
-    return Entries(places[order], numbers[order]), bool(is_decimal.any())
+    return Entries(places[order], numbers[order], length), bool(is_decimal.any())
 
 
 def read_extended(entries: Any, place: Callable[[int], str]) -> tuple[Enclosure, Array]:
@@ -218,6 +208,6 @@ def _winner(entry: Any) -> int:
 def _merged(game: Game, earlier: Array | None, positions: Array, choices: Array) -> Array:
     merged = np.full(game.size, -1) if earlier is None else earlier.copy()
     if (clash := (merged[positions] >= 0) & (merged[positions] != choices)).any():
-        raise InputError(f"{place_of(game, positions[clash.argmax()])} has another {game.words.choice} elsewhere")
+        raise InputError(f"{game.place(positions[clash.argmax()])} has another {game.words.choice} elsewhere")
     merged[positions] = choices
     return merged

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.core import integers as ints, limits
-from exactbwr.core.arena import RANDOM, Arena
+from exactbwr.core.arena import RANDOM, Arena, coprime_weights
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
@@ -95,11 +95,6 @@ def _mended(
         raise InputError(f"{place(int((sums.num == 0).argmax()))}: the probabilities are all 0")
     misses = abs(sums - 1)
     return probabilities, origin.noting(*rounding_notes(misses[misses.num != 0]))
-
-
-def coprime_weights(weights: Array, move_starts: Array) -> Array:
-    common = np.gcd.reduceat(weights, move_starts[:-1])
-    return ints.integers(weights // common.repeat(ints.lengths(move_starts)))
 
 
 def rounding_misses(

@@ -19,10 +19,6 @@ from exactbwr.model.numbers import fraction, read_column, readable
 _ROUNDING = Fraction(1, 10**5)  # by which a policy's decimals may miss 1
 
 
-def place_of(game: Game, position: int) -> str:
-    return f"{game.words.position} {quoted(game.describe(int(position)))}"
-
-
 def named_choices(game: Game, positions: Array, entries: list[Any]) -> Array:
     if game.naming.action_numbers is None and set(map(type, entries)) == {int}:
         indices = ints.integers(entries)
@@ -41,7 +37,7 @@ def _named_choice(game: Game, position: int, entry: Any) -> int:
     if isinstance(entry, float | np.floating | Decimal) and fraction(entry).denominator == 1:  # as MATLAB and R write
         entry = fraction(entry).numerator
     if not isinstance(entry, Integral) or isinstance(entry, bool):
-        raise InputError(f"{place_of(game, position)}: {quoted(entry)} is neither an index nor a name")
+        raise InputError(f"{game.place(position)}: {quoted(entry)} is neither an index nor a name")
     return only_choice(game, position, (c for c in choices if game.choice_number(c) == entry), quoted(int(entry)))
 
 
@@ -59,9 +55,9 @@ def only_choice(game: Game, position: int, candidates: Iterable[int], descriptio
     word = game.words.choice
     if not (found := list(candidates)):
         known = ", ".join(map(game.describe_choice, game.choices(position)[:8]))
-        raise InputError(f"{place_of(game, position)} has no {word} {description}; it has {known}")
+        raise InputError(f"{game.place(position)} has no {word} {description}; it has {known}")
     if not game.are_alike(found):
-        raise InputError(f"{place_of(game, position)} has several {word}s {description}, which is ambiguous")
+        raise InputError(f"{game.place(position)} has several {word}s {description}, which is ambiguous")
     return found[0]
 
 
@@ -74,7 +70,7 @@ def on_choices(game: Game, positions: Array, rows: list[Any], absent: tuple[Any,
     choices, cells = [], []
     for position, row in zip(positions.tolist(), rows, strict=True):
         if not is_row(row):
-            raise InputError(f"{place_of(game, position)}: expected a number for each {game.words.choice}")
+            raise InputError(f"{game.place(position)}: expected a number for each {game.words.choice}")
         for key, cell in row.items() if isinstance(row, Mapping) else enumerate(row):
             try:
                 choices.append(_named_choice(game, position, key))
@@ -91,16 +87,16 @@ def read_mixture(game: Game, positions: Array, entries: list[Any]) -> tuple[Rati
     choices, cells = on_choices(game, positions, rows, ("0", "0.0", "nan"))
     if len(np.unique(choices)) < len(choices):
         repeated = game.choice_sources[np.bincount(choices).argmax()]
-        raise InputError(f"{place_of(game, repeated)} gives one {game.words.choice} twice")
-    shares, is_decimal = read_column(cells, lambda cell: place_of(game, game.choice_sources[choices[cell]]))
+        raise InputError(f"{game.place(repeated)} gives one {game.words.choice} twice")
+    shares, is_decimal = read_column(cells, lambda cell: game.place(game.choice_sources[choices[cell]]))
     mixture = shares.scattered(choices, game.choice_count)
     sums = mixture.sums(game.choice_starts)
     misses, is_rounded = abs(sums - 1), np.isin(np.arange(game.size), game.choice_sources[choices[is_decimal]])
     wrong = (misses > _ROUNDING) | ((misses.num != 0) & ~is_rounded)
     if wrong[positions].any():
         position = int(positions[wrong[positions].argmax()])
-        raise InputError(f"{place_of(game, position)}: the probabilities sum to {readable(sums.at(position))}, not 1")
+        raise InputError(f"{game.place(position)}: the probabilities sum to {readable(sums.at(position))}, not 1")
     if (mixture.num < 0).any():
-        raise InputError(f"{place_of(game, game.choice_sources[mixture.num.argmin()])}: a probability is negative")
+        raise InputError(f"{game.place(game.choice_sources[mixture.num.argmin()])}: a probability is negative")
     divisors = sums.where(sums.num != 0, Rationals.full(game.size, 1))
     return (mixture / divisors[game.choice_sources]).reduced(), bool(misses.num[positions].any())

@@ -11,22 +11,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from exactbwr.core import integers as ints
 from exactbwr.core.arena import BLACK, OWNER_NAMES, RANDOM, WHITE, Arena
 from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.game import BareGame
 from exactbwr.core.integers import Array
-from exactbwr.core.objectives import (
-    Discounted,
-    MeanPayoff,
-    Objective,
-    Parity,
-    Reach,
-    RewardUntil,
-    TimeAverage,
-    on_choices,
-)
+from exactbwr.core.objectives import MeanPayoff, Objective, Parity, Reach, RewardUntil, TimeAverage
 from exactbwr.core.rationals import Rationals
 from exactbwr.model import listing
-from exactbwr.model.mean_payoff_form import mean_payoff_arena
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
 from exactbwr.model.origin import Origin
@@ -68,11 +60,10 @@ class Move(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Game(Arena):
+class Game(BareGame):
     """An immutable stochastic game. Make one with `Game.of`, `exactbwr.load` or a converter."""
 
     naming: Naming
-    objective: Objective = field(default_factory=MeanPayoff)
     start_position: int | None = None
     origin: Origin = field(default_factory=Origin)
 
@@ -87,7 +78,7 @@ class Game(Arena):
     ) -> Game:
         """By default the positions are named by their indices, and the objective is the mean payoff."""
         naming = naming or Naming(Indices(arena.size))
-        return Game(*arena.arrays, naming, objective or MeanPayoff(), start, origin or Origin())
+        return Game(*arena.arrays, objective or MeanPayoff(), naming, start, origin or Origin())
 
     @staticmethod
     def of(
@@ -125,10 +116,6 @@ class Game(Arena):
         return Game.on(arena, naming, start=None if start is None else moves.position(start), origin=origin)
 
     @property
-    def arena(self) -> Arena:
-        return Arena(*self.arrays)
-
-    @property
     def names(self) -> Names:
         return self.naming.positions
 
@@ -142,13 +129,18 @@ class Game(Arena):
         return self.origin.question
 
     @property
+    def question_text(self) -> str:
+        """That property, or else what the objective is."""
+        return self.question or self.objective.describe()
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What reading changed or assumed."""
         return self.origin.notes
 
     @property
     def words(self) -> Words:
-        """Of a game, unless at most one player owns anything."""
+        """A chain or an MDP has states and actions. A two-player game has positions and choices."""
         is_game = self.is_parity or (WHITE in self.owners and BLACK in self.owners)
         return Words(True, "position", "choice") if is_game else Words(False, "state", "action")
 
@@ -159,6 +151,21 @@ class Game(Arena):
     @property
     def start(self) -> str | None:
         return None if self.start_position is None else self.names[self.start_position]
+
+    @property
+    def start_scope(self) -> Array:
+        """The start; or all positions, if the game has none."""
+        return np.arange(self.size) if self.start_position is None else np.array([self.start_position])
+
+    @property
+    def is_bwr(self) -> bool:
+        """Whether each choice of a player is a single move."""
+        return not (self.owners[self.choice_sources[self.random_choices]] != RANDOM).any()
+
+    @property
+    def random_choices(self) -> list[int]:
+        """The choices that have several moves."""
+        return np.flatnonzero(ints.lengths(self.move_starts) > 1).tolist()
 
     @property
     def positions(self) -> dict[str, str]:
@@ -193,6 +200,12 @@ class Game(Arena):
         """A position's name, with its valuation where that says more."""
         return self.naming.describe(position)
 
+    def quote(self, position: int) -> str:
+        return quoted(self.describe(int(position)), 200)
+
+    def place(self, position: int) -> str:
+        return f"{self.words.position} {self.quote(position)}"
+
     def label(self, choice: int) -> str | None:
         return self.naming.label(choice)
 
@@ -211,14 +224,15 @@ class Game(Arena):
 
     def are_alike(self, choices: Sequence[int]) -> bool:
         """Whether these choices all have the same moves, and the same duration or discount."""
-        match self.objective:
-            case TimeAverage(numbers) | Discounted(numbers) if len(set(map(numbers.at, choices))) > 1:
-                return False
-        return super().are_alike(choices)
+
+        def traits(choice: int) -> tuple[object, Objective]:
+            moves = [(self.targets[m], self.weights[m], self.rewards.at(m)) for m in self.moves_of(choice)]
+            return moves, self.objective.on_choices(np.array([choice]))
+
+        return all(traits(choice) == traits(choices[0]) for choice in choices[1:])
 
     def keep_choices(self, choices: Array) -> Self:
-        kept = super().keep_choices(choices)
-        return replace(kept, naming=self.naming.on_choices(choices), objective=on_choices(self.objective, choices))
+        return replace(super().keep_choices(choices), naming=self.naming.on_choices(choices))
 
     def with_rewards(self, rewards: Rationals) -> Game:
         """Another game, which no longer answers this one's question."""
@@ -305,7 +319,7 @@ def as_mean_payoff(game: Game) -> Game:
     """
     if isinstance(game.objective, MeanPayoff):
         return game
-    arena = mean_payoff_arena(game, game.objective)
+    arena = game.objective.as_mean_payoff(game)
     if arena is None:
         raise UnsupportedError("this needs a mean payoff, a parity game, or a probability without a bound on the steps")
     return Game.on(arena, game.naming, start=game.start_position, origin=game.origin)

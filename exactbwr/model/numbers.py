@@ -70,6 +70,14 @@ def fraction(value: Any) -> Fraction:
     return Fraction(*read(value)[:2])
 
 
+def discount_factor(value: Any) -> Fraction:
+    """The one discount of a whole game. Raises InputError unless it is at least 0 and below 1."""
+    discount = fraction(value)
+    if not 0 <= discount < 1:
+        raise InputError("a discount must be at least 0 and below 1; for the plain total, ask R=? [C]")
+    return discount
+
+
 def infinity_sign(value: Any) -> int:
     """1 or -1 if `value` is an infinity, as a float or as any tool spells it; else 0."""
     if not isinstance(value, str | float | np.floating | Decimal):

@@ -20,6 +20,7 @@ class Origin:
     is_rounded: bool = False  # some probabilities were written as decimals, as in a float export
     is_assumed_parity: bool = False  # the file's numbers could as well be weights
     lacks_start: bool = False  # the file marks no start, and position 0 stands in
+    deadlock_rewards: bool | None = None  # whether deadlocks earn their state rewards, where that can matter
     program: ProgramFile | None = None  # if it has several initial states, whose order is any tool's own choice
 
     def noting(self, *notes: str) -> "Origin":

@@ -11,18 +11,19 @@ from itertools import islice
 
 import numpy as np
 
-from exactbwr.certificates.induction import induce
-from exactbwr.certificates.problems import Average, GainBias, Induction, Sides
-from exactbwr.certificates.prover import BrokenProof, proved
-from exactbwr.certificates.reductions import discounted
 from exactbwr.chains.arithmetic import Exact
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import WHITE
+from exactbwr.core.claims import Entries
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
+from exactbwr.core.objectives import Discounted
+from exactbwr.core.problems.average import Average, GainBias
+from exactbwr.core.problems.bounds import BrokenProof, Sides
+from exactbwr.core.problems.induction import Induction, InductionProof
 from exactbwr.core.rationals import Rationals
-from exactbwr.model.answer import Answer, Entries
+from exactbwr.model.answer import Answer
 from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.runtime.progress import report
 from exactbwr.solver.iteration import iterate
@@ -49,13 +50,13 @@ def solve_by_discounting(game: Game, *, polish: bool = True) -> Answer:
         evaluations = list(islice(iterate(numbers, greedy.tolist()), 1 + phase * polish))
         policy, gain, bias = evaluations[-1].chain.policy, *map(Rationals.of, evaluations[-1][1:])
         with suppress(BrokenProof):
-            proved(Average(game), Sides(GainBias(np.array(policy) - game.first_choices, gain, bias)))
+            Average(game).proved(Sides(GainBias(np.array(policy) - game.first_choices, gain, bias)))
             return _answer(game, np.array(policy), gain)
     return _answer(game, greedy, Rationals.of(evaluations[0].gain))
 
 
 def _answer(game: Game, policy: Array, values: Rationals) -> Answer:
-    return Answer(game, policy, Entries(np.arange(game.size), Enclosure.exactly(values)))
+    return Answer(game, policy, Entries(np.arange(game.size), Enclosure.exactly(values), game.size))
 
 
 def steps_in(phase: int) -> int:
@@ -64,11 +65,11 @@ def steps_in(phase: int) -> int:
 
 def greedy_policy(game: Game, phase: int) -> Array:
     """The best choices after the steps of one phase."""
-    stopping = discounted(game, Rationals.full(game.choice_count, 1 - Fraction(1, 2**phase)))
+    stopping = Discounted(Rationals.full(game.choice_count, 1 - Fraction(1, 2**phase))).as_total_reward(game)
     arena, last = stopping.arena, {}
     zeros = Enclosure.exactly(Rationals.full(arena.size, 0))
     problem = Induction(arena, steps_in(phase), zeros, stopping.is_final, 0 * stopping.is_final)
-    induce(problem, 2 * phase + 1, lambda players, worth: last.update({players: worth}))
+    problem.proved(InductionProof(2 * phase + 1), watch=lambda players, worth: last.update({players: worth}))
     worth = last[(WHITE,)][:-1] * game.owners[game.choice_sources].astype(np.int64)
     best = np.flatnonzero(worth == np.maximum.reduceat(worth, game.first_choices)[game.choice_sources])
     return np.asarray(best[best.searchsorted(game.first_choices)])

@@ -13,11 +13,12 @@ import numpy as np
 
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.claims import Entries
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError, LimitError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.model.answer import Answer, Entries
+from exactbwr.model.answer import Answer
 from exactbwr.model.game import Game
 from exactbwr.paper.schemes import integral, subgame
 from exactbwr.runtime.kernels import Vector, filled, kernel
@@ -43,7 +44,7 @@ def solve_by_energy(game: Game) -> Answer:
             if rest.any():
                 smaller, kept = subgame(part, rest)
                 parts.append((smaller, choices[kept], *ends))
-    return Answer(game, policy, Entries(np.arange(game.size), Enclosure.exactly(Rationals.of(values))))
+    return Answer(game, policy, Entries(np.arange(game.size), Enclosure.exactly(Rationals.of(values)), game.size))
 
 
 def _secures(game: Game, player: int, mean: Fraction) -> tuple[Array, Array]:

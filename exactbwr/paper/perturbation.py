@@ -14,16 +14,16 @@ from typing import Any
 import numpy as np
 
 from exactbwr.core import integers as ints
-from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.arena import BLACK, WHITE, coprime_weights
 from exactbwr.core.errors import InputError
 from exactbwr.core.rationals import Rationals
-from exactbwr.model.building import build_arena, coprime_weights
+from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game
 from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number, exact_text, fraction, readable
 from exactbwr.paper.constants import Size
+from exactbwr.results.solution import Solution
 from exactbwr.runtime.progress import report
-from exactbwr.solver.solution import Solution
 from exactbwr.solver.solving import solve
 from exactbwr.verification.verifying import verify
 

@@ -8,20 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core.arena import coprime_weights
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.answer import Answer
-from exactbwr.model.building import build_arena, coprime_weights
+from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game, as_mean_payoff
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import Listed, Naming
 from exactbwr.model.numbers import Number, exact_text, fraction, readable
 from exactbwr.paper import constants
 from exactbwr.paper.constants import Size, ceil_log2
+from exactbwr.results.solution import Solution
 from exactbwr.results.views import ByPosition, strategies
 from exactbwr.runtime.progress import report
-from exactbwr.solver.solution import Solution
 from exactbwr.solver.solving import solve
 from exactbwr.verification.verifying import verify
 
@@ -253,6 +254,6 @@ def _ask(oracle: Oracle, game: Game) -> tuple[Rationals, Array]:
     with located("the algorithm's answer"):
         answer = Answer.of(game, result)
         choices = np.full(game.size, -1) if answer.choices is None else answer.choices
-        if answer.values is None or len(answer.values.positions) < game.size or game.deciders[choices < 0].any():
+        if answer.values is None or len(answer.values.places) < game.size or game.deciders[choices < 0].any():
             raise InputError("it must give every value and both strategies")
     return answer.values.numbers.low, np.where(choices < 0, game.first_choices, choices)

@@ -13,7 +13,7 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game, Move, as_mean_payoff
 from exactbwr.model.messages import quoted
 from exactbwr.paper.constants import Size
-from exactbwr.verification.verifying import analyze
+from exactbwr.verification.analyzing import analyze
 
 _MOST_POSITIONS = 2000
 

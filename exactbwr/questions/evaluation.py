@@ -7,92 +7,77 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.certificates.claims import compared
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import InputError
+from exactbwr.core.errors import InputError, UndefinedObjective
 from exactbwr.core.integers import Array
+from exactbwr.core.objectives.total import UntilGoal
+from exactbwr.core.outcome import Outcome
+from exactbwr.graphs.premises import require_premises
+from exactbwr.graphs.targets import ended_out_of_reach
 from exactbwr.language.exploration.columns import Evaluator
 from exactbwr.language.expressions import Expression, Type
-from exactbwr.language.operators import COMPARISONS, Value
+from exactbwr.language.operators import Value
 from exactbwr.language.syntax.printing import text_of
-from exactbwr.language.syntax.properties import not_asked
-from exactbwr.language.syntax.trees import Apply, Filter, Literal, Name, Query, Quoted, Refused, Tree
+from exactbwr.language.syntax.trees import Filter, Name, Query, Quoted, Tree
 from exactbwr.model.game import Game
 from exactbwr.model.messages import quoted
-from exactbwr.model.outcome import Outcome, Printed
+from exactbwr.questions.catalogue import PASSING_FILTERS, SELECTING_FILTERS, Question
 from exactbwr.questions.oracles import Oracle
-from exactbwr.questions.posing import Poser
+from exactbwr.questions.posing import game_of
 from exactbwr.questions.space import Column, Space
 from exactbwr.solver.precision import Precision, narrowing
 
-INITIAL = Quoted("init")
-_PASSING = ("print", "printall", "store")  # filters that leave each state's value as it is
-_SELECTING = ("argmin", "argmax")
+_PICKING_FILTERS = ("state", "first")  # they give the value of one state
 
 
-class Asked(NamedTuple):
-    """A property as a filter: the default one is "values", over the initial states."""
+class Accuracy(NamedTuple):
+    """How well a result has to be known, if it is one game's values. By default, exactly."""
 
-    op: str
-    values: Tree
-    states: Tree
-
-    @staticmethod
-    def of(tree: Tree, expanded: Callable[[Tree], Tree]) -> "Asked":
-        tree = expanded(tree)
-        if isinstance(tree, Filter) and tree.op not in (*_PASSING, *_SELECTING):
-            return Asked(tree.op, _as_threshold(expanded(tree.values)), tree.states)
-        return Asked("values", _as_threshold(tree), INITIAL)
-
-    @property
-    def is_number(self) -> bool:
-        """Whether it is the values of one game, so that bounds on those bound the result."""
-        return isinstance(self.values, Query) and self.values.relation is None
-
-    @property
-    def is_initial(self) -> bool:
-        return isinstance(self.states, Quoted) and self.states.name == "init"
+    precisions: Callable[[Game, Array], Iterable[Precision | None]] = lambda game, states: [None]  # to try in turn
+    suffices: Callable[[Outcome], bool] = lambda outcome: True
 
 
-def _as_threshold(tree: Tree) -> Tree:
-    """`Pmin=? [..] >= 1` is a threshold, which bounds may decide."""
-    match tree:
-        case Apply(op, (Query(relation=None, direction=str()) as query, Literal() as bound)) if op in COMPARISONS:
-            return query._replace(relation=op, threshold=bound)
-        case _:
-            return tree
+def own_outcome(game: Game, oracle: Oracle, accuracy: Accuracy) -> Outcome:
+    """The result of a game that is its own question."""
+    scope = game.start_scope
+    precisions = accuracy.precisions(game, scope)
+    values = oracle.values(game, precisions, lambda values: accuracy.suffices(Outcome.over(values[scope])))
+    return Outcome.over(values[scope])
 
 
 class Evaluation:
+    """Of one question, which `require_answerable` has passed."""
+
     def __init__(self, space: Space, oracle: Oracle) -> None:
         self.space, self.model, self.oracle = space, space.model, oracle
         self.notes: list[str] = []
         self.games: list[Game] = []  # innermost first
+        self.is_partial = False  # a game has the property's values only at the states that were asked about
 
-    def game(self, query: Query) -> Game:
-        self.games.append(Poser(self.space, self.satisfying).game(query))
-        return self.games[-1]
+    def game(self, query: Query, states: Array | None = None) -> Game:
+        """If only `states` matter, then it does no harm that a sum is undefined where no play from them goes."""
+        game = game_of(query, self.space, self.satisfying)
+        if states is not None and isinstance(game.objective, UntilGoal):
+            try:
+                require_premises(game)
+            except UndefinedObjective as error:
+                game, self.is_partial = ended_out_of_reach(game, states), True
+                self.notes.append(f"only the result is given, since at states that do not matter to it {error}")
+        self.games.append(game)
+        return game
 
-    def outcome(
-        self,
-        asked: Asked,
-        precisions: Callable[[Game, Array], Iterable[Precision | None]] = lambda game, states: [None],
-        suffices: Callable[[Outcome], bool] = lambda outcome: True,
-    ) -> Outcome:
-        """`precisions` and `suffices` are for a property that is one game's values. Any other is evaluated exactly."""
-        is_startless = asked.is_initial and not len(self.model.initial)  # any state may then be the start
-        states = np.arange(self.model.size) if is_startless else self._selected(asked.states)
-        if not asked.is_number:
-            result = self._filtered(asked.op, self.column(asked.values, states), states)
-            return Outcome(result, result)
+    def outcome(self, question: Question, accuracy: Accuracy) -> Outcome:
+        is_startless = question.is_initial and not len(self.model.initial)  # any state may then be the start
+        states = np.arange(self.model.size) if is_startless else self._selected(question.states)
+        if not isinstance(question.values, Query) or not question.is_number:
+            return self._filtered_column(question.op, self.column(question.values, states), states)
 
-        def bounded(values: Enclosure) -> Outcome:
-            if asked.op == "values":
-                return Outcome.over(values[states])
-            return Outcome(*(self._filtered(asked.op, _as_column(values[states], end), states) for end in (0, 1)))
+        def filtered(values: Enclosure) -> Outcome:
+            return self._filtered(question.op, values[states], states)
 
-        game = self.game(asked.values)  # type: ignore[arg-type]
-        return bounded(self.oracle.values(game, precisions(game, states), lambda values: suffices(bounded(values))))
+        game = self.game(question.values, states)
+        precisions = accuracy.precisions(game, states)
+        return filtered(self.oracle.values(game, precisions, lambda values: accuracy.suffices(filtered(values))))
 
     def satisfying(self, tree: Tree) -> Array:
         column = self.column(tree, np.arange(self.model.size))
@@ -133,21 +118,17 @@ class Evaluation:
     def _own_column(self, tree: Tree, states: Array) -> Column:
         match tree:
             case Query(relation=None):
-                values = self.oracle.values(self.game(tree), [None], lambda values: values[states].is_exact)
-                return _as_column(values[states], 0)
+                game = self.game(tree, states)
+                return _as_column(self.oracle.values(game, [None], lambda values: values[states].is_exact)[states])
             case Query():
                 return Column(Type.BOOL, self._threshold(tree, states))
             case Filter():
                 return self._nested_filter(tree, states)
-            case Quoted(name) if name in self.space.vocabulary.properties and name not in self.model.labels:
-                return self.column(self.space.vocabulary.expanded(tree), states)
-            case Name() | Quoted():
-                column = self.space.column(tree)
-                return column._replace(entries=column.entries[states])
-            case Refused(_, error):
-                raise type(error)(*error.args)
-            case _:
-                raise not_asked("a formula of LTL")
+        assert isinstance(tree, Name | Quoted)
+        if (meaning := self.space.vocabulary.property_named(tree, self.space.signature)) is not None:
+            return self.column(meaning, states)
+        column = self.space.column(tree)
+        return column._replace(entries=column.entries[states])
 
     def _threshold(self, query: Query, states: Array) -> Array:
         assert query.relation is not None
@@ -158,68 +139,51 @@ class Evaluation:
             raise InputError("a threshold on a probability must lie between 0 and 1")
 
         def decides(values: Enclosure) -> bool:
-            return np.array_equal(*compared(values[states], relation, threshold))
+            return np.array_equal(*values[states].compared(relation, threshold))
 
-        game = self.game(query)
+        game = self.game(query, states)
         is_relative = len(states) == 1 and threshold != 0
         values = self.oracle.values(game, narrowing(game, Fraction(0), is_relative, states), decides)
-        return compared(values[states], relation, threshold)[0]
+        return values[states].compared(relation, threshold)[0]
 
     def _nested_filter(self, tree: Filter, states: Array) -> Column:
-        if tree.op in _PASSING:
+        if tree.op in PASSING_FILTERS:
             return self.column(tree.values, states)
         selected = self._selected(tree.states)
         column = self.column(tree.values, selected)
-        if tree.op in _SELECTING:
-            best = self._filtered(tree.op[3:], column, selected)
-            is_best = np.isin(
-                column.entries, [e for e in np.unique(column.entries).tolist() if column.value(e) == best]
-            )
+        if tree.op in SELECTING_FILTERS:
+            best = self._filtered_column(tree.op.removeprefix("arg"), column, selected).ends
+            _, is_best = _as_enclosure(column).minus(best[np.zeros_like(selected)]).compared("=")
             return Column(Type.BOOL, np.isin(states, selected[is_best]))
-        result = self._filtered(tree.op, column, selected)
-        if isinstance(result, tuple):
+        outcome = self._filtered_column(tree.op, column, selected)
+        if outcome.is_range:
             raise InputError("a range of values cannot stand inside a property")
-        if isinstance(result, int) and abs(result) < 2**60:
-            return Column(Type.BOOL if isinstance(result, bool) else Type.INT, np.full(len(states), int(result)))
-        return Column(Type.REAL, np.zeros(len(states), dtype=np.int64), [result])
+        value = outcome.bounds[0]
+        is_integer = tree.op == "count" or (column.type is Type.INT and tree.op != "avg")
+        if outcome.is_boolean or (is_integer and -(2**60) < value < 2**60):
+            return Column(Type.BOOL if outcome.is_boolean else Type.INT, np.full(len(states), int(value)))
+        return Column(Type.REAL, np.zeros(len(states), dtype=np.int64), [value])
 
-    def _filtered(self, op: str, column: Column, states: Array) -> Printed:
+    def _filtered_column(self, op: str, column: Column, states: Array) -> Outcome:
+        return self._filtered(op, _as_enclosure(column), states, are_boolean=column.type is Type.BOOL)
+
+    def _filtered(self, op: str, values: Enclosure, states: Array, are_boolean: bool = False) -> Outcome:
+        """`values` are those of `states`."""
         if op == "state" and len(states) != 1:
             raise InputError(f"the filter needs exactly one state, but it has {len(states):,}")
-        if op in ("state", "first"):
-            return column.value(int(column.entries[self.space.first(states)]))
-        values, counts = column.distinct()
-        is_boolean = column.type is Type.BOOL
-        match op, is_boolean:
-            case "forall" | "values", True:
-                return all(values)
-            case "exists", True:
-                return any(values)
-            case "count", True:
-                return int(np.count_nonzero(column.entries))
-            case "min", False:
-                return min(values)
-            case "max", False:
-                return max(values)
-            case "values" | "range", False:
-                return values[0] if op == "values" and min(values) == max(values) else (min(values), max(values))
-            case "sum" | "avg", False:
-                return _weighted_sum(values, counts, Fraction(1, len(states)) if op == "avg" else 1)
-            case _:
-                raise InputError(f"there is no filter {quoted(op)} for {'Booleans' if is_boolean else 'numbers'}")
+        if op in _PICKING_FILTERS:
+            return Outcome(values[np.array([self.space.first(states)])], are_boolean)
+        return Outcome.of_filter(op, values, are_boolean)
 
 
-def _weighted_sum(values: list[Value], counts: list[int], factor: Fraction | int) -> Value:
-    if infinities := {value for value in values if isinstance(value, float)}:
-        if len(infinities) > 1:
-            raise InputError("the filter adds infinities of both signs")
-        return infinities.pop()
-    return sum(value * count for value, count in zip(values, counts, strict=True)) * factor
+def _as_enclosure(column: Column) -> Enclosure:
+    distinct, which = np.unique(column.entries, return_inverse=True)
+    return Enclosure.of([column.value(entry) for entry in distinct.tolist()])[which]
 
 
-def _as_column(values: Enclosure, end: int) -> Column:
-    """Of the lower bounds, or for `end` 1 of the upper ones."""
-    numbers, slots = (values.low, values.high)[end], dict[tuple[int, int, int], int]()
-    keys = zip(numbers.num.tolist(), numbers.dens.tolist(), values.infinite.tolist(), strict=True)
-    entries = np.array([slots.setdefault(key, len(slots)) for key in keys], dtype=np.int64)
-    return Column(Type.REAL, entries, [math.inf * sign if sign else Fraction(num, den) for num, den, sign in slots])
+def _as_column(values: Enclosure) -> Column:
+    """Of exact values."""
+    distinct, which = values.low.distinct()
+    table: list[Value] = [*distinct, math.inf, -math.inf]
+    entries = np.select([values.infinite > 0, values.infinite < 0], [len(distinct), len(distinct) + 1], which)
+    return Column(Type.REAL, entries, table)

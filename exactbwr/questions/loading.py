@@ -61,7 +61,7 @@ def load_model(
             source = read_source(path, format, given)
         if isinstance(source, Program) and (snap or normalize):
             raise InputError("a program's numbers mean what is written; only listed ones can be snapped or normalised")
-        model = Model(
+        model = Model.of(
             source, entries=entries, given=given, deadlock_rewards=deadlock_rewards, discount=discount, place=path
         )
     if build:
@@ -79,7 +79,7 @@ def load_for_log(path: PathLike, constants: Mapping[str, str], props: PathLike |
         for name in given.keys() - known:
             if not (isinstance(source, Program) and source.scope.knows(name)):
                 entries.append(Definition("constant", name, given.pop(name), "the log", None))
-        return Model(source, entries=entries, given=given, place=path)
+        return Model.of(source, entries=entries, given=given, place=path)
 
 
 def _entries(props: PathLike | None) -> list[Property | Definition]:
@@ -131,4 +131,4 @@ def from_stormpy(model: Any, *, prop: str | None = None) -> Game:
     >>> exactbwr.solve(from_stormpy(built, prop='T=? [F "heads"]')).result
     Fraction(2, 1)
     """
-    return Model(labelled_model(model)).game(prop)
+    return Model.of(labelled_model(model)).game(prop)

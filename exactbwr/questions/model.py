@@ -1,129 +1,112 @@
 """A model that is built once, and asked many questions."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from typing import Any
 
-from exactbwr.certificates.certificate import Check
-from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core import verdict as core
+from exactbwr.core.claims import Claim
+from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
-from exactbwr.core.objectives import MeanPayoff, checked_discount
+from exactbwr.core.outcome import Outcome
 from exactbwr.enumeration import enumerate_values, require_agreement
-from exactbwr.formats import certificate_file
-from exactbwr.formats.objective_json import with_discount
-from exactbwr.language.building import Build
-from exactbwr.language.expressions import Expression
-from exactbwr.language.factory import Factory
+from exactbwr.formats.certificates.reading import read_slack
+from exactbwr.formats.loading import Source
 from exactbwr.language.program import Program
-from exactbwr.language.scope import Scope
-from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import Property, parse_property
-from exactbwr.language.syntax.trees import Definition, Path, Query, Refused, Tree
-from exactbwr.model.describing import question_of
+from exactbwr.language.syntax.trees import Definition, Query, Tree
 from exactbwr.model.game import Game
-from exactbwr.model.labelled import LabelledModel
-from exactbwr.model.messages import located, quoted, within_nesting
-from exactbwr.model.numbers import Number, fraction
-from exactbwr.model.outcome import Outcome
-from exactbwr.questions.claims import derived_claim, stated_standard
-from exactbwr.questions.evaluation import Asked, Evaluation
-from exactbwr.questions.oracles import InvalidPart, Replaying, Solving
-from exactbwr.questions.posing import DeadlockChoice, default_query, discounted_query
-from exactbwr.questions.results import Result, ResultVerdict, Standard
-from exactbwr.questions.space import Space, Vocabulary
-from exactbwr.questions.stopping import decided_at
-from exactbwr.solver.posedness import require_well_posed
+from exactbwr.model.messages import located, quoted
+from exactbwr.model.numbers import Number, discount_factor, fraction
+from exactbwr.questions.builds import Builds
+from exactbwr.questions.catalogue import Catalogue, Prop
+from exactbwr.questions.checking import Checker
+from exactbwr.questions.evaluation import Accuracy, own_outcome
+from exactbwr.questions.oracles import Solving
+from exactbwr.questions.setting import Setting
+from exactbwr.results.check import Check
+from exactbwr.results.printed import outcome_text, parse_outcome
+from exactbwr.results.result import Result
+from exactbwr.results.verdict import Verdict, tolerance_json
 from exactbwr.solver.precision import Precision, narrowing
-from exactbwr.solver.solution import start_scope
 
-Prop = str | Property | None  # a property's text or name; None for the model's one natural question
+
+class NoTruthValue(InputError):
+    """A number is claimed of a property that is true or false."""
 
 
 class Model:
     """States with labels and rewards, and no question yet. Make one with `exactbwr.load_model`."""
 
-    def __init__(
-        self,
-        source: Game | LabelledModel | Program,
+    def __init__(self, setting: Setting) -> None:
+        self._setting, self._catalogue, self._builds = setting, setting.catalogue, setting.builds
+
+    @staticmethod
+    def of(
+        source: Source,
         *,
         entries: Sequence[Property | Definition] = (),
         given: Mapping[str, Tree] | None = None,
         deadlock_rewards: bool | None = None,
         discount: Number | None = None,
         place: object = "the model",
-    ) -> None:
-        self._source, self._deadlock_rewards, self._place = source, deadlock_rewards, place
-        self._discount = None if discount is None else checked_discount(fraction(discount))
-        self._stopping: tuple[Expression, Space] | None = None
-        own = source.properties if isinstance(source, Program) else []
-        self.properties = [*own, *(entry for entry in entries if isinstance(entry, Property))]
-        self._vocabulary = Vocabulary(
-            source.scope if isinstance(source, Program) else Scope(Factory(), given=given),
-            [entry for entry in entries if isinstance(entry, Definition)],
-            {name: tree for name, tree in self.properties if name is not None},
-        )
-        names = [name for name, _ in self.properties if name is not None]
-        if repeated := [name for name in names if names.count(name) > 1]:
-            raise InputError(f"two properties have the name {quoted(repeated[0])}")
+    ) -> "Model":
+        """From what a reader gave, the `entries` of a property file, and the `given` constants.
+
+        Raises:
+            InputError: These do not fit together.
+        """
         if deadlock_rewards and not isinstance(source, Program):
             raise InputError("only the PRISM language and JANI leave open what a deadlock earns")
-        parameters = self._vocabulary.constants.parameters
-        if unknown := [name for name in given or () if name not in parameters]:
-            known = f"the open ones are {', '.join(parameters)}" if parameters else "it has none"
-            raise InputError(
-                f"the model has no open constant {quoted(unknown[0])}; {known}. Is it one of a --props file?"
-            )
+        catalogue = Catalogue(source, entries, given, None if discount is None else discount_factor(discount))
+        return Model(Setting(catalogue, Builds(catalogue), deadlock_rewards, place))
+
+    @property
+    def properties(self) -> list[Property]:
+        """Those of a JANI file and of a property file, each with its `name`."""
+        return self._catalogue.properties
 
     @property
     def kind(self) -> str:
-        """ "DTMC", "MDP", "SMG", "CTMC" or "Markov automaton"."""
-        return self._space.model.kind.value
+        """One of "DTMC", "MDP", "SMG", "CTMC" and "Markov automaton"."""
+        return self._catalogue.signature.kind.value
 
     @property
     def size(self) -> int:
         """The number of states."""
-        return self._space.model.size
+        return self._builds.whole.model.size
 
     @property
     def labels(self) -> list[str]:
-        return self._space.label_names
+        return self._catalogue.vocabulary.label_names(self._catalogue.signature)
 
     @property
     def rewards(self) -> list[str]:
         """The names of the reward structures; "" for one that has none."""
-        return [structure.name for structure in self._space.model.rewards]
+        return list(self._catalogue.signature.rewards)
 
     def states(self, formula: str = "true") -> list[str]:
         """The names of the states that satisfy a label or any other state formula."""
-        with self._located():
-            holds = Evaluation(self._space, Solving()).satisfying(parse_property(formula).tree)
-        return list(self._space.model.naming.positions.at(holds.nonzero()[0]))
+        with self._setting.located():
+            tree = parse_property(formula).tree
+            self._catalogue.require_answerable(tree)
+            space = self._builds.whole
+            holds = self._setting.evaluation(space, Solving()).satisfying(tree)
+        return list(space.model.naming.positions.at(holds.nonzero()[0]))
 
     def game(self, prop: Prop = None, *, brief: bool = False) -> Game:
         """The game whose values answer a property, for `solve`, `verify` and `check`.
 
         Args:
-            prop: One P, R, S or T operator, or its name. Thresholds nested in it are decided first.
+            prop: One P, R, S or T operator, or its name or number. Thresholds nested in it are decided first.
             brief: Explore nothing past a target.
 
         Raises:
             InputError: The property does not fit the model, or is more than one game.
             UnsupportedError: It asks for what exactbwr does not answer.
         """
-        with self._located():
-            if prop is None and isinstance(self._source, Game):
-                return self._whole_game(self._source)
-            asked = self._asked(self._property(prop))
-            if not isinstance(asked.values, Query):
-                _raise_if_refused(asked.values)
-                raise InputError(
-                    "this needs one P, R, S or T operator; a formula around them can be solved, or its --value judged"
-                )
-            game = Evaluation(self._space_for([asked], brief), Solving()).game(asked.values)
-            require_well_posed(game)
-            return replace(game, origin=game.origin.noting(*self._doubts()))
+        return self._setting.game(prop, brief)
 
     def ask(
         self, prop: Prop = None, *, precision: Number | None = None, relative: bool = False, brief: bool = False
@@ -131,7 +114,7 @@ class Model:
         """The result of a property, with a certificate that is already checked.
 
         Args:
-            prop: A property in PRISM's syntax, or the name of one.
+            prop: A property in PRISM's syntax, or the name or number of one.
             precision: Ask for proven bounds at most this far apart.
             relative: The precision is a share of the value.
             brief: Only the result is wanted, so what cannot matter from the start may be skipped.
@@ -143,10 +126,10 @@ class Model:
         """
         wanted = Precision.of(precision, relative)
 
-        def precisions(game: Game, states: Array | None) -> list[Precision | None]:
-            return [wanted and replace(wanted, scope=states if brief else None)]
+        def precisions(game: Game, states: Array) -> list[Precision | None]:
+            return [replace(wanted, scope=states) if wanted and brief else wanted]
 
-        return replace(self._answered(prop, brief, precisions, lambda outcome: True), wants_bounds=wanted is not None)
+        return replace(self._answered(prop, brief, Accuracy(precisions)), wants_bounds=wanted is not None)
 
     def verify(
         self,
@@ -155,38 +138,49 @@ class Model:
         *,
         epsilon: Number = 0,
         relative: bool = False,
-        slack: Number = 0,
+        slack: Number | tuple[Number, Number] = 0,
         exact: bool = False,
         method: str = "iteration",
-    ) -> ResultVerdict:
+    ) -> Verdict:
         """Judge a claimed result. Nothing past a target is explored, unless the model is built already.
 
         Args:
-            prop: A property, or the name of one.
+            prop: A property, or the name or number of one.
             value: A number, an infinity, true or false, or a pair for a range.
             epsilon: The error allowed.
             relative: It is a share of the true value.
             slack: An absolute error that is allowed on top, such as the rounding of the last printed digit.
+                For a range it may be a pair, with one for each end.
             exact: Find the exact result, even where bounds settle the verdict.
             method: With "enumerate", trying every positional strategy has to give the same values.
 
         Raises:
             InputError: As `ask` does, or the value is of the wrong kind.
         """
-        standard = Standard.of(value, epsilon, relative, slack)
+        with located("the value"):
+            claimed = parse_outcome(value)
+        with located("epsilon"):
+            notion = "relative" if relative else "absolute"
+            claim = Claim(notion, fraction(epsilon), result=claimed, slack=read_slack(slack))
+        self._require_start(prop, claimed)
 
-        def precisions(game: Game, states: Array | None) -> Iterable[Precision | None]:
-            return [None] if exact or method == "enumerate" else narrowing(game, standard.epsilon, relative, states)
+        def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
+            return [None] if exact or method == "enumerate" else narrowing(game, claim.epsilon, relative, states)
 
-        truth = self._answered(prop, True, precisions, lambda outcome: standard.holds(outcome) is not None)
-        model = self._stopping[1].model if truth.is_brief and self._stopping else self._space.model
-        is_at_start = prop is None or self._asked(self._property(prop)).is_initial
-        if is_at_start and (model.origin.lacks_start or not len(model.initial)):
-            raise InputError("the model marks no start, so say with --start where the value is claimed")
-        standard.errors(truth.outcome)
+        accuracy = Accuracy(precisions, suffices=lambda outcome: _judged(claim, outcome).holds is not None)
+        truth = self._answered(prop, brief=True, accuracy=accuracy)
         for solution in truth.solutions if method == "enumerate" else ():
             require_agreement(enumerate_values(solution.game), solution.enclosure)
-        return ResultVerdict(standard, truth)
+        verdict = _judged(claim, truth.outcome)
+        assert verdict.holds is not None
+        return Verdict(
+            **vars(verdict),
+            checked={"question": truth.prop, **tolerance_json(claim)},
+            summary=f"The claim is {outcome_text(claimed)}, and the result is {truth.text}.",
+            notes=list(truth.notes),
+            certify=partial(truth.verdict_certificate, claim, verdict.holds),
+            truth=truth,
+        )
 
     def check(self, certificate: Any, prop: Prop = None) -> Check:
         """Re-check a certificate. Nothing is solved, unless it is about the outermost game of a nested property.
@@ -198,198 +192,111 @@ class Model:
         Raises:
             InputError: The file cannot be read, or the property does not fit the model.
         """
-        document = certificate_file.read_document(certificate)
-        try:
-            if certificate_file.is_about_a_result(document):
-                return self._checked_result(document, prop)
-            return certificate_file.check(self.game(prop), document)
-        except DeadlockChoice:  # the certificate's digest shows which meaning it has
-            checks = (self.meaning(earns).check(document, prop) for earns in (False, True))
-            return max(checks, key=bool)
+        return Checker(self._setting, prop).check(certificate)
 
     def meaning(self, deadlock_rewards: bool | None) -> "Model":
-        """The same model, in which deadlocks earn their state rewards or do not."""
-        other = object.__new__(Model)
-        vars(other).update(vars(self), _deadlock_rewards=deadlock_rewards)
-        if "_space" in vars(self):
-            vars(other)["_space"] = replace(self._space, deadlock_rewards=deadlock_rewards)
-        if self._stopping:
-            other._stopping = self._stopping[0], replace(self._stopping[1], deadlock_rewards=deadlock_rewards)
-        return other
+        """The same model, in which deadlocks earn their state rewards or do not. The two share their builds."""
+        return Model(replace(self._setting, deadlock_rewards=deadlock_rewards))
 
-    def explore(self, props: Sequence[Prop] = ()) -> int:
-        """Build the model once: whole, or as far as brief answers to `props` need it. Returns the number of states."""
-        with self._located():
-            asked = [self._asked(self._property(prop)) for prop in props if self.can_ask(prop)]
-            return self._space_for(asked, bool(props)).model.size
+    def explore(self, props: Sequence[Prop] = (), *, brief: bool = True) -> int:
+        """Build the model once, and return the number of its states.
+
+        Args:
+            props: If some are given but all of them are refused, nothing is built.
+            brief: Build only as far as brief answers to `props` need it.
+        """
+        with self._setting.located():
+            questions = [self._catalogue.question(prop) for prop in props if self.can_ask(prop)]
+            if props and not questions:
+                return 0
+            return (self._builds.brief(questions) if brief else self._builds.whole).model.size
 
     def count_before_targets(self, props: Sequence[Prop]) -> int:
         """How many states there are, if none is explored at which all of `props` are decided."""
-        with self._located():
-            return self._stopped_space([self._asked(self._property(prop)) for prop in props]).model.size
+        with self._setting.located():
+            return self._builds.stopped(list(map(self._catalogue.question, props))).model.size
 
     def can_ask(self, prop: Prop) -> bool:
-        """Whether the property can be read. It may still not fit the model."""
+        """False if the property's text alone shows that it is refused."""
         try:
-            return not isinstance(self._asked(self._property(prop)).values, Refused)
+            with self._setting.located():
+                self._catalogue.question(prop)
         except InputError:
             return False
+        return True
 
     def is_one_number(self, prop: Prop) -> bool:
-        """Whether the property asks for the values of one game, at its start."""
-        with self._located():
-            if prop is None and not self.properties:
+        """Whether the property asks for the value of one game at one start, if the model marks any."""
+        with self._setting.located():
+            if self._catalogue.own_game(prop) is not None:
                 return True
-            asked = self._asked(self._property(prop))
-        return (
-            asked.is_number
-            and asked.is_initial
-            and (asked.op == "values" or len(self._space_for([asked], True).model.initial) == 1)
-        )
+            question = self._catalogue.question(prop)
+            if not question.is_number or not question.is_initial:
+                return False
+            start_count = len(self._builds.brief([question]).model.initial)
+            if question.op == "values":
+                return start_count <= 1
+            return start_count == 1 and question.op in ("state", "first", "min", "max", "sum", "avg")
 
-    @contextmanager
-    def _located(self) -> Iterator[None]:
-        with located(self._place), within_nesting():
-            yield
-
-    def _whole_game(self, game: Game) -> Game:
-        if self._discount is not None:
-            if not isinstance(game.objective, MeanPayoff):
-                raise InputError("this game states its own objective, so it takes no discount")
-            game = with_discount(game, self._discount)
-        require_well_posed(game)
-        return game
-
-    @cached_property
-    def _space(self) -> Space:
-        return self._new_space(None)
-
-    def _new_space(self, stop: Expression | None) -> Space:
-        source = self._source
+    def _require_start(self, prop: Prop, claimed: Outcome) -> None:
+        """A model without a start has the range of all its values as its result, and no single one."""
+        source = self._catalogue.source
         if isinstance(source, Program):
-            build = Build(source, stop)
-            return Space(build.model, self._vocabulary, build, self._deadlock_rewards)
-        if isinstance(source, LabelledModel):
-            return Space(source, self._vocabulary)
-        return Space(LabelledModel.of(source), self._vocabulary, has_named_states=True)
+            return
+        with self._setting.located():
+            is_at_start = self._catalogue.own_game(prop) is not None or self._catalogue.question(prop).is_initial
+        model = self._builds.whole.model
+        if is_at_start and (model.origin.lacks_start or not (len(model.initial) or claimed.is_range)):
+            raise InputError("the model marks no start, so say with --start where the value is claimed")
 
-    def _space_for(self, questions: list[Asked], brief: bool) -> Space:
-        """A build that stops where all the questions are decided, unless one that serves them is there already."""
-        return self._stopped_space(questions) if brief and "_space" not in vars(self) else self._space
-
-    def _stopped_space(self, questions: list[Asked]) -> Space:
-        stops = [self._stop(asked) for asked in questions]
-        if None in stops or not stops:
-            return self._space
-        stop = self._vocabulary.scope.factory.apply("&", *filter(None, stops))
-        if self._stopping is None or not set(stop.conjuncts) <= set(self._stopping[0].conjuncts):
-            self._stopping = stop, self._new_space(stop)
-        return self._stopping[1]
-
-    def _stop(self, asked: Asked) -> Expression | None:
-        return decided_at(asked, self._vocabulary) if isinstance(self._source, Program) else None
-
-    def _property(self, prop: Prop) -> Property:
-        if isinstance(self._source, Game) and not isinstance(self._source.objective, MeanPayoff):
-            raise InputError("this game states its own objective, so it takes no property")
-        if prop is None:
-            if len(self.properties) > 1:
-                names = ", ".join(name for name, _ in self.properties if name)
-                raise InputError(
-                    f"say which property is meant with --prop (prop= in Python); the named ones are: {names}"
-                )
-            path = Path("LRA" if self._discount is None else "C")
-            return self.properties[0] if self.properties else Property(None, default_query(self._space.model, path))
-        if isinstance(prop, Property):
-            return prop
-        if (name := prop.strip().strip('"')) in self._vocabulary.properties:
-            return Property(name, self._vocabulary.properties[name])
-        return parse_property(prop)
-
-    def _asked(self, prop: Property) -> Asked:
-        asked = Asked.of(prop.tree, self._vocabulary.expanded)
-        if self._discount is None:
-            return asked
-        if not isinstance(asked.values, Query):
-            raise InputError("a discount goes with one total, such as Rmax=? [C]")
-        return asked._replace(values=discounted_query(asked.values, self._discount))
-
-    def _doubts(self) -> list[str]:
-        spaces = [vars(self).get("_space"), self._stopping and self._stopping[1]]
-        return [note for space in spaces if space and space.build for note in space.build.evaluator.notes]
-
-    def _answered(
-        self,
-        prop: Prop,
-        brief: bool,
-        precisions: Callable[[Game, Array | None], Iterable[Precision | None]],
-        suffices: Callable[[Outcome], bool],
-    ) -> Result:
+    def _answered(self, prop: Prop, brief: bool, accuracy: Accuracy) -> Result:
         solving = Solving()
-        with self._located():
-            if prop is None and isinstance(self._source, Game) and not self.properties:
-                return _game_result(self._whole_game(self._source), solving, precisions, suffices)
-            found = self._property(prop)
-            asked = self._asked(found)
-            _raise_if_refused(asked.values)
-            space = self._space_for([asked], brief)
-            evaluation = Evaluation(space, solving)
-            outcome = evaluation.outcome(asked, precisions, suffices)
-        notes = [note for game in evaluation.games for note in game.notes] or list(space.model.origin.notes)
-        is_at_start = asked.is_initial and (asked.op == "values" or len(space.model.initial) == 1)
-        is_plain = asked.is_number and is_at_start and len(evaluation.games) == 1
-        is_own_text = is_at_start and isinstance(asked.values, Query)
+        with self._setting.located():
+            if (game := self._catalogue.own_game(prop)) is not None:
+                return _own_result(game, accuracy)
+            question = self._catalogue.question(prop)
+            space = self._setting.space(question, brief)
+            evaluation = self._setting.evaluation(space, solving)
+            outcome = evaluation.outcome(question, accuracy)
+        start_count = len(space.model.initial)
+        is_at_start = question.is_initial and (question.op == "values" or start_count == 1)
+        is_one_game = question.is_number and not evaluation.is_partial
+        is_one_operator = is_at_start and isinstance(question.values, Query) and question.op not in ("count", "range")
         return Result(
-            found.name,
-            str(evaluation.games[-1].question) if is_own_text else text_of(self._vocabulary.expanded(found.tree)),
-            outcome,
-            tuple(solving.solutions),
-            tuple(dict.fromkeys([*notes, *evaluation.notes, *self._doubts()])),
-            is_one_game=asked.is_number,
-            is_plain=is_plain,
-            is_brief=space is not vars(self).get("_space"),
-            has_several_starts=len(space.model.initial) > 1,
+            name=question.name,
+            prop=evaluation.games[-1].question_text if is_one_operator else question.text,
+            outcome=outcome,
+            solutions=tuple(solving.solutions),
+            notes=self._setting.notes(evaluation),
+            is_one_game=is_one_game,
+            is_plain=is_one_game and is_one_operator and len(evaluation.games) == 1,
+            is_brief=space.stop is not None,
+            has_several_starts=start_count > 1,
         )
-
-    def _checked_result(self, document: dict[str, Any], prop: Prop) -> Check:
-        try:
-            standard = stated_standard(document)
-        except UnsupportedError:
-            raise
-        except InputError as error:
-            return Check(False, str(error))
-        replaying = Replaying(document["parts"])
-        with self._located():
-            found = self._property(prop)
-            asked = self._asked(found)
-            stop = self._stop(asked) if document["brief"] else None
-            try:
-                outcome = Evaluation(self._space if stop is None else self._new_space(stop), replaying).outcome(asked)
-            except InvalidPart as error:
-                return Check(False, str(error))
-        derived = derived_claim(outcome, standard)
-        if replaying.unused or derived != document["claim"] or derived.get("holds", True) is None:
-            return Check(False, "the parts do not give the stated claim")
-        return Check(True, None, derived | {"question": text_of(self._vocabulary.expanded(found.tree))})
 
     def __repr__(self) -> str:
         return f"<Model: {self.kind} with {self.size:,} states, labels {self.labels}, rewards {self.rewards}>"
 
 
-def _raise_if_refused(tree: Tree) -> None:
-    if isinstance(tree, Refused):
-        raise type(tree.error)(*tree.error.args)
-
-
-def _game_result(
-    game: Game,
-    solving: Solving,
-    precisions: Callable[[Game, Array | None], Iterable[Precision | None]],
-    suffices: Callable[[Outcome], bool],
-) -> Result:
+def _own_result(game: Game, accuracy: Accuracy) -> Result:
     """Of a game that is its own question."""
-    scope = start_scope(game)
-    values = solving.values(game, precisions(game, scope), lambda found: suffices(Outcome.over(found[scope])))
+    solving = Solving()
     return Result(
-        None, question_of(game), Outcome.over(values[scope]), tuple(solving.solutions), game.notes, True, True
+        name=None,
+        prop=game.question_text,
+        outcome=own_outcome(game, solving, accuracy),
+        solutions=tuple(solving.solutions),
+        notes=game.notes,
+        is_one_game=True,
+        is_plain=True,
     )
+
+
+def _judged(claim: Claim, truth: Outcome) -> core.Verdict:
+    assert claim.result is not None
+    claimed = quoted(outcome_text(claim.result)) if claim.result.is_boolean != truth.is_boolean else None
+    if claimed and truth.is_boolean:
+        raise NoTruthValue(f"the result of this property is true or false, so it cannot be {claimed}")
+    if claimed:
+        raise InputError(f"the result of this property is a number, so it cannot be {claimed}")
+    return core.judge_result(claim, truth)

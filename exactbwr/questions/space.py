@@ -16,6 +16,7 @@ from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.trees import Accumulated, Definition, Name, Quoted, Tree
 from exactbwr.model.labelled import LabelledModel, Rewards
 from exactbwr.model.messages import quoted
+from exactbwr.questions.signature import Signature
 
 
 class Column(NamedTuple):
@@ -24,11 +25,6 @@ class Column(NamedTuple):
     type: Type
     entries: Array  # integers: the values, or indices into `table`
     table: Sequence[Value] | None = None
-
-    def distinct(self) -> tuple[list[Value], list[int]]:
-        """The values, and how often each occurs."""
-        entries, counts = np.unique(self.entries, return_counts=True)
-        return [self.value(entry) for entry in entries.tolist()], counts.tolist()
 
     def value(self, entry: int) -> Value:
         return bool(entry) if self.type is Type.BOOL else entry if self.table is None else self.table[entry]
@@ -63,18 +59,30 @@ class Vocabulary:
             tree = self.properties[tree.name]
         raise InputError("a property is defined by itself")
 
+    def property_named(self, reference: Name | Quoted, signature: Signature) -> Tree | None:
+        """The property that a name in quotes stands for inside a formula, unless a label has that name."""
+        is_label = reference.name in signature.labels or reference.name in self.constants.labels
+        return self.properties.get(reference.name) if isinstance(reference, Quoted) and not is_label else None
+
+    def label_names(self, signature: Signature) -> list[str]:
+        return [*signature.labels, *self.constants.labels, "init", "deadlock"]
+
+
+def unknown_name(reference: Name | Quoted, labels: list[str], has_named_states: bool = False) -> InputError:
+    known = ", ".join(map(quoted, labels[:20])) + (", and each state's name" if has_named_states else "")
+    what = "label" if isinstance(reference, Quoted) else "variable, constant or label"
+    return InputError(f"the model has no {what} {quoted(reference.name)}; its labels are {known}")
+
 
 @dataclass(frozen=True)
 class Space:
     model: LabelledModel
+    signature: Signature
     vocabulary: Vocabulary
     build: Build | None = None  # of a program
+    stop: Expression | None = None  # holds in the states that were left unexplored
     deadlock_rewards: bool | None = None  # whether a program's deadlocks earn their state rewards, if the user said
     has_named_states: bool = False  # a state's name then serves as a label
-
-    @property
-    def label_names(self) -> list[str]:
-        return [*self.model.labels, *self.vocabulary.constants.labels, "init", "deadlock"]
 
     def column(self, reference: Name | Quoted) -> Column:
         """What the scope does not know: a label of the explicit model, or a variable of its valuations."""
@@ -87,9 +95,7 @@ class Space:
             return Column(Type.BOOL, model.labels[name]())
         if self.has_named_states and (state := model.naming.find(name)) is not None:
             return Column(Type.BOOL, model.marking(np.array([state])))
-        known = ", ".join(map(quoted, self.label_names[:20])) + ", and each state's name" * self.has_named_states
-        what = "label" if isinstance(reference, Quoted) else "variable, constant or label"
-        raise InputError(f"the model has no {what} {quoted(name)}; its labels are {known}")
+        raise unknown_name(reference, self.vocabulary.label_names(self.signature), self.has_named_states)
 
     @cached_property
     def _variables(self) -> dict[str, str]:

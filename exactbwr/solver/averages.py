@@ -7,10 +7,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.certificates.problems import Average, GainBias, Sides
 from exactbwr.chains.arithmetic import Exact, Floats, Packed
 from exactbwr.chains.chain import Chain
 from exactbwr.core.integers import Array, magnitude
+from exactbwr.core.problems.average import Average, GainBias
+from exactbwr.core.problems.bounds import Sides
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
 from exactbwr.solver.iteration import evaluate, iterate_exactly

@@ -9,7 +9,6 @@ import numpy as np
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
-from exactbwr.core.objectives import Horizon, Reach
 from exactbwr.model.game import Game
 from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number, fraction
@@ -54,7 +53,7 @@ class Precision:
 
 def narrowing(game: Game, tolerance: Fraction, is_relative: bool, scope: Array | None) -> Iterator[Precision | None]:
     """For deciding a comparison: ever narrower bounds where exact numbers could be long, and at last exact values."""
-    has_many_steps = isinstance(game.objective, Horizon | Reach) and _step_count(game.objective) > TUNING.long_steps
+    has_many_steps = game.objective.step_count > TUNING.long_steps
     if game.move_count - game.choice_count > TUNING.long_moves or (has_many_steps and game.has_chance):
         scale = Fraction(1) if is_relative else game.largest_reward or Fraction(1)
         gap = min(scale * TUNING.first_gap, tolerance / 8 or scale)
@@ -62,7 +61,3 @@ def narrowing(game: Game, tolerance: Fraction, is_relative: bool, scope: Array |
             yield Precision(gap, is_relative, scope)
             gap /= TUNING.tightening
     yield None
-
-
-def _step_count(objective: Horizon | Reach) -> int:
-    return objective.steps if isinstance(objective, Horizon) else max(objective.first, objective.last or 0)

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.problems import Average
 from exactbwr.chains.arithmetic import Decimals, Floats, RelativeFloats
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
 from exactbwr.core.integers import Array
+from exactbwr.core.problems.average import Average
 from exactbwr.graphs.attractors import Graph
 from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report

@@ -11,13 +11,14 @@ from functools import cached_property
 
 import numpy as np
 
-from exactbwr.certificates.problems import Potential, Sides, TotalReward
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import RANDOM, WHITE, Arena
 from exactbwr.core.integers import Array
+from exactbwr.core.problems.bounds import Sides
+from exactbwr.core.problems.total_reward import Potential, TotalReward
 from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.attractors import Graph
-from exactbwr.solver.posedness import may_earn
+from exactbwr.graphs.premises import may_take
 
 
 class Qualitative:
@@ -61,7 +62,7 @@ class Qualitative:
     def _find_worthless(self) -> None:
         """0 wherever the gainer cannot make any reward possible."""
         if self.problem.gainer == RANDOM:
-            self._close(self.is_open & ~may_earn(self.problem), self.policy)
+            self._close(self.is_open & ~may_take(self.arena, self.problem.earns, self.allowed), self.policy)
         else:
             hopeful = self.graph.attractor(self.mover, self.problem.earns, self.allowed)
             self._close(self.is_open & ~hopeful.region, hopeful.policy)

@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.problems import GainBias, Sides
 from exactbwr.chains.arithmetic import Floats, expect
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import BLACK, WHITE, Arena
 from exactbwr.core.integers import Array
+from exactbwr.core.problems.average import GainBias
+from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.search import components
 from exactbwr.runtime.kernels import Vector, kernel

@@ -5,20 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from exactbwr.certificates.problems import Average, Induction, InductionProof, Problem, Proof, TotalReward
-from exactbwr.certificates.prover import BrokenProof, proved
-from exactbwr.certificates.reductions import reduce
-from exactbwr.certificates.terminal import as_sum
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InternalError
+from exactbwr.core.problems import Problem, Proof
+from exactbwr.core.problems.average import Average
+from exactbwr.core.problems.bounds import BrokenProof
+from exactbwr.core.problems.induction import Induction, InductionProof
+from exactbwr.core.problems.total_reward import TotalReward
+from exactbwr.graphs.premises import require_premises
 from exactbwr.model.game import Game, require_game
 from exactbwr.model.numbers import Number
+from exactbwr.results.solution import Solution, Step
 from exactbwr.runtime.progress import report
 from exactbwr.solver import averages, sums
-from exactbwr.solver.posedness import require_well_posed
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.qualitative import Qualitative
-from exactbwr.solver.solution import Solution, Step
 from exactbwr.solver.tuning import TUNING
 
 
@@ -43,7 +44,7 @@ def solve(game: Game, *, precision: Number | None = None, relative: bool = False
 
 def solve_to(game: Game, precision: Precision | None) -> Solution:
     """A reduction may widen what its problems give, so narrow those until the game's own bounds will do."""
-    require_well_posed(game)
+    require_premises(game)
     if precision is None:
         return _solved(game, None)
     asked = precision
@@ -72,13 +73,13 @@ def _solved(game: Game, precision: Precision | None) -> Solution:
         for proof in filter(None, _candidates(problem, wanted)):
             report("checking the certificate")
             with suppress(BrokenProof):
-                values = proved(problem, proof)
+                values = problem.proved(proof)
                 if values.is_exact or (wanted is not None and _is_promising(problem, wanted, values)):
                     steps.append(Step(problem, proof))
                     return values
         raise InternalError("the solver's result did not pass the checker; please report this game")
 
-    return Solution(game, reduce(game, prove), tuple(steps))
+    return Solution(game, game.objective.values(game, prove), tuple(steps))
 
 
 def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> bool:
@@ -90,7 +91,7 @@ def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> 
 
 def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
     match problem:
-        case Average() if problem.arena.move_count > TUNING.terminal_moves and (terminal := as_sum(problem)):
+        case Average() if problem.arena.move_count > TUNING.terminal_moves and (terminal := problem.as_total_reward()):
             yield from sums.candidates(Qualitative(terminal[0]), precision)
         case Average():
             yield from averages.candidates(problem, precision)

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.problems import Potential, Sides
 from exactbwr.chains.arithmetic import Exact, Packed, RelativeFloats
 from exactbwr.chains.chain import Chain
 from exactbwr.core.arena import Arena
 from exactbwr.core.integers import Array
+from exactbwr.core.problems.bounds import Sides
+from exactbwr.core.problems.total_reward import Potential
 from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report

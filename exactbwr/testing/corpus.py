@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from exactbwr.formats.certificate_file import certificate_text
+from exactbwr.formats.certificates.writing import certificate_text
 from exactbwr.model.game import Game
 from exactbwr.questions.loading import load
 from exactbwr.solver.solving import solve

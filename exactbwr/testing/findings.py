@@ -11,13 +11,13 @@ from typing import Any
 from exactbwr.core.errors import InputError
 from exactbwr.core.objectives import MeanPayoff
 from exactbwr.formats import files
-from exactbwr.formats.certificate_file import certificate_text
+from exactbwr.formats.certificates.writing import certificate_text
 from exactbwr.formats.writing import json_text, to_json
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import Number, exact_text, fraction
+from exactbwr.results.verdict import Verdict
 from exactbwr.solver.solving import solve
 from exactbwr.testing.solvers import Program, Run
-from exactbwr.verification.verdict import Verdict
 from exactbwr.verification.verifying import verify
 
 _TITLES = {"wrong": "Wrong answer", "crash": "Crash", "timeout": "Time-out", "unreadable": "Unreadable output"}
@@ -37,8 +37,8 @@ class Finding:
         """How many times the tolerance a wrong answer is off by."""
         if self.verdict is None or not (claim := self.verdict.claim).epsilon:
             return math.inf
-        errors = (self.verdict.least_epsilon_bounds[measure] for measure in claim.measures)
-        return max((pair[0] / claim.epsilon for pair in errors if pair), default=math.inf)
+        errors = (error for measure, error in self.verdict.errors.items() if measure in claim.measures)
+        return max((least / claim.epsilon for least, _ in errors), default=math.inf)
 
     def __str__(self) -> str:
         truth, output = solve(self.game), self.output.strip()

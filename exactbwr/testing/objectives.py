@@ -8,8 +8,8 @@ import numpy as np
 from exactbwr.core.errors import UnsupportedError
 from exactbwr.core.objectives import Discounted, Horizon, MeanPayoff, Objective, Reach, RewardUntil, Total
 from exactbwr.core.rationals import Rationals
+from exactbwr.graphs.premises import require_premises
 from exactbwr.model.game import Game
-from exactbwr.solver.posedness import require_well_posed
 
 OBJECTIVES: dict[str, type[Objective]] = {
     "mean-payoff": MeanPayoff,
@@ -52,7 +52,7 @@ def posed_like(game: Game, original: Game) -> Game:
 def has_objective(game: Game, name: str) -> bool:
     """And every play has a payoff under it."""
     try:
-        require_well_posed(game)
+        require_premises(game)
     except UnsupportedError:
         return False
     return isinstance(game.objective, OBJECTIVES[name])

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.core import integers as ints
-from exactbwr.core.arena import Arena
+from exactbwr.core.arena import Arena, coprime_weights
 from exactbwr.core.rationals import Rationals
-from exactbwr.model.building import coprime_weights
 from exactbwr.model.game import Game
 
 

@@ -4,25 +4,36 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.certificates.claims import Claim, require_defined
 from exactbwr.core.arena import BLACK, OWNER_NAMES, WHITE
+from exactbwr.core.claims import Claim
 from exactbwr.core.errors import InputError
-from exactbwr.core.integers import Array, offsets
-from exactbwr.core.objectives import decided_positions
+from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.graphs.search import reach
+from exactbwr.graphs.targets import distances_from
 from exactbwr.model.answer import Answer
-from exactbwr.model.choosing import place_of
 from exactbwr.model.game import Game
 
 
 def claim_of(answer: Answer, notion: str, epsilon: Fraction, start: int | None) -> Claim:
+    """Raises InputError if the answer does not cover the scope, or if the notion is undefined for it."""
     game = answer.game
     scope = np.arange(game.size) if start is None else np.array([start])
     policy, players = strategies_of(answer, scope)
-    parts = (answer.values, answer.lower, answer.upper, answer.winners, whole_mixture(answer, policy), answer.q_values)
-    claim = Claim(notion, epsilon, start, players, policy, *parts)
-    require_defined(game, claim)
+    claim = Claim(
+        notion,
+        epsilon,
+        start,
+        strategies={player: (policy - game.first_choices) * (game.owners == player) for player in players},
+        mixture=whole_mixture(answer, policy),
+        values=answer.values,
+        lower=answer.lower,
+        upper=answer.upper,
+        q_values=answer.q_values,
+        winners=answer.winners,
+    )
+    claim.require_fit(game)
+    if claim.is_vacuous(game) and game.players:  # in a chain, a solver that finds only strategies has nothing to say
+        raise InputError("the answer claims nothing")
     return claim
 
 
@@ -42,20 +53,20 @@ def strategies_of(answer: Answer, scope: Array, both: bool = False) -> tuple[Arr
     for player, gap in gaps.items():
         if gap is not None and (both or player in deciding or not deciding):
             lack = f"{OWNER_NAMES[player]} has no choice at" if game.words.is_game else "the policy has no action in"
-            raise InputError(f"strategies: {lack} {place_of(game, gap)}")
+            raise InputError(f"strategies: {lack} {game.place(gap)}")
     return policy, tuple(player for player, gap in gaps.items() if gap is None)
 
 
 def _first_gap(answer: Answer, policy: Array, player: int, scope: Array) -> int | None:
     game = answer.game
     is_open = (game.deciders == player) & (answer.choices < 0)  # type: ignore[operator]
-    is_open &= ~decided_positions(game.objective, game.size)
+    is_open &= ~game.decided_positions
     if answer.winners is not None:  # a winning strategy matters only from its own region
         scope = scope[answer.winners[scope] == player]
         if not game.has_chance:  # and has lost once play leaves that region
             is_open &= answer.winners != -player
     if is_open.any() and len(scope) < game.size:
-        is_open &= reachable(game, possible(game, policy, answer.mixture, player), scope)[1] >= 0
+        is_open &= distances_from(game, scope, possible(game, policy, answer.mixture, player)) >= 0
     return next((v for v in is_open.nonzero()[0].tolist() if not game.are_alike(game.choices(v))), None)
 
 
@@ -72,10 +83,3 @@ def possible(game: Game, policy: Array, mixture: Rationals | None, player: int) 
     """Per choice, whether it can be made while `player` follows the policy or the mixture."""
     is_left = game.are_left(policy, (player,))
     return is_left if mixture is None else np.asarray(is_left | (mixture.num != 0))
-
-
-def reachable(game: Game, allowed: Array, sources: Array) -> tuple[Array, Array]:
-    """The positions that play can reach by `allowed` choices, nearest first; and each one's distance."""
-    is_followed = allowed & ~decided_positions(game.objective, game.size)[game.choice_sources]
-    moves = is_followed[game.move_choices]
-    return reach(sources, offsets(moves)[game.graph[0]], game.targets[moves])  # type: ignore[no-any-return]

@@ -1,36 +1,36 @@
 """`verify`: enclose the quantities of (1) to (4) ever more tightly, until the verdict is certain."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from exactbwr.certificates.certificate import proved_values
-from exactbwr.certificates.claims import BOUND_PLAYERS, Claim, held, judge, stand_ins, white_wins
-from exactbwr.certificates.problems import Sides
-from exactbwr.chains.analysis import Analysis
-from exactbwr.core.arena import BLACK, WHITE
-from exactbwr.core.errors import InputError, InternalError, UnsupportedError
+from exactbwr.core import verdict as core
+from exactbwr.core.arena import BLACK, OWNER_NAMES, WHITE
+from exactbwr.core.certificate import Certificate, proved_values
+from exactbwr.core.claims import HELD_PLAYERS, NUMBERED, Claim
+from exactbwr.core.errors import InputError, InternalError
 from exactbwr.core.integers import Array
-from exactbwr.core.objectives import TimeAverage
+from exactbwr.core.problems.bounds import Sides
 from exactbwr.enumeration import enumerate_values, require_agreement
-from exactbwr.model.answer import NUMBERED, Answer
+from exactbwr.graphs.premises import require_premises
+from exactbwr.model.answer import Answer
 from exactbwr.model.game import Game, require_game
-from exactbwr.model.mean_payoff_form import mean_payoff_arena
 from exactbwr.model.messages import located, quoted
-from exactbwr.model.mixing import mixed
-from exactbwr.model.names import Naming
 from exactbwr.model.numbers import Number, fraction
+from exactbwr.results.check import strategy_kind
+from exactbwr.results.solution import Solution, Step
+from exactbwr.results.verdict import Verdict, tolerance_json
 from exactbwr.runtime.progress import report
 from exactbwr.solver.precision import Precision, narrowing
-from exactbwr.solver.solution import Solution, Step
 from exactbwr.solver.solving import solve, solve_to
 from exactbwr.verification.greedy import with_greedy_policy
-from exactbwr.verification.scope import claim_of, strategies_of, whole_mixture
-from exactbwr.verification.stationary import judge_stationary
-from exactbwr.verification.verdict import Verdict
+from exactbwr.verification.scope import claim_of
+from exactbwr.verification.stationary import verify_stationary
+from exactbwr.verification.witness import find_witnesses
 
 METHODS = ("iteration", "enumerate")
 
@@ -45,7 +45,7 @@ def verify(
     start: str | None = None,
     method: str = "iteration",
     exact: bool = False,
-) -> Any:
+) -> Verdict:
     """Judge everything that an answer claims, or one value.
 
     Args:
@@ -59,7 +59,7 @@ def verify(
         exact: Find the exact least ε, even where bounds settle the verdict.
 
     Returns:
-        A `Verdict`, which is true if the claim holds; for a stationary distribution, a `StationaryVerdict`.
+        A `Verdict`, which is true if the claim holds.
 
     Raises:
         InputError: The answer does not fit the game, or the notion is undefined for it.
@@ -84,16 +84,16 @@ def verify(
     if answer.stationary is not None:
         if start is not None or notion not in ("absolute", "relative"):
             raise InputError("a stationary distribution is judged at all states, by the notion absolute or relative")
-        return judge_stationary(answer, tolerance, notion == "relative")
+        return verify_stationary(answer, notion, tolerance)
     claim = claim_of(answer, notion, tolerance, None if start is None else game.position(start))
     if method == "enumerate":
         return _by_enumeration(answer, claim)
-    scope = None if claim.start is None else claim.scope
-    for precision in [None] if exact else narrowing(game, claim.epsilon, notion.startswith("relative"), scope):
+    scope = None if claim.start is None else claim.scope(game)
+    for precision in [None] if exact else narrowing(game, claim.epsilon, claim.is_relative, scope):
         solutions = _solutions(game, claim, precision)
-        judgement = judge(game, claim, {name: solution.enclosure for name, solution in solutions.items()})
-        if judgement.holds is not None:
-            return Verdict(answer, claim, solutions, judgement, method)
+        verdict = core.judge_answer(game, claim, {name: solution.enclosure for name, solution in solutions.items()})
+        if verdict.holds is not None:
+            return _explained(verdict, answer, solutions, method)
     raise InternalError("exact values left the verdict open; please report this game")
 
 
@@ -109,7 +109,7 @@ def _as_meant(answer: Answer) -> Answer:
         )
     if not game.is_parity or answer.choices is None or answer.winners is not None:
         return answer
-    winners = np.where(white_wins(game, solve(game).enclosure)[0], WHITE, BLACK)
+    winners = np.where(game.white_wins(solve(game).enclosure)[0], WHITE, BLACK)
     note = "the strategies are judged by whether they win wherever their player can"
     return replace(answer, winners=winners, notes=(*answer.notes, note))
 
@@ -117,9 +117,12 @@ def _as_meant(answer: Answer) -> Answer:
 def _solutions(game: Game, claim: Claim, precision: Precision | None) -> dict[str, Solution]:
     """A checked solution for each quantity."""
     solutions = {"value": solve_to(game, precision)}
-    for name in [name for name in dict.fromkeys(stand_ins(game, claim).values()) if name != "value"]:
+    for name in claim.quantities(game).values():
+        if name in solutions:
+            continue
         report(f"finding {name}")
-        smaller, is_held = held(game, claim, name), np.isin(game.owners, BOUND_PLAYERS[name])
+        smaller = claim.held_game(game, name)
+        is_held = np.isin(game.owners, HELD_PLAYERS[name])
         solutions[name] = _reused(smaller, is_held, solutions.values()) or solve_to(smaller, precision)
     return solutions
 
@@ -137,50 +140,60 @@ def _reused(game: Game, is_held: Array, known: Iterable[Solution]) -> Solution |
 def _by_enumeration(answer: Answer, claim: Claim) -> Verdict:
     """Enumeration decides. Strategy iteration supplies the certificate and the witness, and has to agree."""
     game = answer.game
-    enclosures = {
-        name: enumerate_values(held(game, claim, name)) for name in dict.fromkeys(stand_ins(game, claim).values())
-    }
+    require_premises(game)
+    names = dict.fromkeys(claim.quantities(game).values())
+    enclosures = {name: enumerate_values(claim.held_game(game, name)) for name in names}
     solutions = _solutions(game, claim, None)
     for name, solution in solutions.items():
         require_agreement(enclosures[name], solution.enclosure)
-    return Verdict(answer, claim, solutions, judge(game, claim, enclosures), "enumerate")
+    return _explained(core.judge_answer(game, claim, enclosures), answer, solutions, "enumerate")
 
 
-def analyze(game: Game, answer: Any = None) -> Analysis:
-    """The Markov chain that a pair of strategies leaves of a game.
-
-    Args:
-        game: A game in discrete time. Its form as a mean payoff is analysed, if it has one; else its own arena.
-        answer: The strategies. Without them, both players play optimally.
-
-    Raises:
-        InputError: The answer lacks a choice that is needed.
-        UnsupportedError: The game is in continuous time.
-
-    >>> analyze(Game.of(random={"a": ["b"], "b": ["a"]})).stationary
-    {'a': 1/2, 'b': 1/2}
-    """
-    require_game(game)
-    if isinstance(game.objective, TimeAverage):
-        raise UnsupportedError("a chain is analysed in discrete time only; ask S=? for a share of time")
-    plain = Game.on(
-        mean_payoff_arena(game, game.objective) or game, game.naming, start=game.start_position, origin=game.origin
+def _explained(verdict: core.Verdict, answer: Answer, solutions: dict[str, Solution], method: str) -> Verdict:
+    game, claim = answer.game, verdict.claim
+    is_exact = all(solution.is_exact for solution in solutions.values())
+    checked = {
+        "question": game.question_text,
+        "players": [OWNER_NAMES[player] for player in claim.strategies if player in game.owners],
+        "values": claim.values is not None,
+        "q_values": claim.q_values is not None,
+        "bounds": claim.lower is not None or claim.upper is not None,
+        "winners": claim.winners is not None,
+        "positions": game.size if claim.start is None else 1,
+        "start": None if claim.start is None else game.names[claim.start],
+        **tolerance_json(claim),
+        "method": method,
+        "decided_by": "exact values" if is_exact else "proven bounds",
+    }
+    notes = [*game.notes, *answer.notes]
+    if not verdict.holds and game.origin.is_rounded:
+        notes.append("the model has decimal probabilities: the verdict concerns the rounded file, exactly as written")
+    if not verdict.holds and answer.is_rounded:
+        notes.append("the answer has decimals: the verdict concerns these rounded numbers; allow for that with epsilon")
+    return Verdict(
+        **vars(verdict),
+        checked=checked,
+        summary=_summary(game, claim, checked),
+        notes=notes,
+        certify=partial(_certificate, solutions, verdict),
+        find_witnesses=partial(find_witnesses, solutions, verdict),
+        solutions=solutions,
     )
-    if answer is None:
-        if not game.players:
-            return Analysis(plain, game.first_choices)
-        return Analysis(plain, solve(game).policy, ("no strategies were given, so both players play optimally",))
-    answer = replace(Answer.of(game, answer), winners=None)
-    answer = answer if answer.q_values is None else with_greedy_policy(answer)
-    policy, players = strategies_of(answer, np.arange(game.size), both=True)
-    if game.players and players != (WHITE, BLACK):
-        raise InputError("the answer has no strategies")
-    if (mixture := whole_mixture(answer, policy)) is not None:
-        chain = mixed(plain, mixture, np.ones(game.size, dtype=bool))
-        chain = replace(
-            chain,
-            owners=0 * chain.owners,
-            naming=Naming(game.names, game.valuations, state_count=game.naming.state_count),
-        )
-        return Analysis(chain, chain.first_choices, answer.notes)
-    return Analysis(plain, policy, answer.notes)
+
+
+def _summary(game: Game, claim: Claim, checked: Mapping[str, Any]) -> str:
+    parts = [f"{player}'s {strategy_kind(claim)}" for player in checked["players"]]
+    if parts and not game.words.is_game:
+        parts = ["the policy"]
+    parts += [part.replace("q_", "Q-") for part in ("values", "q_values", "bounds", "winners") if checked[part]]
+    scope = f"at all {game.size:,} {game.words.position}(s)" if claim.start is None else f"from {checked['start']}"
+    return f"Judged {', '.join(parts) or 'a chain without decisions'} {scope}, by {checked['decided_by']}."
+
+
+def _certificate(solutions: Mapping[str, Solution], verdict: core.Verdict) -> Certificate:
+    """Where the answer had nothing to say, only the values are certified."""
+    of_values = solutions["value"].certificate
+    if verdict.claim.is_vacuous(solutions["value"].game):
+        return of_values
+    proofs = {name: solution.proofs for name, solution in solutions.items()}
+    return replace(of_values, kind="verdict", claim=verdict.claim, holds=verdict.holds, proofs=proofs)

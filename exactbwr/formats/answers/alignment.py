@@ -11,7 +11,6 @@ import numpy as np
 
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
-from exactbwr.core.objectives import decided_positions
 from exactbwr.formats import files
 from exactbwr.formats.loading import read_exported
 from exactbwr.formats.models.explicit import read_states
@@ -56,7 +55,7 @@ class Alignment:
     @cached_property
     def targets(self) -> Array:
         """The positions at which the payoff is settled. Storm explores nothing past them."""
-        return decided_positions(self.game.objective, self.game.size)
+        return self.game.decided_positions
 
     def require_numbering(self, tool: str) -> None:
         """For an answer that gives `tool`'s indices of states."""

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from exactbwr.core import integers as ints
-from exactbwr.core.arena import BLACK, WHITE, loop_arena
+from exactbwr.core.arena import BLACK, WHITE, Arena
+from exactbwr.core.claims import NUMBERED
 from exactbwr.core.errors import InputError
 from exactbwr.core.objectives import Discounted
 from exactbwr.core.rationals import Rationals
@@ -17,7 +18,7 @@ from exactbwr.formats import files
 from exactbwr.formats.answers import prism, storm
 from exactbwr.formats.answers.alignment import Alignment
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model.answer import NUMBERED, Answer
+from exactbwr.model.answer import Answer
 from exactbwr.model.game import Game
 from exactbwr.model.messages import located, quoted
 from exactbwr.results.views import extended_texts
@@ -65,9 +66,7 @@ def _from_mapping(answer: Any, alignment: Alignment) -> Answer:
     game = alignment.game
     if alignment.listed is None:
         return Answer.of(game, answer)
-    numbered = alignment.source or Game.on(
-        loop_arena(np.zeros(alignment.size, np.int8), Rationals.full(alignment.size, 0))
-    )
+    numbered = alignment.source or _only_loops(alignment.size)
     numbered = replace(numbered, naming=replace(numbered.naming, valuations=None))
     if isinstance(answer, Mapping) and alignment.source is None and answer.keys() & {"strategies", "successors"}:
         raise InputError("a .sta file cannot say which choice is which; give the exported model with --states")
@@ -78,7 +77,7 @@ def _from_mapping(answer: Any, alignment: Alignment) -> Answer:
     parts: dict[str, tuple[Any, Any]] = {}
     for key in (*NUMBERED, "stationary"):
         if entries := getattr(read, key):
-            parts[key] = positions[entries.positions], extended_texts(entries.numbers)
+            parts[key] = positions[entries.places], extended_texts(entries.numbers)
     if read.winners is not None:
         parts["winners"] = positions[read.winners != 0], (read.winners[read.winners != 0] < 0).astype(int).tolist()
     if read.choices is not None:
@@ -116,6 +115,12 @@ def _from_game_graph_gym(text: str, game: Game) -> Answer:
         return Answer.of(game, {"winners": winners, "successors": own, "values": entries("values")})
     notes = ("the answer's values are not judged, since some of this tool's solvers print energies there",)
     return replace(Answer.of(game, {"winners": winners, "successors": own}), notes=notes * bool(entries("values")))
+
+
+def _only_loops(size: int) -> Game:
+    """A stand-in for a model of which only the number of states is known."""
+    starts, ones = np.arange(size + 1), np.ones(size, dtype=np.int64)
+    return Game.on(Arena(np.zeros(size, np.int8), starts, starts, starts[:-1], ones, Rationals.full(size, 0)))
 
 
 def _from_oink(text: bytes, header: re.Match[bytes], game: Game) -> Answer:

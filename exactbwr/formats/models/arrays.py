@@ -9,11 +9,10 @@ from exactbwr.core import integers as ints
 from exactbwr.core.arena import BLACK, RANDOM, WHITE
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
-from exactbwr.core.objectives import decided_positions
+from exactbwr.core.objectives.reach import absorbing
 from exactbwr.formats.objective_json import with_discount
 from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game
-from exactbwr.model.mean_payoff_form import absorbing, mean_payoff_arena
 from exactbwr.model.mending import Mending, mending
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Naming
@@ -174,9 +173,9 @@ def to_arrays(game: Game) -> tuple[Array, Array]:
     if len(game.players) > 1:
         raise InputError("arrays cannot hold a two-player game")
     sign = -1 if game.players == (BLACK,) else 1
-    is_over = decided_positions(game.objective, game.size)
+    is_over = game.decided_positions
     stopped = absorbing(replace(game.arena, rewards=game.rewards.masked(~is_over[game.move_sources])), is_over)
-    game = Game.on(mean_payoff_arena(game, game.objective) or stopped)
+    game = Game.on(game.objective.as_mean_payoff(game) or stopped)
     counts = ints.lengths(game.choice_starts)
     by_choice, chances = np.zeros((game.choice_count, game.size)), game.probabilities.floats()
     np.add.at(by_choice, (ints.segment_of(game.move_starts), game.targets), chances)

@@ -11,10 +11,9 @@ import numpy as np
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import BLACK, RANDOM, WHITE
 from exactbwr.core.errors import InputError
-from exactbwr.core.objectives import MeanPayoff
+from exactbwr.core.objectives import Discounted, MeanPayoff
 from exactbwr.formats import files
 from exactbwr.formats.models.vertex_games import vertex_game
-from exactbwr.formats.objective_json import discounted_objective
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
 from exactbwr.model.messages import quoted
@@ -69,7 +68,7 @@ def _discounted_game(vertices: dict[str, Attributes], edges: list[Edge]) -> Game
         listing.add(source, target, attributes.get("weight", 0), attributes.get("probability"))
         discounts[source] = ["1"] if is_random else [*discounts[source], attributes["discount"]]
     factors, _ = read_column([factor for own in discounts.values() for factor in own], lambda choice: "a discount")
-    return replace(Game.listed(listing), objective=discounted_objective(factors))
+    return replace(Game.listed(listing), objective=Discounted(factors))
 
 
 def _vertex_game(vertices: dict[str, Attributes], edges: list[Edge], format: str | None) -> Game:

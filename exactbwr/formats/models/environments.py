@@ -73,7 +73,7 @@ def from_gymnasium(env: Any, discount: Number | None = None, *, snap: bool = Tru
         is_over[[target for *_, target, _, ends in outcomes if ends]] = True
     objective = _episode(game, is_over)
     if discount is not None and fraction(discount) != 1:
-        factors = with_discount(game, discount).objective.factors  # type: ignore[union-attr]
+        factors = with_discount(game, discount).objective.factors  # type: ignore[attr-defined]
         is_step = np.array([name != "start" for name in owners])[game.choice_sources]
         objective = Discounted(factors.where(is_step, Rationals.full(game.choice_count, 1)))
     return replace(game, naming=replace(game.naming, state_count=len(states)), objective=objective)

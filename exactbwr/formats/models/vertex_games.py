@@ -4,8 +4,8 @@ import numpy as np
 
 from exactbwr.core import integers as ints
 from exactbwr.core.integers import Array
+from exactbwr.core.objectives import Parity
 from exactbwr.core.rationals import Rationals
-from exactbwr.formats.objective_json import parity_objective
 from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game
 from exactbwr.model.names import Names, Naming
@@ -17,4 +17,4 @@ def vertex_game(
     """Each move earns the weight of the vertex that it leaves."""
     rewards = Rationals.full(len(targets), 0) if is_parity else numbers[ints.segment_of(starts)]
     arena, _ = build_arena(owners, starts, np.arange(len(targets) + 1), targets, rewards, names=names)
-    return Game.on(arena, Naming(names), objective=parity_objective(numbers) if is_parity else None)
+    return Game.on(arena, Naming(names), objective=Parity.of(numbers) if is_parity else None)

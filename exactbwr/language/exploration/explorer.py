@@ -8,7 +8,7 @@ from typing import NoReturn
 import numpy as np
 
 from exactbwr.core import integers as ints, limits
-from exactbwr.core.arena import WHITE, Arena
+from exactbwr.core.arena import WHITE, Arena, coprime_weights
 from exactbwr.core.errors import InputError, LimitError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
@@ -19,7 +19,7 @@ from exactbwr.language.exploration.states import Layout, States
 from exactbwr.language.exploration.tables import Translation
 from exactbwr.language.expressions import Expression
 from exactbwr.language.program import Program, Synchronisation
-from exactbwr.model.building import coprime_weights, rounding_notes
+from exactbwr.model.building import rounding_notes
 from exactbwr.model.messages import quoted
 from exactbwr.runtime.kernels import is_compiling
 from exactbwr.runtime.progress import report

@@ -8,13 +8,13 @@ from fractions import Fraction
 from functools import partial
 
 from exactbwr.core.errors import ExactBWRError, InputError
-from exactbwr.formats.certificate_file import certificate_text
+from exactbwr.formats.certificates.writing import certificate_text
 from exactbwr.formats.files import PathLike
 from exactbwr.formats.logs import Reported
 from exactbwr.model.labelled import Kind
 from exactbwr.questions.loading import load_for_log
-from exactbwr.questions.model import Model
-from exactbwr.questions.results import NoTruthValue, ResultVerdict
+from exactbwr.questions.model import Model, NoTruthValue
+from exactbwr.results.verdict import Verdict
 from exactbwr.runtime.progress import report, time_limit
 from exactbwr.verification.audit.rows import Row
 
@@ -79,6 +79,7 @@ class Judge:
         if lacks_filter and not result.is_at_start:
             raise InputError("Storm's log does not say which states this result is of; give its --props")
         verdict = self._verdict(model, prop, result)
+        assert verdict.truth is not None
         if not verdict.holds and verdict.truth.has_several_starts:
             if lacks_filter and "[" not in result.value:
                 raise InputError("Storm's log does not say how the initial states were combined; give its --props")
@@ -88,7 +89,7 @@ class Judge:
         row = Row.of(number, result, verdict)
         return replace(row, certificate=certificate_text(verdict.certificate)) if self.keeps_certificates else row
 
-    def _verdict(self, model: Model, prop: str, result: Reported) -> ResultVerdict:
+    def _verdict(self, model: Model, prop: str, result: Reported) -> Verdict:
         epsilon, is_relative = self._standard(result)
         judge = partial(model.verify, prop, epsilon=epsilon, relative=is_relative, slack=result.rounding)
         try:

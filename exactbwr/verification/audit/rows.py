@@ -2,13 +2,17 @@
 
 import math
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
+from exactbwr.core.claims import Claim
 from exactbwr.core.enclosure import Extended
+from exactbwr.core.outcome import Outcome
+from exactbwr.core.verdict import judge_result
 from exactbwr.formats.logs import Reported
 from exactbwr.model.numbers import decimal_text, exact_text
-from exactbwr.model.outcome import Outcome, Printed, ends, printed_json, printed_text
-from exactbwr.questions.results import ResultVerdict, Standard, apart
+from exactbwr.results.printed import digits_apart, outcome_json, outcome_text, printed_json
+from exactbwr.results.verdict import Verdict, tolerance_json
 
 _WIDEST = 44  # characters of a number
 
@@ -19,7 +23,7 @@ class Row:
 
     number: int
     reported: Reported
-    standard: Standard | None = None
+    standard: Claim | None = None
     outcome: Outcome | None = None
     question: str | None = None  # as it was judged
     reason: str | None = None
@@ -28,19 +32,24 @@ class Row:
     certificate: str | None = None  # as its file
 
     @staticmethod
-    def of(number: int, reported: Reported, verdict: ResultVerdict) -> "Row":
-        return Row(number, reported, verdict.standard, verdict.truth.outcome, verdict.truth.prop, notes=verdict.notes)
+    def of(number: int, reported: Reported, verdict: Verdict) -> "Row":
+        assert verdict.truth is not None
+        return Row(
+            number, reported, verdict.claim, verdict.truth.outcome, verdict.truth.prop, notes=tuple(verdict.notes)
+        )
 
     @property
     def holds(self) -> bool | None:
-        return None if self.standard is None or self.outcome is None else self.standard.holds(self.outcome)
+        return (
+            None if self.standard is None or self.outcome is None else judge_result(self.standard, self.outcome).holds
+        )
 
     @property
     def errors(self) -> tuple[Extended, Extended] | None:
         """Bounds on the relative error; on the absolute one, if that is what the tool promised."""
-        if self.standard is None or self.outcome is None or isinstance(self.outcome.low, bool):
+        if self.standard is None or self.outcome is None or self.outcome.is_boolean:
             return None
-        return replace(self.standard, slack=0 * self.standard.slack).errors(self.outcome)
+        return judge_result(replace(self.standard, slack=(Fraction(0), Fraction(0))), self.outcome).errors["result"]
 
     @property
     def constants(self) -> str:
@@ -58,9 +67,9 @@ class Row:
         if self.standard is None or self.outcome is None:
             document |= {"result": None, "error": None, "holds": None, "reason": self.reason}
         else:
-            document |= self.outcome.to_json(self.outcome.low != self.outcome.high)
+            document |= outcome_json(self.outcome)
             document |= {"error": errors and exact_text(errors[0]), "error_bounds": errors and printed_json(errors)}
-            standard = {key: part for key, part in self.standard.to_json().items() if key != "claimed"}
+            standard = {key: part for key, part in tolerance_json(self.standard).items() if key != "claimed"}
             document |= {"holds": self.holds, "question": self.question, **standard}
         return document | {"log": reported.source, "constants": self.constants, "notes": list(self.notes)}
 
@@ -70,9 +79,10 @@ class Row:
         cells = {"log": reported.source, "constants": self.constants, "property": reported.name or reported.formula}
         cells |= {"claimed": _abridged(reported.value), "truth": "", "error": "", "epsilon": ""}
         if self.standard is not None and self.outcome is not None:
+            assert self.standard.result is not None
             if len(reported.value) > _WIDEST:
-                cells["claimed"] = printed_text(self.standard.claimed)
-            cells["truth"] = _truth(self.outcome, self.standard.claimed)
+                cells["claimed"] = outcome_text(self.standard.result)
+            cells["truth"] = _truth(self.outcome, self.standard.result)
             if self.errors is not None:
                 cells["error"] = _error(*self.errors)
                 cells["epsilon"] = decimal_text(self.standard.epsilon) + " absolute" * (not self.standard.is_relative)
@@ -83,14 +93,12 @@ def _abridged(text: str) -> str:
     return text if len(text) <= _WIDEST else f"{text[:10]}...{text[-10:]}"
 
 
-def _truth(outcome: Outcome, claimed: Printed) -> str:
-    if isinstance(outcome.low, bool | tuple):
-        return printed_text(outcome.low if outcome.low == outcome.high else outcome.bounds)
-    low, high = outcome.bounds
-    if low != high:
-        return "between {} and {}".format(*apart(low, high))
-    exact = exact_text(low)
-    decimal = decimal_text(low) if low == ends(claimed)[0] else apart(low, ends(claimed)[0], 10)[0]
+def _truth(outcome: Outcome, claimed: Outcome) -> str:
+    if outcome.is_boolean or outcome.is_range or not outcome.is_exact:
+        return outcome_text(outcome)
+    value, claim = outcome.bounds[0], claimed.bounds[0]
+    exact = exact_text(value)
+    decimal = decimal_text(value) if value == claim else decimal_text(value, digits_apart(value, claim, 10))
     return f"{exact} ({decimal})" if "/" in exact and len(exact) <= _WIDEST // 2 else decimal
 
 

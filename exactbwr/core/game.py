@@ -1,0 +1,76 @@
+"""A game as mathematics has it: an arena and an objective."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from exactbwr.core.arena import WHITE, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import UndefinedObjective, UnsupportedError
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives import Objective
+from exactbwr.core.objectives.objective import Lister
+from exactbwr.core.problems.termination import RankSearch
+from exactbwr.core.rationals import Rationals
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BareGame(Arena):
+    """It has no names. `exactbwr.Game` adds those."""
+
+    objective: Objective
+
+    def quote(self, position: int) -> str:
+        """What messages call a position."""
+        return str(position)
+
+    def place(self, position: int) -> str:
+        return f"position {self.quote(position)}"
+
+    def keep_choices(self, choices: Array) -> Self:
+        return replace(super().keep_choices(choices), objective=self.objective.on_choices(choices))
+
+    def objective_json(self, listed: Lister = lambda positions: np.flatnonzero(positions).tolist()) -> dict[str, Any]:
+        """With every key written out. By default it lists positions by their numbers."""
+        return {"type": self.objective.json_type} | self.objective.to_json(listed)
+
+    def require_premises(self, search: RankSearch) -> None:
+        """Raises UndefinedObjective unless every play has a payoff. Without that, no proof means anything."""
+        if self.has_chance and not self.objective.allows_chance:
+            raise UndefinedObjective(f"a {self.objective.json_type} game has no random moves")
+        premise = self.objective.premise(self)
+        if premise is None:
+            return
+        violations = premise.violations(search(premise))
+        if violations.any():
+            position = int(premise.arena.choice_sources[violations.argmax()])
+            raise UndefinedObjective(premise.cause.format(self.quote(position)))
+
+    @property
+    def decided_positions(self) -> Array:
+        """The positions at which the payoff is known, so that their choices do not matter."""
+        return self.objective.decided_positions(self.size)
+
+    def white_wins(self, values: Enclosure) -> tuple[Array, Array]:
+        """Where White certainly wins by the sign of `values`, and where White may."""
+        return values.compared(">=" if self.objective.winner_at_zero == WHITE else ">")
+
+    def q_values(self, values: Enclosure) -> Enclosure:
+        """What each choice is worth under optimal play after it. At a decided position, that position's value."""
+        terms = self.objective.q_terms(self)
+        if terms is None:
+            raise UnsupportedError("Q-values are defined for a total, a discounted total or the chance of a target")
+        rewards, factors = terms
+        is_open = ~self.decided_positions[self.choice_sources]
+        has_future = is_open & (Rationals.full(self.choice_count, 1) * factors > 0)
+        ahead = values.infinite[self.targets]
+        infinite = (self.any_move(ahead > 0).astype(np.int8) - self.any_move(ahead < 0)) * has_future
+
+        def worth(x: Rationals) -> Rationals:
+            expected = self.expectations(x[self.targets]) * factors + rewards
+            return expected.where(is_open, x[self.choice_sources]).masked(infinite == 0)
+
+        if values.is_exact:
+            return Enclosure.exactly(worth(values.low), infinite)
+        return Enclosure.between(worth(values.low), worth(values.high), infinite)

@@ -1,0 +1,52 @@
+"""Randomised positional strategies. A *mixture* gives each choice a probability; those of a position sum to 1."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import coprime_weights
+from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.game import BareGame
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
+
+AnyGame = TypeVar("AnyGame", bound=BareGame)
+
+
+def require_mixture(game: BareGame, mixture: Rationals) -> None:
+    if not game.objective.allows_chance:
+        raise UnsupportedError(f"a {game.objective.json_type} game has no chance, so no strategy can be randomised")
+    misses_one = (mixture.sums(game.choice_starts) - 1).num != 0
+    is_wrong = misses_one[game.choice_sources] | (mixture.num < 0)
+    if is_wrong.any():
+        place = game.place(int(game.choice_sources[is_wrong.argmax()]))
+        raise InputError(f"the probabilities of the choices at {place} are no distribution")
+
+
+def mixed(game: AnyGame, mixture: Rationals, is_held: Array) -> AnyGame:
+    """The game in which each held position has one choice: the moves of all its likely ones, in order."""
+    require_mixture(game, mixture)
+    shares = mixture.where(is_held[game.choice_sources], Rationals.full(game.choice_count, 1))
+    likely = np.flatnonzero(shares.num)
+    game, shares = game.keep_choices(likely), shares[likely]
+
+    starts_group = ~is_held[game.choice_sources]  # a group is some choices that become one
+    starts_group[game.first_choices] = True
+    groups = np.append(np.flatnonzero(starts_group), game.choice_count)
+    objective, weights, rewards = game.objective.mixed(game, shares, groups)
+    rewards = rewards.where(is_held[game.move_sources], game.rewards).reduced().compact()
+
+    move_groups = ints.segment_of(groups)[game.move_choices]
+    chances = (weights[game.move_choices] * game.probabilities).aligned(move_groups, len(groups) - 1)
+    is_possible = chances.num != 0
+    move_starts = ints.offsets(is_possible)[game.move_starts[groups]]
+    return replace(
+        game.keep_choices(groups[:-1]),
+        objective=objective,
+        move_starts=move_starts,
+        targets=game.targets[is_possible],
+        weights=coprime_weights(chances.num[is_possible], move_starts),
+        rewards=rewards[is_possible],
+    )

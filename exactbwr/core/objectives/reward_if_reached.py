@@ -1,0 +1,106 @@
+"""The sum of the rewards until a target, and 0 if the play misses it.
+
+The best strategies count: with k already collected, a position is worth more if the goal is likely. From some k on, it
+is worth k * chance + rest, with two vectors that do not depend on k. Below that k, the count becomes part of the
+position.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Self
+
+import numpy as np
+
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.arena import BLACK, RANDOM, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import LimitError, UndefinedObjective
+from exactbwr.core.integers import Array
+from exactbwr.core.objectives.objective import JsonFields
+from exactbwr.core.objectives.reach import reach_probabilities
+from exactbwr.core.objectives.total import UntilGoal
+from exactbwr.core.problems import Prover
+from exactbwr.core.problems.total_reward import TotalReward
+from exactbwr.core.rationals import Rationals
+
+
+@dataclass(frozen=True, eq=False)
+class RewardIfReached(UntilGoal):
+    json_type = "reward-if-reached"
+    counts_rewards = True
+
+    def premise(self, arena: Arena) -> None:
+        if TotalReward(arena, self.goal).gainer == RANDOM:
+            raise UndefinedObjective("the reward of the plays that reach the target needs rewards of one sign")
+
+    def values(self, arena: Arena, prove: Prover) -> Enclosure:
+        """Always exactly."""
+        arena = arena.arena
+        if TotalReward(arena, self.goal).gainer == BLACK:
+            return -_gains(replace(arena, owners=-arena.owners, rewards=-arena.rewards), self.goal, prove)
+        return _gains(arena, self.goal, prove)
+
+    def describe(self) -> str:
+        return "the reward of the plays that reach the targets"
+
+    @classmethod
+    def from_json(cls, keys: JsonFields, arena: Arena) -> Self:
+        return cls(keys.positions("targets"))
+
+
+def _gains(arena: Arena, goal: Array, prove: Prover) -> Enclosure:
+    """The values, for rewards that are all at least 0."""
+    is_hopeless = reach_probabilities(arena, goal, goal, prove, exactly=True).low.num == 0
+    infinite = prove(TotalReward(arena, goal | is_hopeless), exactly=True).infinite
+    is_final = goal | is_hopeless | (infinite != 0)
+    is_avoided = ~is_final[arena.choice_sources] & arena.any_move(infinite[arena.targets] != 0)  # by Black
+    arena = replace(arena, rewards=arena.rewards.masked(~is_final[arena.move_sources]))
+    arena = arena.keep_choices(np.flatnonzero(~is_avoided))
+
+    chance = reach_probabilities(arena, goal, is_final, prove, exactly=True).low
+    chance_drift = _drifts(arena, is_final, chance, Rationals.full(arena.move_count, 0))
+    weighted = (arena.rewards * chance[arena.targets]).reduced().compact()
+    likeliest = replace(arena, rewards=weighted).keep_choices(np.flatnonzero(chance_drift.num == 0))
+    rest = prove(TotalReward(likeliest, is_final), exactly=True)
+    if rest.infinite.any():
+        raise LimitError("the minimiser can make the target less likely only by letting the reward grow without bound")
+
+    deviating = np.flatnonzero(chance_drift.num)  # from the count `enough` on, none of these is worth making
+    rest_drift = _drifts(arena, is_final, rest.low, weighted)[deviating]
+    break_even = rest_drift * -chance_drift.signs()[deviating] / abs(chance_drift[deviating])
+    enough = break_even.with_zero().max()
+    if enough == 0:
+        return Enclosure.exactly(rest.low, infinite)
+    counting = _counting(arena, is_final, enough, chance, rest.low)
+    return Enclosure.exactly(prove(counting, exactly=True).low[: arena.size], infinite)
+
+
+def _drifts(arena: Arena, is_final: Array, x: Rationals, rewards: Rationals) -> Rationals:
+    """Per choice, E[reward + x(next)] - x(here); 0 at final positions."""
+    drifts = arena.expectations(rewards + x[arena.targets]) - x[arena.choice_sources]
+    return drifts.masked(~is_final[arena.choice_sources])
+
+
+def _counting(arena: Arena, is_final: Array, enough: Fraction, chance: Rationals, rest: Rationals) -> TotalReward:
+    """A copy of the arena for each count below `enough`. A move that ends the counting pays all that is to come."""
+    rewards = arena.rewards.reduced()
+    unit = Fraction(math.gcd(*rewards.num.tolist()), math.lcm(*rewards.dens.tolist()))
+    copies = math.ceil(enough / unit)
+    if copies * arena.move_count > limits.COUNTER_MOVES:
+        raise LimitError("the best strategies count the reward in so many steps that the game would be too large")
+    moves = np.tile(np.arange(arena.move_count), copies)
+    targets = arena.targets[moves]
+    counts = ints.add(np.arange(copies).repeat(arena.move_count), (rewards / unit).floor()[moves])
+    ends = is_final[targets] | (counts >= copies)
+    payoffs = chance[targets] * (Rationals(counts) * unit) + rest[targets]
+    next_copies = ints.integers(np.where(ends, 0, counts))
+    copied = Arena(
+        owners=np.tile(arena.owners, copies),
+        choice_starts=ints.offsets(np.tile(ints.lengths(arena.choice_starts), copies)),
+        move_starts=ints.offsets(np.tile(ints.lengths(arena.move_starts), copies)),
+        targets=np.where(ends, is_final.argmax(), targets + arena.size * next_copies),
+        weights=arena.weights[moves],
+        rewards=payoffs.masked(ends).reduced().compact(),
+    )
+    return TotalReward(copied, np.tile(is_final, copies))

@@ -1,0 +1,23 @@
+"""The problems to which every objective reduces. Each has a kind of proof, and the rules that a proof must obey.
+
+docs/certificates.md specifies the rules, and proofs_notes/certificates.md shows that they are sound.
+"""
+
+from typing import Protocol, TypeAlias
+
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.problems.average import Average, GainBias
+from exactbwr.core.problems.bounds import Sides
+from exactbwr.core.problems.induction import Induction, InductionProof
+from exactbwr.core.problems.stationary import StationaryProof
+from exactbwr.core.problems.total_reward import Potential, TotalReward
+
+Problem: TypeAlias = Average | TotalReward | Induction
+Proof: TypeAlias = Sides[GainBias] | Sides[Potential] | InductionProof | StationaryProof
+
+
+class Prover(Protocol):
+    """Where a reduction gets its problems' values. The solver's prover solves, and the checker's reads a proof."""
+
+    def __call__(self, problem: Problem, *, exactly: bool = False) -> Enclosure:
+        """Proven values of `problem`: bounds, unless they are wanted `exactly`."""

@@ -1,0 +1,79 @@
+"""The long-run average reward, and the rules (a) and (b) that bound it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from exactbwr.core.arena import RANDOM, Arena
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.integers import Array
+from exactbwr.core.problems.bounds import Guarantee, Sides, live_in_any, require_rationals, wrong_kind
+from exactbwr.core.problems.drifts import drift_signs
+from exactbwr.core.problems.total_reward import TotalReward
+from exactbwr.core.rationals import Rationals
+
+
+@dataclass(frozen=True)
+class GainBias:
+    """Evidence for a bound on an average. Of `strategy`, only the entries of the bound's player count."""
+
+    strategy: Array
+    gain: Rationals
+    bias: Rationals
+
+
+@dataclass(frozen=True)
+class Average:
+    """The long-run average reward: per move, or per unit of time if the choices have durations."""
+
+    arena: Arena
+    durations: Rationals | None = None
+
+    def proved(self, proof: object, quantity: str = "value") -> Enclosure:
+        """What `proof` shows about the values, which messages call `quantity`. Raises BrokenProof if nothing."""
+        match proof:
+            case Sides(GainBias() as lower, GainBias() | None as upper):
+                for bound, players in proof.by_players():
+                    self._require_rules(bound, players, quantity)
+                return Enclosure.exactly(lower.gain) if upper is None else Enclosure.between(lower.gain, upper.gain)
+        if as_total := self.as_total_reward():
+            total, own_rewards = as_total
+            return total.proved(proof, quantity).plus(own_rewards)
+        raise wrong_kind(quantity)
+
+    def _require_rules(self, bound: GainBias, players: tuple[int, ...], quantity: str) -> None:
+        guarantees = [Guarantee.of(self.arena, player, bound.strategy, quantity) for player in players]
+        require_rationals(self.arena, bound.gain, bound.bias)
+        gain_drift, bias_drift = self.drifts(bound, live_in_any(guarantees))
+        for guarantee in guarantees:
+            guarantee.forbid(guarantee.player * gain_drift < 0, "(a), E[g(next)] >= g(here)")
+            guarantee.forbid(guarantee.player * bias_drift < 0, "(b), E[reward + h(next)] >= g(here) + h(here)")
+
+    def drifts(self, bound: GainBias, asked: Array) -> tuple[Array, Array]:
+        """For the `asked` choices, the sign of left minus right in (a), and in (b) where (a) is an equality."""
+        arena, gain = self.arena, bound.gain
+        is_constant = isinstance(gain.den, int) and bool((gain.num == gain.num[0]).all())
+        gain_drift = drift_signs(arena, asked & (not is_constant), gain, with_rewards=False)
+        cost = gain[arena.choice_sources]
+        if self.durations is not None:
+            cost = cost * self.durations
+        return gain_drift, drift_signs(arena, asked & (gain_drift == 0), bound.bias, with_rewards=True, cost=cost)
+
+    def as_total_reward(self) -> tuple[TotalReward, Rationals] | None:
+        """The total that pays an absorbing position's reward once, on entering it; and each position's own reward.
+
+        A position is absorbing if all its moves are loops with one reward. None if any other move has a reward, if
+        the rewards have both signs, or if the choices have durations.
+        """
+        arena = self.arena
+        is_loop = arena.targets == arena.move_sources
+        if self.durations is not None or arena.rewards.num[~is_loop].any():
+            return None
+        first_moves = arena.move_starts[arena.first_choices]
+        own_rewards = arena.rewards[first_moves]
+        is_same = (arena.rewards - own_rewards[arena.move_sources]).num == 0
+        is_absorbing = np.logical_and.reduceat(is_loop & is_same, first_moves)
+        if arena.rewards.num[~is_absorbing[arena.move_sources]].any():
+            return None
+        total = TotalReward(replace(arena, rewards=own_rewards[arena.targets]), is_absorbing)
+        return None if total.gainer == RANDOM else (total, own_rewards)

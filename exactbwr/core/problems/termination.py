@@ -1,0 +1,35 @@
+"""The one premise that needs a search of the graph: that some choices cannot go on for ever.
+
+The search is made outside the core, and is not trusted. It has to show ranks that fall.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from exactbwr.core.arena import Arena
+from exactbwr.core.integers import Array
+
+
+@dataclass(frozen=True)
+class Termination:
+    """Whatever the players do, a play almost surely makes an `exit`, or comes to rest among `idle` choices."""
+
+    arena: Arena
+    exits: Array  # per choice
+    idle: Array  # per choice
+    cause: str  # what is wrong otherwise, with {} for a position
+
+    def violations(self, ranks: Array) -> Array:
+        """Per choice, whether `ranks` fail to show the premise there.
+
+        A choice must be an exit, have a successor of smaller rank, or be idle with only successors of rank 0.
+        """
+        arena = self.arena
+        rests = self.idle & ~arena.any_move(ranks[arena.targets] != 0) & (ranks[arena.choice_sources] == 0)
+        return np.asarray(~(self.exits | arena.descends(ranks) | rests))
+
+
+RankSearch: TypeAlias = Callable[[Termination], Array]  # proposes a rank for each position

@@ -1,0 +1,1 @@
+"""Certificates as JSON. docs/certificates.md is the specification."""

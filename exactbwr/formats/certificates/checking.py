@@ -1,0 +1,51 @@
+"""`check`: read a certificate of any version, and hand it to the core."""
+
+from exactbwr.core.certificate import Certificate, check_game
+from exactbwr.core.errors import InputError
+from exactbwr.formats.certificates.reading import (
+    LaterVersion,
+    Saved,
+    from_document,
+    is_about_a_result,
+    opened,
+    version_of,
+)
+from exactbwr.formats.migrations import certificate_version_1
+from exactbwr.formats.migrations.storm_numbering import UnknownOrder
+from exactbwr.graphs.premises import find_ranks
+from exactbwr.model.game import Game, require_game
+from exactbwr.results.check import Check
+
+
+def check(game: Game, certificate: Saved) -> Check:
+    """Re-check a certificate, without solving anything.
+
+    Args:
+        game: The game that it is about. For the result of a property, use `Model.check`.
+        certificate: An object, a file, or the file's parsed JSON.
+
+    Returns:
+        What it proves, or why it proves nothing. The result is true if the certificate is valid.
+
+    Raises:
+        InputError: The file cannot be read, or has a later version.
+
+    >>> game = exactbwr.load("examples/licence.json")
+    >>> check(game, exactbwr.solve(game).certificate).valid
+    True
+    """
+    require_game(game)
+    saved = opened(certificate)
+    if is_about_a_result(saved):
+        raise InputError("this certificate is about the result of a property; check it with the model and --prop")
+    try:
+        if not isinstance(saved, Certificate):
+            if version_of(saved) == 1:
+                game, saved = certificate_version_1.migrated(game, saved)
+            else:
+                saved = from_document(saved)
+        return Check.of_game(game, saved.kind, check_game(game, saved, find_ranks))
+    except (LaterVersion, UnknownOrder):
+        raise
+    except InputError as error:
+        return Check(valid=False, reason=str(error))

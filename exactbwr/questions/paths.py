@@ -1,0 +1,133 @@
+"""Which objective a query's path formula stands for. This needs no state, so it can refuse before the build."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from exactbwr.core.errors import InputError
+from exactbwr.core.objectives import (
+    Discounted,
+    Horizon,
+    MeanPayoff,
+    Objective,
+    Reach,
+    RewardIfReached,
+    RewardUntil,
+    TimeAverage,
+    Total,
+)
+from exactbwr.core.objectives.objective import require_steps
+from exactbwr.core.rationals import Rationals
+from exactbwr.language.expressions import Type
+from exactbwr.language.scope import Scope
+from exactbwr.language.syntax.properties import not_asked
+from exactbwr.language.syntax.trees import TRUE, Apply, Path, Query, Steps, Tree
+from exactbwr.model.labelled import Kind, LabelledModel
+from exactbwr.model.numbers import discount_factor
+
+_UNTIL_GOAL = {"F": RewardUntil, "Fc": Total, "F0": RewardIfReached}
+
+
+class Plan(NamedTuple):
+    """How to make a query's objective, once the states are there."""
+
+    formulas: tuple[Tree, ...]  # the state formulas in the path
+    objective: Callable[..., Objective]  # from the model, and the states that satisfy each formula
+    decided: Tree | None = None  # holds where the payoff is known, so that exploration may stop
+
+
+def plan_of(query: Query, kind: Kind, constants: Scope) -> Plan:
+    """Raises UnsupportedError for what is not answered, and InputError for a wrong bound or discount."""
+    if query.operator == "P":
+        return _probability(query.path, kind, constants)
+    if query.operator == "LRA":
+        return Plan((query.path,), lambda model, _: _long_run(model))
+    match query.path:
+        case Path("LRA"):
+            return Plan((), _long_run)
+        case Path(op, (goal,), None) if op in _UNTIL_GOAL:
+            return Plan((goal,), lambda model, targets: _UNTIL_GOAL[op](targets), decided=goal)
+        case Path("C", (), None):
+            return Plan((), lambda model: Total(np.zeros(model.size, dtype=bool)))
+        case Path("C" | "I" as op, (), Steps() as steps):
+            _require_discrete(kind)
+            first, last = _step_range(steps, constants)
+            if last is None or (op == "C" and first):
+                raise InputError("a horizon is written C<=k or I=k")
+            return Plan((), lambda model: Horizon(last, Rationals.full(model.size, 0)))
+        case Path("Cdiscount", (factor,)):
+            if kind.is_timed:
+                raise not_asked("a discount in continuous time")
+            discount = discount_factor(constants.constant(factor, Type.REAL, "a discount"))
+            return Plan((), lambda model: Discounted(Rationals.full(model.arena.choice_count, discount)))
+    raise not_asked("a reward until a formula of LTL")
+
+
+def _long_run(model: LabelledModel) -> Objective:
+    return MeanPayoff() if model.durations is None else TimeAverage(model.durations)
+
+
+def _probability(path: Tree, kind: Kind, constants: Scope) -> Plan:
+    is_negated = False
+    while isinstance(path, Apply) and path.op == "!":
+        path, is_negated = path.args[0], not is_negated
+    stay, goal, is_dual = _as_until(path)
+    first, last = 0, None
+    if not isinstance(path, Path):  # a state formula is decided at once
+        last = 0
+    elif path.op == "X":
+        first, last = 1, 1
+    elif path.steps is not None:
+        _require_discrete(kind)
+        first, last = _step_range(path.steps, constants)
+    return Plan(
+        (stay, goal),
+        lambda model, staying, targets: Reach(staying, targets, first, last, is_negated != is_dual),
+        decided=Apply("|", (goal, _negated(stay))) if first == 0 and not _has_first_step(path) else None,
+    )
+
+
+def _has_first_step(path: Tree) -> bool:
+    return isinstance(path, Path) and path.steps is not None and path.steps.first is not None
+
+
+def _as_until(path: Tree) -> tuple[Tree, Tree, bool]:
+    """A formula with one temporal operator as `stay U goal`; and whether it is the negation of that."""
+    match path:
+        case Path("X", (goal,), None) | Path("F", (goal,)):
+            return TRUE, goal, False
+        case Path("U", (stay, goal)):
+            return stay, goal, False
+        case Path("G", (safe,)):
+            return TRUE, _negated(safe), True
+        case Path("R", (release, safe)):
+            return _negated(release), _negated(safe), True
+        case Path("W", (stay, goal)):
+            return Apply("&", (stay, _negated(goal))), Apply("&", (_negated(stay), _negated(goal))), True
+        case Path(op):
+            raise InputError(f"a probability cannot be asked of {op} in this form")
+    return TRUE, path, False
+
+
+def _negated(tree: Tree) -> Tree:
+    return Apply("!", (tree,))
+
+
+def _require_discrete(kind: Kind) -> None:
+    if kind.is_timed:
+        raise not_asked("a bound on the time")
+
+
+def _step_range(steps: Steps, constants: Scope) -> tuple[int, int | None]:
+    """The first step that counts, and the last if there is one."""
+    first, last = 0, None
+    if steps.first is not None:
+        first = constants.constant(steps.first, Type.INT, "a number of steps")
+    if steps.last is not None:
+        last = constants.constant(steps.last, Type.INT, "a number of steps") - steps.excludes_last
+    if first < 0 or (last is not None and last < first + steps.excludes_first):
+        raise InputError("the bound on the steps is negative, or leaves none")
+    first += steps.excludes_first
+    require_steps(first if last is None else last)
+    return first, last

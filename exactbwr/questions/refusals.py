@@ -1,0 +1,67 @@
+"""Refusing a question before the model is built, wherever its text alone shows that it has no answer."""
+
+from collections.abc import Iterable
+
+from exactbwr.core import limits
+from exactbwr.core.errors import InputError
+from exactbwr.language.program import Program
+from exactbwr.language.syntax.properties import not_asked
+from exactbwr.language.syntax.trees import Accumulated, Apply, Filter, Name, Path, Query, Quoted, Refused, Tree
+from exactbwr.questions.paths import plan_of
+from exactbwr.questions.signature import Signature
+from exactbwr.questions.space import Vocabulary, unknown_name
+
+
+def require_answerable(
+    trees: Iterable[Tree], signature: Signature, vocabulary: Vocabulary, program: Program | None
+) -> None:
+    """Walk through `trees`, and through each property that they name.
+
+    Raises:
+        InputError: They name what the model lacks, or name other properties too often.
+        UnsupportedError: They ask for what exactbwr does not answer.
+    """
+    unvisited, named = list(trees)[::-1], 0
+    while unvisited:
+        tree = unvisited.pop()
+        if isinstance(tree, Name | Quoted) and (meaning := vocabulary.property_named(tree, signature)) is not None:
+            named += 1
+            if named > limits.PROPERTY_NAMES:
+                raise InputError(
+                    f"a property is defined by itself, or uses others more than {limits.PROPERTY_NAMES:,} times"
+                )
+            unvisited.append(meaning)
+        elif isinstance(tree, Name | Quoted):
+            _require_known(tree, signature, vocabulary, program)
+        else:
+            unvisited += reversed(_operands(tree, signature, vocabulary))
+
+
+def _require_known(name: Name | Quoted, signature: Signature, vocabulary: Vocabulary, program: Program | None) -> None:
+    """An explicit model needs no build, and JANI binds names inside its expressions. Evaluation checks those."""
+    if program is None or (
+        isinstance(name, Name) and (program.declared is None or vocabulary.constants.knows(name.name))
+    ):
+        return
+    labels = vocabulary.label_names(signature)
+    if name.name not in labels:
+        raise unknown_name(name, labels)
+
+
+def _operands(tree: Tree, signature: Signature, vocabulary: Vocabulary) -> tuple[Tree, ...]:
+    match tree:
+        case Refused(_, error):
+            raise type(error)(*error.args)
+        case Path():
+            raise not_asked("a formula of LTL")
+        case Apply(_, args):
+            return args
+        case Filter(_, values, states):
+            return values, states
+        case Query():
+            signature.members(tree.coalition)
+            formulas = plan_of(tree, signature.kind, vocabulary.constants).formulas
+            if tree.operator == "R" and not isinstance(tree.reward, Accumulated):
+                signature.reward_place(tree.reward, vocabulary.constants)
+            return formulas
+    return ()

@@ -1,0 +1,56 @@
+"""What asking a model and checking its certificates share: the questions, the builds, and what deadlocks mean."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from exactbwr.core.errors import InputError
+from exactbwr.graphs.premises import require_premises
+from exactbwr.language.syntax.trees import Query
+from exactbwr.model.game import Game
+from exactbwr.model.messages import located, within_nesting
+from exactbwr.questions.builds import Builds
+from exactbwr.questions.catalogue import Catalogue, Prop, Question
+from exactbwr.questions.evaluation import Evaluation
+from exactbwr.questions.oracles import Oracle, Solving
+from exactbwr.questions.space import Space
+
+
+@dataclass(frozen=True)
+class Setting:
+    catalogue: Catalogue
+    builds: Builds
+    deadlock_rewards: bool | None  # None if the user did not say
+    place: object  # what messages call the model
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        with located(self.place), within_nesting():
+            yield
+
+    def space(self, question: Question, brief: bool) -> Space:
+        return self.builds.brief([question]) if brief else self.builds.whole
+
+    def evaluation(self, space: Space, oracle: Oracle) -> Evaluation:
+        return Evaluation(replace(space, deadlock_rewards=self.deadlock_rewards), oracle)
+
+    def notes(self, evaluation: Evaluation) -> tuple[str, ...]:
+        """What reading and evaluating changed or assumed."""
+        notes = [note for game in evaluation.games for note in game.notes] or evaluation.model.origin.notes
+        return tuple(dict.fromkeys([*notes, *evaluation.notes, *self.builds.notes]))
+
+    def game(self, prop: Prop, brief: bool = False) -> Game:
+        """See `Model.game`."""
+        with self.located():
+            game = self.catalogue.own_game(prop)
+            if game is None:
+                question = self.catalogue.question(prop)
+                if not isinstance(question.values, Query):
+                    raise InputError(
+                        "this needs one P, R, S or T operator; a formula around them can be solved, or its --value "
+                        "judged"
+                    )
+                game = self.evaluation(self.space(question, brief), Solving()).game(question.values)
+                game = replace(game, origin=game.origin.noting(*self.builds.notes))
+            require_premises(game)
+            return game

@@ -1,0 +1,184 @@
+"""What `solve` returns."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactbwr.core import limits
+from exactbwr.core.arena import BLACK, WHITE, Arena
+from exactbwr.core.certificate import Certificate
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.outcome import Outcome
+from exactbwr.core.problems import Problem, Proof
+from exactbwr.core.problems.bounds import Sides
+from exactbwr.core.problems.induction import Induction
+from exactbwr.model.game import Game
+from exactbwr.results.printed import Printed, outcome_json, printed
+from exactbwr.results.views import ByPosition, Values, plain_data, strategies, views_table
+
+
+class Step(NamedTuple):
+    """One problem of the game's reduction, with its checked proof."""
+
+    problem: Problem
+    proof: Proof
+
+
+@dataclass(frozen=True, repr=False)
+class Solution:
+    """Proven values or bounds, with strategies: White's guarantees `lower`, and Black's concedes at most `upper`."""
+
+    game: Game
+    enclosure: Enclosure
+    steps: tuple[Step, ...]
+    wants_bounds: bool = False  # a precision was given
+
+    @property
+    def proofs(self) -> list[Proof]:
+        return [step.proof for step in self.steps]
+
+    @property
+    def certificate(self) -> Certificate:
+        return Certificate(
+            "bounds" if self._gives_bounds else "values",
+            digest=self.game.digest,
+            objective=self.game.objective_json(),
+            proofs={"value": self.proofs},
+            question=self.game.question,
+            notes=self.game.notes,
+        )
+
+    @property
+    def _gives_bounds(self) -> bool:
+        return self.wants_bounds or not self.is_exact
+
+    @property
+    def is_exact(self) -> bool:
+        return self.enclosure.is_exact
+
+    @property
+    def values(self) -> Values:
+        if not self.is_exact:
+            raise InputError("this solution has only bounds: read .lower and .upper, or solve without a precision")
+        return self.lower
+
+    @property
+    def result(self) -> Printed:
+        """The value at the start. Without a start, the one value of all positions, or their range."""
+        return printed(Outcome.over(self.values.numbers[self.game.start_scope]))
+
+    def to_numpy(self) -> Array:
+        """The values as floats, in the order of the states."""
+        return self.values.to_numpy()
+
+    def _repr_html_(self) -> str:
+        columns: dict[str, ByPosition[Any]] = {"lower": self.lower, "upper": self.upper}
+        if self.is_exact:
+            columns = {"winner": self.winners} if self.game.is_parity else {"value": self.values}
+        if self.game.players and not self.needs_memory:
+            policy, game = self.policy, self.game
+            columns[game.words.choice] = ByPosition(game, lambda v: game.describe_choice(policy[v]), game.owners != 0)
+        return views_table(self.game, columns, self.game.question_text)
+
+    @property
+    def lower(self) -> Values:
+        return Values(self.game, self.enclosure.low, infinite=self.enclosure.infinite)
+
+    @property
+    def upper(self) -> Values:
+        return Values(self.game, self.enclosure.high, infinite=self.enclosure.infinite)
+
+    @property
+    def needs_memory(self) -> bool:
+        """Whether the best choices depend on the step or on the reward so far, so that there are no `strategies`."""
+        is_counting = self.game.objective.counts_rewards or isinstance(self.steps[-1].problem, Induction)
+        return is_counting and bool(self.game.players)
+
+    @property
+    def policy(self) -> Array:
+        if self.needs_memory:
+            raise InputError("the best choices here depend on the past; with a bound on the steps, read .schedule")
+        return self._policy(self.steps[0]) if self.game.players else self.game.first_choices
+
+    def _policy(self, step: Step) -> Array:
+        assert isinstance(step.proof, Sides)
+        return np.asarray(self.game.first_choices + step.proof.lower.strategy[: self.game.size])
+
+    @property
+    def strategies(self) -> ByPosition[int]:
+        return strategies(self.game, self.policy)
+
+    @property
+    def schedule(self) -> list[ByPosition[int]]:
+        """The strategies for the first move, the second, and so on. The last ones serve from then on."""
+        if self.game.objective.counts_rewards and self.needs_memory:
+            raise InputError("the best choices here depend on the reward so far, not on the step")
+        policies: list[Array] = []  # from the last move to the first
+        for step in self.steps if self.needs_memory else ():
+            is_induction = isinstance(step.problem, Induction)
+            policies += _scheduled(step) if is_induction else [self._policy(step)]
+        return [strategies(self.game, policy) for policy in reversed(policies or [self._unscheduled()])]
+
+    def _unscheduled(self) -> Array:
+        return self.game.first_choices if self.needs_memory else self.policy
+
+    @property
+    def winners(self) -> ByPosition[str]:
+        """By the sign of the value."""
+        wins = self.game.white_wins(self.values.numbers)[0]
+        return ByPosition(self.game, lambda position: "white" if wins[position] else "black")
+
+    @property
+    def notes(self) -> list[str]:
+        memory = ["the best choices depend on the past, so no strategies are listed"] if self.needs_memory else []
+        return [*self.game.notes, *memory]
+
+    def to_json(self) -> dict[str, Any]:
+        """An answer that `verify` accepts."""
+        return plain_data(self.document())
+
+    def document(self) -> dict[str, Any]:
+        game = self.game
+        parts = ["lower", "upper"] if self._gives_bounds else ["values"]
+        if game.origin.is_assumed_parity:
+            parts = []
+        if not self.needs_memory:
+            parts.append("strategies")
+        if game.is_parity:
+            parts.append("winners")
+        document: dict[str, Any] = {part: getattr(self, part) for part in parts}
+        if not game.is_parity and (game.start_position is not None or game.question is None):
+            document |= outcome_json(Outcome.over(self.enclosure[game.start_scope]), self._gives_bounds)
+        return document | {"start": game.start, "notes": self.notes}
+
+    def __repr__(self) -> str:
+        known = f"values={self.values}" if self.is_exact else f"lower={self.lower}, upper={self.upper}"
+        return f"Solution({known})" if self.needs_memory else f"Solution({known}, strategies={self.strategies})"
+
+
+def _scheduled(step: Step) -> list[Array]:
+    """The policy of each move of an induction, from the last to the first."""
+    problem, proof = step
+    assert isinstance(problem, Induction)
+    arena = problem.arena
+    if problem.steps * arena.size > limits.SCHEDULED_CHOICES:
+        raise LimitError(f"a schedule lists at most {limits.SCHEDULED_CHOICES:,} choices")
+    greedy: dict[int, list[Array]] = {WHITE: [], BLACK: []}
+
+    def watch(players: tuple[int, ...], worth: Array) -> None:
+        for player in players:
+            greedy[player].append(_greedy(arena, player * worth))
+
+    problem.proved(proof, watch=watch)
+    for policies in greedy.values():  # an induction stops early once nothing changes
+        policies += policies[-1:] * (problem.steps - len(policies))
+    return [np.where(arena.owners == WHITE, *pair) for pair in zip(greedy[WHITE], greedy[BLACK], strict=True)]
+
+
+def _greedy(arena: Arena, worth: Array) -> Array:
+    """Each position's first choice of the greatest worth."""
+    best = (worth == np.maximum.reduceat(worth, arena.first_choices)[arena.choice_sources]).nonzero()[0]
+    return np.asarray(best[best.searchsorted(arena.first_choices)])
