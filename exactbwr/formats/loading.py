@@ -15,6 +15,7 @@ from exactbwr.language.syntax.trees import Tree
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import LabelledModel
 from exactbwr.model.messages import located, quoted, within_nesting
+from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import ProgramFile
 
 Source: TypeAlias = Game | LabelledModel | Program
@@ -49,14 +50,19 @@ def format_of(path: PathLike, format: str | None = None) -> str:
     return format or str(implied)
 
 
-def read_source(path: PathLike, format: str | None = None, constants: Mapping[str, Tree] | None = None) -> Source:
+def read_source(
+    path: PathLike,
+    format: str | None = None,
+    constants: Mapping[str, Tree] | None = None,
+    options: NumberOptions = AS_WRITTEN,
+) -> Source:
     """A whole game, an explicit model, or a program that is yet to be explored."""
     chosen = format_of(path, format)
     if chosen in LANGUAGES:
         return read_program(path, chosen, constants or {})
     reader = import_module(f"exactbwr.formats.models.{FORMATS[chosen][0]}")
     try:
-        return reader.read(Path(path), format or chosen)  # type: ignore[no-any-return]
+        return reader.read(Path(path), format or chosen, options)  # type: ignore[no-any-return]
     except InputError:
         if not any(member.strip() for member in files.read_members(path).values()):
             raise InputError("it is empty") from None

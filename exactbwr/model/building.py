@@ -11,11 +11,12 @@ from exactbwr.core.arena import RANDOM, Arena
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.model.mending import current_mending, snapped_rewards, snapped_rows
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Names
+from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.numbers import decimal_text, readable
 from exactbwr.model.origin import Origin
+from exactbwr.model.snapping import snapped_rewards, snapped_rows
 
 _ALWAYS_ROUNDING = Fraction(1, 10**9)  # float exports have ten digits
 _PERHAPS_ROUNDING = Fraction(1, 10**5)  # what PRISM allows
@@ -36,6 +37,7 @@ def build_arena(
     *,
     rounded: Array | bool = False,
     names: Names | None = None,
+    options: NumberOptions = AS_WRITTEN,
 ) -> Built:
     """Validate an arena, and drop its moves of probability 0. Without `probabilities` every choice is one move.
 
@@ -68,27 +70,31 @@ def build_arena(
         weights: Array = np.broadcast_to(np.int64(1), len(targets))
     else:
         refuse_moves(probabilities.num < 0, "a probability is negative")
-        probabilities, origin = _mended(probabilities, move_starts, rounded, choice_place)
+        probabilities, origin = _distributions(probabilities, move_starts, rounded, choice_place, options)
         probabilities = probabilities.aligned(ints.segment_of(move_starts), len(move_counts))
         weights = coprime_weights(probabilities.num, move_starts)
         if not (possible := weights != 0).all():
             move_starts = ints.offsets(np.add.reduceat(possible, move_starts[:-1], dtype=np.int64))
             targets, weights, rewards = targets[possible], weights[possible], rewards[possible]
-    if (how := current_mending()).snap and not (simple := snapped_rewards(rewards, how.digits)).equals(rewards):
-        rewards, origin = simple, origin.noting("some rewards were read as the simple fractions that they round")
+    if options.snap:
+        snapped = snapped_rewards(rewards, options.digits)
+        if not snapped.equals(rewards):
+            rewards = snapped
+            origin = origin.noting("some rewards were read as the simple fractions that they round")
     choice_starts, move_starts, targets = map(ints.integers, (choice_starts, move_starts, targets))
     return Built(Arena(owners.astype(np.int8), choice_starts, move_starts, targets, weights, rewards), origin)
 
 
-def _mended(
-    probabilities: Rationals, starts: Array, rounded: Array | bool, place: Callable[[int], str]
+def _distributions(
+    probabilities: Rationals, starts: Array, rounded: Array | bool, place: Callable[[int], str], options: NumberOptions
 ) -> tuple[Rationals, Origin]:
-    how, origin = current_mending(), Origin(is_rounded=isinstance(rounded, np.ndarray) and bool(rounded.any()))
-    if how.snap:
-        probabilities, count = snapped_rows(probabilities, starts, rounded, how.digits)
+    """The probabilities, snapped if that was asked for. Each row may then be divided by its sum."""
+    origin = Origin(is_rounded=isinstance(rounded, np.ndarray) and bool(rounded.any()))
+    if options.snap:
+        probabilities, count = snapped_rows(probabilities, starts, rounded, options.digits)
         if count:
             origin = Origin().noting(f"{count:,} distribution(s) were read as the simplest fractions that they round")
-    if not how.normalize:
+    if not options.normalize:
         return probabilities, origin.noting(*rounding_notes(rounding_misses(probabilities, starts, rounded, place)))
     sums = probabilities.sums(starts)
     if not sums.num.all():

@@ -29,6 +29,7 @@ from exactbwr.model import listing
 from exactbwr.model.mean_payoff_form import mean_payoff_arena
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
+from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import Origin
 
 _CONVERTERS = {
@@ -120,8 +121,8 @@ class Game(Arena):
         )
 
     @staticmethod
-    def listed(moves: listing.Listing, start: Any = None) -> Game:
-        arena, naming, origin = moves.built()
+    def listed(moves: listing.Listing, start: Any = None, *, options: NumberOptions = AS_WRITTEN) -> Game:
+        arena, naming, origin = moves.built(options)
         return Game.on(arena, naming, start=None if start is None else moves.position(start), origin=origin)
 
     @property

@@ -16,6 +16,7 @@ from exactbwr.core.integers import Array
 from exactbwr.model.building import build_arena
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Listed, Names, Naming, name_of
+from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.numbers import exact_text, read_column
 from exactbwr.model.origin import Origin
 
@@ -40,7 +41,7 @@ class Listing:
         for column, entry in zip(self.columns, (source, target, reward, probability, group), strict=True):
             column.append(entry)
 
-    def built(self) -> tuple[Arena, Naming, Origin]:
+    def built(self, options: NumberOptions = AS_WRITTEN) -> tuple[Arena, Naming, Origin]:
         """Raises InputError, naming the move or the position, if the moves make no arena."""
         source_names, target_names, rewards, probabilities, groups = self.columns
         sources, targets = self._numbers(source_names), self._numbers(target_names)
@@ -82,6 +83,7 @@ class Listing:
             chances[order],
             rounded=rounded[order],
             names=naming.positions,
+            options=options,
         )
         return arena, naming, origin
 

@@ -13,8 +13,8 @@ from exactbwr.language.scope import parse_constants
 from exactbwr.language.syntax.properties import Property, parse_properties
 from exactbwr.language.syntax.trees import Definition
 from exactbwr.model.game import Game
-from exactbwr.model.mending import Mending, mending
 from exactbwr.model.messages import located
+from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.numbers import Number
 from exactbwr.questions.model import Model
 
@@ -57,8 +57,7 @@ def load_model(
     entries = _entries(props)
     with located(path):
         given = parse_constants(constants)
-        with mending(Mending(snap, normalize)):
-            source = read_source(path, format, given)
+        source = read_source(path, format, given, NumberOptions(snap=snap, normalize=normalize))
         if isinstance(source, Program) and (snap or normalize):
             raise InputError("a program's numbers mean what is written; only listed ones can be snapped or normalised")
         model = Model(

@@ -14,9 +14,9 @@ from exactbwr.formats.objective_json import with_discount
 from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game
 from exactbwr.model.mean_payoff_form import absorbing, mean_payoff_arena
-from exactbwr.model.mending import Mending, mending
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Naming
+from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.numbers import Number, read_column
 
 LAYOUTS = ("pymdptoolbox", "quantecon", "chain")
@@ -85,8 +85,8 @@ def from_arrays(
     owners = np.full(size, RANDOM if layout == "chain" else WHITE if objective == "max" else BLACK)
     shape = (states[choices].searchsorted(np.arange(size + 1)), move_starts, targets[moves])
     earned = read_column(rewards[moves], place)[0]
-    with mending(Mending(snap, normalize)):
-        arena, origin = build_arena(owners, *shape, earned, probabilities, rounded=rounded)
+    options = NumberOptions(snap=snap, normalize=normalize)
+    arena, origin = build_arena(owners, *shape, earned, probabilities, rounded=rounded, options=options)
     return with_discount(
         Game.on(arena, Naming(Indices(size), action_numbers=actions[choices]), origin=origin), discount
     )

@@ -17,6 +17,7 @@ from exactbwr.formats.objective_json import objective_from_json
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
 from exactbwr.model.messages import located, quoted
+from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 
 _REQUIRED, _OPTIONAL = ("from", "to"), ("reward", "probability", "choice")
 
@@ -38,9 +39,9 @@ class _Document(TypedDict, total=False):
     objective: Any
 
 
-def read(path: Path, format: str | None) -> Game:
+def read(path: Path, format: str | None, options: NumberOptions) -> Game:
     with files.without_collection():
-        return from_json(files.parse_json(files.read_text(path), _Document))
+        return _game(files.parse_json(files.read_text(path), _Document), options)
 
 
 def from_json(document: Any) -> Game:
@@ -55,12 +56,16 @@ def from_json(document: Any) -> Game:
     >>> from_json({"positions": {"a": "white"}, "moves": [{"from": "a", "to": "a"}]}).size
     1
     """
+    return _game(document, AS_WRITTEN)
+
+
+def _game(document: Any, options: NumberOptions) -> Game:
     files.require_keys(document, ("positions", "moves"), ("start", "objective"))
     if not isinstance(document["positions"], dict) or not isinstance(document["moves"], list):
         raise InputError('"positions" must map names to owners, and "moves" must be a list')
     listing = Listing(_owner_codes(document["positions"]))
     listing.columns = _columns(document["moves"])
-    game = Game.listed(listing, document.get("start"))
+    game = Game.listed(listing, document.get("start"), options=options)
     with located("objective"):
         return replace(game, objective=objective_from_json(document.get("objective", "mean-payoff"), game))
 

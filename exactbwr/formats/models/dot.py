@@ -19,6 +19,7 @@ from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Listed
+from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.numbers import read_column
 
 _ID = r'"(?:[^"\\]|\\.)*+"|-?[\w.]++(?:(?<=\d[eE])[-+]\d+)?'
@@ -36,7 +37,7 @@ Attributes = dict[str, str]
 Edge = tuple[str, str, Attributes]
 
 
-def read(path: Path, format: str | None) -> Game:
+def read(path: Path, format: str | None, options: NumberOptions) -> Game:
     vertices: dict[str, Attributes] = {}
     edges: list[Edge] = []
     defaults: dict[str, Attributes] = {"node": {}, "edge": {}, "graph": {}}
@@ -52,10 +53,12 @@ def read(path: Path, format: str | None) -> Game:
     for name, attributes in vertices.items():
         if attributes.get("player") not in (_OWNERS if is_discounted else ("0", "1")):
             raise InputError(f"vertex {quoted(name)} needs player=0 or player=1; only a discounted game has player=-1")
-    return _discounted_game(vertices, edges) if is_discounted else _vertex_game(vertices, edges, format)
+    if is_discounted:
+        return _discounted_game(vertices, edges, options)
+    return _vertex_game(vertices, edges, format, options)
 
 
-def _discounted_game(vertices: dict[str, Attributes], edges: list[Edge]) -> Game:
+def _discounted_game(vertices: dict[str, Attributes], edges: list[Edge], options: NumberOptions) -> Game:
     """A player's edge has a weight and a discount. An edge of chance has a probability, and is not discounted."""
     listing = Listing({name: _OWNERS[vertex["player"]] for name, vertex in vertices.items()})
     discounts: dict[str, list[str]] = {name: [] for name in vertices}
@@ -69,10 +72,12 @@ def _discounted_game(vertices: dict[str, Attributes], edges: list[Edge]) -> Game
         listing.add(source, target, attributes.get("weight", 0), attributes.get("probability"))
         discounts[source] = ["1"] if is_random else [*discounts[source], attributes["discount"]]
     factors, _ = read_column([factor for own in discounts.values() for factor in own], lambda choice: "a discount")
-    return replace(Game.listed(listing), objective=discounted_objective(factors))
+    return replace(Game.listed(listing, options=options), objective=discounted_objective(factors))
 
 
-def _vertex_game(vertices: dict[str, Attributes], edges: list[Edge], format: str | None) -> Game:
+def _vertex_game(
+    vertices: dict[str, Attributes], edges: list[Edge], format: str | None, options: NumberOptions
+) -> Game:
     names = list(vertices)
     for source, _, attributes in edges:
         if attributes.keys() & {"weight", "probability"}:
@@ -91,7 +96,7 @@ def _vertex_game(vertices: dict[str, Attributes], edges: list[Edge], format: str
     owners = np.array([WHITE if vertex["player"] == "0" else BLACK for vertex in vertices.values()])
     starts = ints.offsets(np.bincount(sources, minlength=len(names)))
     game = vertex_game(
-        owners, starts, targets[sources.argsort(kind="stable")], numbers, key == "priority", Listed(names)
+        owners, starts, targets[sources.argsort(kind="stable")], numbers, key == "priority", Listed(names), options
     )
     return game if game.is_parity else replace(game, objective=MeanPayoff(zero_wins=BLACK))
 

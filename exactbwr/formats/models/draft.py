@@ -14,10 +14,11 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.building import build_arena
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure
-from exactbwr.model.mending import Mending, current_mending, snapped_rewards
 from exactbwr.model.names import Indices, Naming, Valuations
+from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.numbers import fraction
 from exactbwr.model.origin import Origin
+from exactbwr.model.snapping import snapped_rewards
 
 _NO_STATES = np.zeros(0, dtype=np.int64)
 _DOUBLE_DIGITS = 15
@@ -57,11 +58,11 @@ class Draft:
         divisors = sums.where(choices, Rationals.full(len(sums), 1))
         self.probabilities = self.probabilities / divisors[ints.segment_of(self.move_starts)]
 
-    def finished(self) -> LabelledModel:
+    def finished(self, options: NumberOptions = AS_WRITTEN) -> LabelledModel:
         """Raises InputError, naming the position, if the arrays are no model."""
         numbers = Rationals(np.arange(len(self.targets)))  # as rewards, they show which moves are kept
         shape = (np.full(self.size, WHITE), self.choice_starts, self.move_starts, self.targets)
-        arena, rounding = build_arena(*shape, numbers, self.probabilities, rounded=self.rounded)
+        arena, rounding = build_arena(*shape, numbers, self.probabilities, rounded=self.rounded, options=options)
         if self.kind.is_chain and arena.players:
             raise InputError(f"a state of this {self.kind.value} has several choices")
         naming, choices = self._naming(), self._kept_choices(arena)
@@ -78,7 +79,7 @@ class Draft:
             rewards=tuple(
                 RewardStructure(
                     structure.name,
-                    cache(partial(_kept_rewards, structure, choices, arena.rewards.num, current_mending())),
+                    cache(partial(_kept_rewards, structure, choices, arena.rewards.num, options)),
                 )
                 for structure in self.rewards
             ),
@@ -108,8 +109,8 @@ class Draft:
         return np.flatnonzero(is_instant | ~has_instant[arena.choice_sources])
 
 
-def _kept_rewards(structure: RewardStructure, choices: Array, moves: Array, how: Mending) -> Rewards:
-    parts = (snapped_rewards(part, how.digits) if how.snap and part else part for part in structure.read())
+def _kept_rewards(structure: RewardStructure, choices: Array, moves: Array, options: NumberOptions) -> Rewards:
+    parts = (snapped_rewards(part, options.digits) if options.snap and part else part for part in structure.read())
     on_states, on_choices, on_moves = parts
     return Rewards(
         on_states, None if on_choices is None else on_choices[choices], None if on_moves is None else on_moves[moves]
@@ -123,7 +124,7 @@ def _durations(rates: Rationals) -> Rationals:
 
 def require_uncut(text: bytes, last_row: list[bytes]) -> None:
     """Refuse a file that ends inside a probability, if its distribution misses 1 by more than its digits explain."""
-    if not last_row or current_mending().normalize or not text.endswith(last_row[-1]):
+    if not last_row or not text.endswith(last_row[-1]):
         return
     digits = max(len(re.sub(rb"\D", b"", word.lower().partition(b"e")[0]).lstrip(b"0")) for word in last_row)
     if abs(sum(map(fraction, last_row), Fraction(-1))) > Fraction(len(last_row), 10 ** min(digits, _DOUBLE_DIGITS)):

@@ -17,13 +17,14 @@ from exactbwr.formats.tokens import Tokens
 from exactbwr.model.labelled import Kind, LabelledModel, Rewards, RewardStructure, unsupported
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Written
+from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.origin import Origin
 
 _FIELDS = ("type", "value_type", "parameters", "placeholders", "reward_models", "nr_states", "nr_choices")
 _RATE_ERROR = Fraction(1, 10**5)  # between a state's exit rate and the sum of its rates, both rounded
 
 
-def read(path: Path, format: str | None) -> LabelledModel:
+def read(path: Path, format: str | None, options: NumberOptions) -> LabelledModel:
     text = files.read_text(path)
     if not (marker := re.search(rb"(?im)^[ \t]*@model\b", text)):
         raise InputError("this is not a whole DRN file: the line @model is missing")
@@ -55,7 +56,7 @@ def read(path: Path, format: str | None) -> LabelledModel:
     if draft.kind.is_timed:
         tokens.refuse((tokens.counts[states] < 3) | ~_follows_mark(tokens, ids + 1), ids, "state {} needs `!rate`")
         _add_rates(draft, tokens, ids + 1)
-    if draft.kind is not Kind.CTMC and len(actions):
+    if draft.kind is not Kind.CTMC and len(actions) and not options.normalize:
         require_uncut(text, tokens.words(moves[draft.move_starts[-2] :] + 1))
 
     names = _reward_names(header.get("reward_models", ""), tokens)
@@ -80,7 +81,7 @@ def read(path: Path, format: str | None) -> LabelledModel:
         draft.origin, draft.rewards, draft.rewards_are_numbered = Origin(numbered_by="prism"), draft.rewards[::-1], True
     elif re.search(r"(?i)//\s*Exported by storm", head):
         draft.origin = Origin(numbered_by="storm")
-    return draft.finished()
+    return draft.finished(options)
 
 
 def _follows_mark(tokens: Tokens, words: Array) -> Array:

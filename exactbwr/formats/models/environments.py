@@ -16,8 +16,9 @@ from exactbwr.formats.models.arrays import from_arrays
 from exactbwr.formats.objective_json import with_discount
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
-from exactbwr.model.mending import FLOAT64_DIGITS, Mending, mending
+from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.numbers import Number, fraction
+from exactbwr.model.snapping import FLOAT64_DIGITS
 
 
 def from_gymnasium(env: Any, discount: Number | None = None, *, snap: bool = True, normalize: bool = False) -> Game:
@@ -65,8 +66,8 @@ def from_gymnasium(env: Any, discount: Number | None = None, *, snap: bool = Tru
         listing.add("end", "end")
     for state, chance in starts.items() if len(starts) > 1 else ():
         listing.add("start", state, 0, chance)
-    with mending(Mending(snap, normalize, FLOAT64_DIGITS)):
-        game = Game.listed(listing, "start" if len(starts) > 1 else next(iter(starts), None))
+    options = NumberOptions(snap=snap, normalize=normalize, digits=FLOAT64_DIGITS)
+    game = Game.listed(listing, "start" if len(starts) > 1 else next(iter(starts), None), options=options)
 
     is_over = np.array([name == "end" for name in owners])
     if not needs_end:
@@ -138,8 +139,8 @@ def from_pandas(frame: Any, *, discount: Number | None = None, snap: bool = Fals
         headings, columns = list(frame.columns), [_cells(frame.iloc[:, place]) for place in range(frame.shape[1])]
         read = table.from_rows
     rows = [(f"row {number}", cells) for number, cells in enumerate(zip(*columns, strict=True))]
-    with mending(Mending(snap, normalize)):
-        game = read([("the headings", headings), *(row for row in rows if any(cell != "" for cell in row[1]))])
+    filled = [row for row in rows if any(cell != "" for cell in row[1])]
+    game = read([("the headings", headings), *filled], NumberOptions(snap=snap, normalize=normalize))
     return with_discount(game, discount)
 
 

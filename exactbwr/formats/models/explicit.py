@@ -20,6 +20,7 @@ from exactbwr.formats.tokens import Tokens
 from exactbwr.model.labelled import LabelledModel, Rewards, RewardStructure
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import Written
+from exactbwr.model.number_options import NumberOptions
 
 T = TypeVar("T")
 _SECTIONS = {
@@ -44,11 +45,11 @@ class _Part(NamedTuple):
             return parse(self.text, *arguments)
 
 
-def read(path: Path, format: str | None) -> LabelledModel:
+def read(path: Path, format: str | None, options: NumberOptions) -> LabelledModel:
     text, *others = _sections(files.read_text(path))
     is_storm = tables.is_storm(text)
     parts = _section_parts(others) if others else _beside(path, is_storm)
-    model = tables.transitions(text)
+    model = tables.transitions(text, options)
     added_loops = model.labels.pop("deadlock", ints.integers([]))
     structures: dict[str, list[_Part]] = defaultdict(list)
     for part in parts:
@@ -69,7 +70,7 @@ def read(path: Path, format: str | None) -> LabelledModel:
     is_mixed = not is_storm and "" in structures and len(structures) > 1  # the files of two exports
     model.rewards = _structures(model, structures, is_storm, is_mixed)
     model.rewards_are_numbered = not is_storm and not is_mixed
-    return model.finished()
+    return model.finished(options)
 
 
 def _sections(text: bytes) -> list[bytes]:

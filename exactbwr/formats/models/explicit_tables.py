@@ -11,6 +11,7 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.formats.models.draft import Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
 from exactbwr.model.labelled import Kind, Players, unsupported
+from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import Origin
 
 _RATED = "!"  # in the place of an action
@@ -26,7 +27,7 @@ def is_storm(text: bytes) -> bool:
     return re.match(rb"\s*[A-Za-z]", text) is not None
 
 
-def transitions(text: bytes) -> Draft:
+def transitions(text: bytes, options: NumberOptions = AS_WRITTEN) -> Draft:
     """A .tra file. A state without a move gets a loop and the label "deadlock", as in both tools."""
     title, plain = re.search(rb"(?i)#\s*Transitions\s*\((\w+)\)", text[:1000]), uncommented(text)
     first_line = re.match(rb"\s*(.*)", plain)[1]  # type: ignore[index]
@@ -95,7 +96,7 @@ def transitions(text: bytes) -> Draft:
     if kind.is_timed:
         is_rated = np.array([name == _RATED for name in texts] + [True])[labels]  # an added loop takes time too
         model.take_as_rates(is_rated | kind.is_chain)
-    elif len(rows) and written != "LTS":
+    elif len(rows) and written != "LTS" and not options.normalize:
         last = int(move_starts.searchsorted(words.argmax(), "right"))  # the choice of the file's last row ends here
         require_uncut(text, tokens.words(words[move_starts[last - 1] : move_starts[last]] + width - 1))
     if kind is Kind.SMG:

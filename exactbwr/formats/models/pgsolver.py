@@ -15,12 +15,13 @@ from exactbwr.formats.tokens import Tokens
 from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game
 from exactbwr.model.names import Indices, Listed, Naming
+from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.origin import Origin
 
 _GUESSED = "read as a parity game, as its header says; if the numbers are weights, use --format weighted"
 
 
-def read(path: Path, format: str | None) -> Game:
+def read(path: Path, format: str | None, options: NumberOptions) -> Game:
     text = re.sub(rb'"[^"\n]*"', b"", files.read_text(path))
     header = re.match(rb"(?i)\s*(parity|energy)\s+(\d{1,18})\s*;?(?:\s*start\s+(\d{1,18})\s*;)?", text)
     if not header:
@@ -60,11 +61,13 @@ def read(path: Path, format: str | None) -> Game:
     start_position = None if start is None else int(ids.searchsorted(start))
     if is_energy:
         targets, weights = positions(words[::2]), tokens.numbers(words[1::2])[0]
-        arena, _ = build_arena(owners, starts // 2, np.arange(len(targets) + 1), targets, weights, names=names)
+        arena, _ = build_arena(
+            owners, starts // 2, np.arange(len(targets) + 1), targets, weights, names=names, options=options
+        )
         return Game.on(arena, Naming(names), start=start_position)
     if not (numbers := tokens.numbers(firsts + 1)[0]).is_integral and format != "weighted":
         raise InputError("a priority is not an integer; if the numbers are weights, use --format weighted")
     is_guess = format not in ("parity", "weighted") and not (numbers.num < 0).any()
-    game = vertex_game(owners, starts, positions(words), numbers, format == "parity" or is_guess, names)
+    game = vertex_game(owners, starts, positions(words), numbers, format == "parity" or is_guess, names, options)
     origin = Origin(notes=(_GUESSED,), is_assumed_parity=True) if is_guess else Origin()
     return replace(game, start_position=start_position, origin=origin)

@@ -19,6 +19,7 @@ from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.names import name_of
+from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.numbers import fraction
 
 REQUIRED, OPTIONAL = ("state", "next_state", "probability"), ("action", "reward", "owner")
@@ -26,12 +27,12 @@ REQUIRED, OPTIONAL = ("state", "next_state", "probability"), ("action", "reward"
 Row = tuple[str, Sequence[Any]]  # where it stands, and its cells; an empty cell is ""
 
 
-def read(path: Path, format: str | None) -> Game:
+def read(path: Path, format: str | None, options: NumberOptions) -> Game:
     rows = read_rows(path)
     if headings := [place for place, cells in rows[1:] if set(REQUIRED) <= set(map(column_name, cells))]:
         raise InputError(f"{headings[0]}: the columns' names must stand in the first row, and only there")
     is_table = set(map(column_name, rows[0][1])) & {*REQUIRED[1:], *OPTIONAL} or len(rows) > len(rows[0][1]) + 1
-    return from_rows(rows) if is_table else from_matrix(rows)
+    return from_rows(rows, options) if is_table else from_matrix(rows, options)
 
 
 def read_rows(path: files.PathLike) -> list[Row]:
@@ -73,7 +74,7 @@ def records(
         yield place, record
 
 
-def from_rows(rows: Sequence[Row]) -> Game:
+def from_rows(rows: Sequence[Row], options: NumberOptions) -> Game:
     """The first state is the start. Without owners, White makes every decision."""
     transitions, owners = list(records(rows, REQUIRED, OPTIONAL)), dict[str, int]()
     for place, row in transitions:
@@ -93,7 +94,7 @@ def from_rows(rows: Sequence[Row]) -> Game:
                 )
             reward, action = row.get("reward", ""), _name(row.get("action", ""))
             listing.add(_name(row["state"]), _name(row["next_state"]), reward or 0, row["probability"], action or 0)
-    return _with_action_numbers(Game.listed(listing, next(iter(owners), None)))
+    return _with_action_numbers(Game.listed(listing, next(iter(owners), None), options=options))
 
 
 def _with_action_numbers(game: Game) -> Game:
@@ -113,7 +114,7 @@ def _name(cell: Any) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else name_of(cell)
 
 
-def from_matrix(rows: Sequence[Row]) -> Game:
+def from_matrix(rows: Sequence[Row], options: NumberOptions) -> Game:
     """A square matrix, in which an empty cell is 0. A first row may name the states, and a first column too."""
     first = rows[0][1]
     width = max(place for _, cells in rows for place, cell in enumerate(cells, 1) if cell != "")
@@ -142,7 +143,7 @@ def from_matrix(rows: Sequence[Row]) -> Game:
     listing = Listing(dict.fromkeys(sources, RANDOM), places=[place for place, *_ in entries])
     for _, source, target, cell in entries:
         listing.add(source, target, 0, cell)
-    return Game.listed(listing)
+    return Game.listed(listing, options=options)
 
 
 def _is_distribution(cells: Sequence[Any]) -> bool:

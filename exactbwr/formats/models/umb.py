@@ -17,16 +17,17 @@ from exactbwr.formats.models.draft import Draft
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure, unsupported
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Columns
+from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.numbers import read_column
 from exactbwr.model.origin import Origin
 
 
-def read(path: Path, format: str | None) -> LabelledModel:
+def read(path: Path, format: str | None, options: NumberOptions) -> LabelledModel:
     members = files.read_members(path)
     if "index.json" not in members:
         raise InputError("this is not a UMB archive: it has no index.json")
     try:
-        return _Archive(members).model()
+        return _Archive(members).model(options)
     except ExactBWRError:
         raise
     except Exception as error:  # umbi and its schema library raise many kinds
@@ -46,7 +47,7 @@ class _Archive:
             "branches": self.system.num_branches,
         }
 
-    def model(self) -> LabelledModel:
+    def model(self, options: NumberOptions) -> LabelledModel:
         system = self.system
         if self.index.format_version != 1:
             raise InputError(f"it has format version {self.index.format_version}; exactbwr reads version 1")
@@ -89,7 +90,7 @@ class _Archive:
         model.origin = Origin(
             numbered_by="storm" if tool.startswith("storm") else "prism" if tool.startswith("prism") else None
         )
-        return model.finished()
+        return model.finished(options)
 
     def kind(self) -> Kind:
         if self.system.time == "discrete":

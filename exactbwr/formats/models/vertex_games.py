@@ -9,12 +9,19 @@ from exactbwr.formats.objective_json import parity_objective
 from exactbwr.model.building import build_arena
 from exactbwr.model.game import Game
 from exactbwr.model.names import Names, Naming
+from exactbwr.model.number_options import NumberOptions
 
 
 def vertex_game(
-    owners: Array, starts: Array, targets: Array, numbers: Rationals, is_parity: bool, names: Names
+    owners: Array,
+    starts: Array,
+    targets: Array,
+    numbers: Rationals,
+    is_parity: bool,
+    names: Names,
+    options: NumberOptions,
 ) -> Game:
     """Each move earns the weight of the vertex that it leaves."""
     rewards = Rationals.full(len(targets), 0) if is_parity else numbers[ints.segment_of(starts)]
-    arena, _ = build_arena(owners, starts, np.arange(len(targets) + 1), targets, rewards, names=names)
+    arena, _ = build_arena(owners, starts, np.arange(len(targets) + 1), targets, rewards, names=names, options=options)
     return Game.on(arena, Naming(names), objective=parity_objective(numbers) if is_parity else None)

@@ -1,12 +1,9 @@
-"""What a user may ask reading to do about rounded numbers: snap them to fractions, or divide rows by their sums."""
+"""Snapping: reading a rounded decimal as the simplest fraction within its rounding."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,29 +12,6 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 
 FLOAT32_DIGITS, FLOAT64_DIGITS = 7, 15
-
-
-class Mending(NamedTuple):
-    snap: bool = False
-    normalize: bool = False
-    digits: int = FLOAT32_DIGITS  # a shorter decimal is meant as written, unless its row misses 1
-
-
-_mending: ContextVar[Mending] = ContextVar("mending")
-
-
-@contextmanager
-def mending(how: Mending) -> Iterator[None]:
-    """Applies to each arena that is built inside."""
-    token = _mending.set(how)
-    try:
-        yield
-    finally:
-        _mending.reset(token)
-
-
-def current_mending() -> Mending:
-    return _mending.get(Mending())
 
 
 def snapped_rows(probabilities: Rationals, starts: Array, rounded: Array | bool, digits: int) -> tuple[Rationals, int]:
