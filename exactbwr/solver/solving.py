@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
+
 from exactbwr.certificates.problems import Average, Induction, InductionProof, Problem, Proof, TotalReward
 from exactbwr.certificates.prover import BrokenProof, proved
 from exactbwr.certificates.reductions import reduce
@@ -69,7 +71,7 @@ def _solved(game: Game, precision: Precision | None) -> Solution:
 
     def prove(problem: Problem, *, exactly: bool = False) -> Enclosure:
         wanted = None if exactly else precision
-        for proof in filter(None, _candidates(problem, wanted)):
+        for proof in filter(None, _without_float_warnings(_candidates(problem, wanted))):
             report("checking the certificate")
             with suppress(BrokenProof):
                 values = proved(problem, proof)
@@ -86,6 +88,17 @@ def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> 
     if isinstance(problem, Induction) or precision.is_met(values):
         return True
     return isinstance(problem, Average) and replace(precision, is_relative=False).is_met(values)
+
+
+def _without_float_warnings(candidates: Iterator[Proof | None]) -> Iterator[Proof | None]:
+    """Floats only propose, so an overflow or a NaN among them costs no more than one candidate."""
+    while True:
+        try:
+            with np.errstate(all="ignore"):
+                candidate = next(candidates)
+        except StopIteration:
+            return
+        yield candidate
 
 
 def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
