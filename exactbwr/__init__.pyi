@@ -15,11 +15,11 @@ from .formats.loading import save as save
 from .formats.models.arrays import from_arrays as from_arrays, to_arrays as to_arrays
 from .formats.models.bwr_json import from_json as from_json
 from .formats.models.environments import (
-    from_gymnasium as from_gymnasium,
     from_pandas as from_pandas,
     from_quantecon as from_quantecon,
 )
 from .formats.models.graphs import from_networkx as from_networkx, to_networkx as to_networkx
+from .formats.models.gymnasium_envs import from_gymnasium as from_gymnasium
 from .formats.writing import to_json as to_json
 from .generators import generate as generate
 from .model.game import Game as Game

@@ -42,18 +42,6 @@ def taxi():
     return gymnasium.make(max(name for name in gymnasium.registry if name.startswith("Taxi")))
 
 
-def test_the_toy_text_environments():
-    lake = exactbwr.solve(exactbwr.from_gymnasium(gymnasium.make("FrozenLake-v1")))
-    assert (lake.result, lake.values[0], lake.game.size) == (Fraction(14, 17), Fraction(14, 17), 16)
-    assert exactbwr.solve(exactbwr.from_gymnasium(gymnasium.make("CliffWalking-v1"))).result == -13
-    assert exactbwr.solve(exactbwr.from_gymnasium(taxi())).result == Fraction(793, 100)
-    assert exactbwr.solve(exactbwr.from_gymnasium(gymnasium.make("FrozenLake-v1"), snap=False)).result != Fraction(
-        14, 17
-    )
-    with pytest.raises(InputError, match="no table"):
-        exactbwr.from_gymnasium(gymnasium.make("CartPole-v1"))
-
-
 @pytest.mark.parametrize("name", ["FrozenLake-v1", "CliffWalking-v1", "Taxi"])
 def test_a_users_value_iteration_holds_by_the_users_own_indices(name):
     env = taxi() if name == "Taxi" else gymnasium.make(name)

@@ -140,6 +140,7 @@ class Naming:
     labels: Array | None = None  # per choice: an index into label_texts, or -1
     action_numbers: Array | None = None  # per choice: what strategies call it, where that is not its index
     state_count: int | None = None  # the user's own states, if a converter added positions of chance after them
+    moves_per_step: int = 1  # 2 if a converter put such a position after each of the user's steps
 
     @property
     def _aliases(self) -> Valuations | None:

@@ -107,7 +107,8 @@ class Solution:
         for step in self.steps if self.needs_memory else ():
             is_induction = isinstance(step.problem, Induction)
             policies += _scheduled(step) if is_induction else [self._policy(step)]
-        return [strategies(self.game, policy) for policy in reversed(policies or [self._unscheduled()])]
+        by_move = policies[::-1] or [self._unscheduled()]
+        return [strategies(self.game, policy) for policy in by_move[:: self.game.naming.moves_per_step]]
 
     def _unscheduled(self) -> Array:
         return self.game.first_choices if self.needs_memory else self.policy
