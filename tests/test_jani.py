@@ -1,10 +1,12 @@
 import copy
+import json
 from fractions import Fraction
 
 import pytest
 
 import exactbwr
 from exactbwr import InputError, UnsupportedError
+from exactbwr.core import limits
 
 
 def op(name, left, right):
@@ -165,8 +167,7 @@ def test_a_long_run_average_counts_what_edges_earn_even_without_accumulate(write
     }
     built = exactbwr.load_model(write("m.jani", model))
     assert built.ask("one").result == expected
-    with pytest.raises(UnsupportedError, match="accumulate"):
-        built.ask("sum")
+    assert built.ask("sum").result == expected + (5 if kind == "ctmc" else 1) + 1
 
 
 def choosing(low, high, **more):
@@ -205,3 +206,161 @@ def test_each_selection_is_a_choice_of_its_own(write):
 def test_other_selections_are_refused(write, document, cause):
     with pytest.raises(exactbwr.ExactBWRError, match=cause):
         exactbwr.load_model(write("m.jani", document))
+
+
+def alternating(kind, **properties):
+    """The reward rests at 1, and is 3 on every second edge."""
+    rate = {"rate": {"exp": 2}} if kind == "ctmc" else {}
+    there = edge(op("=", "x", 0), (1, sets("x", 1), sets("r", 3)), **rate)
+    back = edge(op("=", "x", 1), (1, sets("x", 0)), **rate)
+    return {
+        "jani-version": 1,
+        "name": "m",
+        "type": kind,
+        "features": ["derived-operators", "state-exit-rewards"],
+        "variables": [integer("x", 1), {"name": "r", "type": "real", "transient": True, "initial-value": 1}],
+        "automata": [automaton("a", there, back)],
+        "system": {"elements": [{"automaton": "a"}]},
+        "properties": [named(name, values) for name, values in properties.items()],
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "expected"),
+    [
+        ("mdp", {"op": "Smax", "exp": "r"}, 3),
+        ("ctmc", {"op": "Smax", "exp": "r"}, 5),
+        ("dtmc", {"op": "Smin", "exp": "x"}, 1),
+        ("dtmc", {"op": "Smin", "exp": op("=", "x", 1)}, Fraction(1, 2)),
+        ("dtmc", {"op": "Smin", "exp": "r", "accumulate": ["steps"]}, 2),
+        ("dtmc", {"op": "Smin", "exp": "r", "accumulate": ["exit"]}, 1),
+        ("dtmc", {"op": "Emin", "exp": "r", "step-instant": 1}, 1),
+        ("dtmc", {"op": "Emin", "exp": "r", "step-instant": 3, "accumulate": ["steps"]}, 7),
+    ],
+)
+def test_what_a_reward_accumulates_by_default(write, kind, values, expected):
+    assert exactbwr.load_model(write("m.jani", alternating(kind, p=values))).ask("p").result == expected
+
+
+@pytest.mark.parametrize(("path", "expected"), [("LRA", 3), ("F x=1", 4), ("C<=2", 6)])
+def test_a_named_reward_counts_wherever_it_is_not_zero(write, path, expected):
+    assert exactbwr.load_model(write("m.jani", alternating("dtmc"))).ask(f'R{{"r"}}=? [{path}]').result == expected
+
+
+def objects_in(written, path=()):
+    """The path to each JSON object."""
+    if isinstance(written, dict):
+        yield path
+    if isinstance(written, dict | list):
+        for key, member in written.items() if isinstance(written, dict) else enumerate(written):
+            yield from objects_in(member, (*path, key))
+
+
+def whole_model():
+    """With every kind of object, and with no object in two places."""
+    document = copy.deepcopy(MODEL) | {"actions": [{"name": "go"}], "restrict-initial": {"exp": True}}
+    document["properties"].pop()
+    document["automata"][0]["locations"][0]["transient-values"] = [{"ref": "cost", "value": 0}]
+    return json.loads(json.dumps(document))
+
+
+def with_key(path, key, value):
+    document = part = whole_model()
+    for step in path:
+        part = part[step]
+    part[key] = value
+    return document
+
+
+def all_results(path):
+    model = exactbwr.load_model(path, constants="p=0.25")
+    return [model.ask(name).result for name, _ in model.properties]
+
+
+@pytest.mark.parametrize("path", list(objects_in(whole_model())), ids=lambda path: "/".join(map(str, path)))
+def test_every_object_refuses_an_unknown_key_and_allows_a_comment(write, path):
+    with pytest.raises(UnsupportedError, match="JANI's key 'x-weight'"):
+        all_results(write("m.jani", with_key(path, "x-weight", {"exp": 2})))
+    commented = all_results(write("m.jani", with_key(path, "comment", "harmless")))
+    assert commented == all_results(write("m.jani", whole_model()))
+
+
+def test_an_unknown_key_in_one_property_leaves_the_others(write):
+    model = exactbwr.load_model(write("m.jani", with_key(("properties", 0), "x-fair", True)), constants="p=0.25")
+    assert model.ask("costs").result == Fraction(37, 2)
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        (altered("features", to=["edge-priorities"]), "feature 'edge-priorities'"),
+        (altered("features", to=["x-momba-value-passing"]), "feature 'x-momba-value-passing'"),
+        (altered(*SENDER, "priority", to={"exp": 1}), "key 'priority', in \"edges\""),
+        (altered("automata", 0, "locations", 0, "time-progress", to={"exp": False}), "in the location 'l'"),
+        (altered(*SENDER, "guard", "exp", to={"distribution": "Bernoulli", "args": [0.5]}), "key 'distribution'"),
+        (altered("variables", 0, "type", to={"kind": "option", "base": "int"}), "kind of type 'option'"),
+        (altered("variables", 0, "transient", to="false"), "'transient' must be true or false"),
+        (altered(*SENDER, "destinations", 0, "assignments", to=[sets("sent", 1, 0.5)]), "index of an assignment"),
+        (altered("variables", 0, "name", to="q"), "'q' is declared twice"),
+        (altered("automata", 1, "name", to="sender"), "'sender' is declared twice"),
+        (altered("functions", to=[TWICE, TWICE]), "'twice' is declared twice"),
+        (altered("properties", to=[named("p", {"op": "Smax", "exp": "i", "accumulate": []})]), "must not be empty"),
+    ],
+    ids=range(12),
+)
+def test_what_could_change_the_meaning_is_refused_by_name(write, document, cause):
+    with pytest.raises(InputError, match=cause):
+        all_results(write("m.jani", document))
+
+
+def test_a_feature_that_only_adds_operators_is_allowed(write):
+    document = whole_model() | {"features": ["tradeoff-properties"], "metadata": {"version": "1"}}
+    assert all_results(write("m.jani", document))[0] == Fraction(9, 16)
+
+
+def call(level, argument):
+    return {"op": "call", "function": f"f{level}", "args": [argument]}
+
+
+def with_functions(body):
+    """Forty functions, each made of the one before it. The last is the property "p"."""
+    bodies = ["n", *(body(level) for level in range(40))]
+    functions = [TWICE | {"name": f"f{level}", "body": written} for level, written in enumerate(bodies)]
+    return alternating("dtmc", p=call(40, 3)) | {"functions": functions}
+
+
+def with_constants(kind, first, step):
+    values = [first, *(step(f"c{level}") for level in range(40))]
+    constants = [{"name": f"c{level}", "type": kind(level), "value": value} for level, value in enumerate(values)]
+    return alternating("dtmc", p="c40") | {"constants": constants}
+
+
+def array_type(depth):
+    return {"kind": "array", "base": array_type(depth - 1)} if depth else "int"
+
+
+def tabulated(element):
+    return {"op": "ac", "var": "k", "length": 10_000, "exp": element}
+
+
+def test_a_repeated_call_is_spelt_out_once(write):
+    document = with_functions(lambda level: op("+", call(level, "n"), call(level, "n")))
+    assert exactbwr.load_model(write("m.jani", document)).ask("p").result == 3 * 2**40
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        (with_constants(lambda _: "int", 3, lambda c: op("*", c, c)), "100,000 digits"),
+        (with_constants(lambda _: "real", 0.3, lambda c: op("pow", c, 2)), "100,000 digits"),
+        (with_constants(array_type, 3, lambda c: {"op": "av", "elements": [c, c]}), "20,000 entries"),
+        (with_functions(lambda level: op("*", call(level, "n"), call(level, "n"))), "100,000 digits"),
+        (with_functions(lambda f: op("+", call(f, op("*", "n", 2)), call(f, op("-", op("*", "n", 2), 1)))), "calls"),
+        (alternating("dtmc", p=at(at(tabulated(tabulated(1)), 0), 0)), "array entries"),
+    ],
+    ids=range(6),
+)
+def test_what_multiplies_itself_stops_at_a_limit(write, monkeypatch, document, cause):
+    monkeypatch.setattr(limits, "JANI_EXPANSIONS", 20_000)
+    with pytest.raises(InputError, match=cause):
+        exactbwr.load_model(write("m.jani", document)).ask("p")

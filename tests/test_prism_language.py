@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 import subprocess
@@ -10,6 +11,8 @@ from samples import LANGUAGE, PROP
 import exactbwr
 from exactbwr import InputError
 from exactbwr.core import limits
+from exactbwr.language.syntax.printing import text_of
+from exactbwr.language.syntax.properties import parse_property
 
 
 def test_a_small_model_needs_neither_stormpy_nor_numba(write):
@@ -98,10 +101,20 @@ def test_a_fault_is_named_with_its_place(write, text, constants, cause):
         ("floor(log(x, 2)) + ceil(log(x*3, x)) + ceil(log(x, 2))", 5),
         ("pow(27/8, -2/x)", Fraction(4, 9)),
         ("x>5 ? 1 : x>2 ? 2 : 3", 2),
-        ("(!x=3 | x=3 & false) ? 1 : 0", 0),
-        ("(false => false => false) & (x=3 <=> true) ? 1 : 0", 1),
+        ("(!(x=3) | x=3 & false) ? 1 : 0", 0),
+        ("(false => (false => false)) & (x=3 <=> true) ? 1 : 0", 1),
         ("x*10^30 - 3*10^30 + x*2^61*2 / 2^62", 3),
         ("x*.1e1 + 1.", 4),
+        ("2*x%4", 6),
+        ("12/x%2", 12),
+        ("x%2*4", 4),
+        ("-x%5", 2),
+        ("(x^2)%4 + (x%2)^2 + (7%x)%2", 3),
+        ("pow(x, 5000) / pow(x, 4999)", 3),
+        ("mod(x*pow(10, 5000), 7)", 3 * pow(10, 5000, 7) % 7),
+        ("pow(x-4, pow(10, 5000)+1)", -1),
+        ("x>5 ? pow(x, pow(x, 100)) : 1", 1),
+        ("floor(log(1+x*1e-400, 1+1e-400))", 2),
     ],
 )
 def test_operators_mean_what_they_do_in_prism(write, expression, value):
@@ -256,3 +269,170 @@ def test_a_reachability_scheduler_is_read_rightly_or_refused(stormpy, write, sto
                 chosen = game.choice_number(choices[game.position(f"(x={x})")])
                 assert chosen == scheduler.get_choice(state).get_deterministic_choice()
     assert read >= 30
+
+
+FLAGS = "dtmc module m x : [0..9] init 3; a : bool; b : bool; c : bool; [] true -> true; endmodule\n"
+
+
+@pytest.mark.parametrize("chain", ["a => b => c", "a => b | c => a", "x%2%2 = 1", "x^2%4 = 1", "x%-2^2 = 1"])
+def test_a_chain_without_one_meaning_needs_brackets(write, chain):
+    with pytest.raises(InputError, match=r"line 2, column \d+: .*add brackets"):
+        exactbwr.load_model(write("m.prism", f"{FLAGS}formula f = {chain};"))
+    with pytest.raises(InputError, match="add brackets"):
+        exactbwr.load_model(write("m.prism", FLAGS)).ask(f"P=? [F {chain}]")
+
+
+def test_in_a_model_a_negation_takes_the_whole_comparison_and_no_more(write):
+    model = exactbwr.load_model(write("m.prism", f'{FLAGS}label "l" = !x=3 | x=3;'))
+    assert model.ask('"l"').result is True
+
+
+def random_formula(rng, terms):
+    parts = [rng.choice(terms)]
+    for _ in range(rng.randint(1, 3)):
+        parts += [rng.choice(["&", "|", "&", "|", "=>"]), rng.choice(terms)]
+    return " ".join(parts)
+
+
+def test_a_formula_that_both_tools_read_is_refused_or_means_what_it_does_in_storm(stormpy, write):
+    """The truth table is compared: the four flags are set at random in the first step."""
+    flags = " + ".join(
+        f"1/16:(go'=true)&(x'={n & 1})&(a'={n >> 1 & 1}=1)&(b'={n >> 2 & 1}=1)&(c'={n >> 3}=1)" for n in range(16)
+    )
+    text = f"dtmc module m go:bool; x:[0..1]; a:bool; b:bool; c:bool; [] !go -> {flags}; [] go -> true; endmodule"
+    path = write("m.prism", f'{text} label "l" = c;')
+    model, program, rng = exactbwr.load_model(path), stormpy.parse_prism_program(str(path)), random.Random(0)
+    compared, refusals = 0, []
+    for _ in range(300):
+        formula = random_formula(rng, ["a", "!b", "x=1", "!x=1", "!a=b", '"l"', '!"l"', "(a|b)"])
+        question = f"P=? [X {formula}]"
+        try:
+            properties = stormpy.parse_properties(question, program)
+            result = model.ask(question).result
+        except RuntimeError:  # Storm does not read it
+            continue
+        except InputError as error:
+            refusals.append(str(error))
+            continue
+        built = stormpy.build_model[float](program, properties)
+        assert result == stormpy.model_checking(built, properties[0]).get_value(built.initial_states[0]), question
+        compared += 1
+    assert compared > 100
+    assert refusals
+    assert all("add brackets" in message for message in refusals)
+
+
+@pytest.mark.parametrize("formula", ['"l" & a | b', 'a | b & "l"', '"l" | a => b', "!x=1 & b", "a | b & !x<1"])
+def test_a_property_needs_brackets_where_storm_groups_the_expressions_first(formula):
+    with pytest.raises(InputError, match="add brackets"):
+        parse_property(f"P=? [F {formula}]")
+
+
+@pytest.mark.parametrize("formula", ['"l" & "m" | b', 'a & b | "l"', '"l" & a => "m"', 'a => b | "l"', "!x=1 & !y=2"])
+def test_a_property_needs_no_brackets_where_the_tools_agree(formula):
+    tree = parse_property(formula).tree
+    assert parse_property(text_of(tree)).tree == tree
+
+
+def test_printing_keeps_the_grouping():
+    def bracketed(depth):
+        if not depth or rng.random() < 0.2:
+            return rng.choice(["a", "2", '"l"'])
+        if rng.random() < 0.15:
+            return f"({rng.choice('!-')}{bracketed(depth - 1)})"
+        operator = rng.choice(["%", "^", "*", "/", "+", "-", "=", "<", "&", "|", "=>", "<=>"])
+        return f"({bracketed(depth - 1)} {operator} {bracketed(depth - 1)})"
+
+    rng = random.Random(0)
+    for _ in range(2000):
+        tree = parse_property(bracketed(3)).tree
+        assert parse_property(text_of(tree)).tree == tree
+
+
+RELAY = [
+    "module first a : [0..2]; [] a=0 & go=1 -> p:(a'=1) + 1-p:(a'=2); endmodule",
+    "module second = first [a=b, go=a, p=q] endmodule",
+    "module third = second [b=c, a=b, q=r] endmodule",
+]
+RELAY_START = "dtmc global go : [0..1] init 1; const double p=1/2; const double q=1/3; const double r=1/5;\n"
+
+
+@pytest.mark.parametrize("modules", list(itertools.permutations(RELAY)))
+def test_a_renamed_module_can_be_renamed(write, modules):
+    model = exactbwr.load_model(write("m.prism", RELAY_START + "\n".join(modules)))
+    assert model.ask("P=? [F c=1]").result == Fraction(1, 30)
+
+
+def test_a_second_renaming_reaches_into_formulas_and_actions(write):
+    text = "dtmc formula idle = a=0; module first a : [0..1]; [one] idle -> (a'=1); endmodule "
+    text += "module second = first [a=b, one=two] endmodule module third = second [b=c, two=three] endmodule "
+    text += "rewards [one] true : 1; [two] true : 10; [three] true : 100; endrewards"
+    assert exactbwr.load_model(write("m.prism", text)).ask("R=? [F a+b+c=3]").result == 111
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ("module x = x [a=d] endmodule", "'x' is a renaming of itself"),
+        ("module x = y [a=d] endmodule module y = x [d=a] endmodule", "'x' is a renaming of itself"),
+        ("module x = y [a=d] endmodule", "there is no module 'y'"),
+        ("module x = second [a=d] endmodule", "the variable 'b' must be renamed"),
+        ("formula f = 1; formula g = 2; module x = second [b=d, f=g] endmodule", "the formula 'f' cannot take part"),
+    ],
+)
+def test_a_wrong_renaming_is_named(write, more, cause):
+    with pytest.raises(InputError, match=f"line 5: .*{cause}"):
+        exactbwr.load_model(write("m.prism", RELAY_START + "\n".join([*RELAY, more])))
+
+
+def tower(kind, first, step, height=40):
+    """Definitions of c0 to c40, each from the one before it."""
+    steps = (f"{kind} c{level + 1} = {step.replace('c', f'c{level}')};" for level in range(height))
+    return f"{kind} c0 = {first};" + "".join(steps) + f"formula top = c{height};"
+
+
+TOO_LARGE = {
+    "integers": tower("const int", 3, "c*c"),
+    "fractions": tower("const double", "2/3", "c*c"),
+    "sums": tower("const double", "2/3", "c+1/c"),
+    "quotients": tower("const double", "2/3", "c/(1/c)"),
+    "powers": tower("const int", 2, "pow(2,c)"),
+    "formulas": tower("formula", 3, "c*c"),
+    "a variable": tower("formula", "x*pow(2,60)", "c*c", 17),
+    "one power": "formula top = pow(x, pow(10, 5000));",
+    "a long product": "const c = pow(10, 90000); formula top = x" + "*c" * 5000 + ";",
+    "a literal": f"formula top = 0.{'3' * 200_000};",
+    "a logarithm": "formula top = floor(log(x, 1+1e-400));",
+}
+
+
+@pytest.mark.parametrize("definitions", TOO_LARGE.values(), ids=TOO_LARGE)
+@pytest.mark.parametrize("guard", ["top>1", "true"])
+def test_a_number_past_the_limit_is_refused(write, definitions, guard):
+    text = f"dtmc {definitions} module m x : [0..9] init 3; [] {guard} -> true; endmodule"
+    with pytest.raises(InputError, match="more than 100,000 digits"):
+        exactbwr.load_model(write("m.prism", text)).ask("P=? [F top>1]")
+
+
+@pytest.mark.parametrize("value", [10**5000, Fraction(10**5000), "pow(10,5000)", "1" + "0" * 5000], ids=range(4))
+def test_a_long_constant_can_be_given(write, value):
+    path = write("m.prism", "dtmc const int n; module m x : bool; [] !x -> 1/n:(x'=true) + 1-1/n:true; endmodule")
+    assert exactbwr.load_model(path, constants={"n": value}).ask("T=? [F x]").result == 10**5000
+
+
+@pytest.mark.parametrize(
+    ("module", "cause"),
+    [
+        ("x : [0..n];", "passes 2\\^60"),
+        ("x : [0..1] init n;", "starts at a very long integer"),
+        ("x : [0..1]; [] true -> (x'=n);", "past the limit"),
+        ("x : [0..1]; [] true -> n:true;", "sum to 1000000000"),
+        ("x : [0..1]; [] pow(2,-n)>0 -> true;", "negative exponent -100000000"),
+        ("x : [0..1]; [] mod(x,-n)>0 -> true;", "modulo -100000000"),
+        ("x : [0..1]; [] pow(2,1/n)>0 -> true;", "not a rational number"),
+    ],
+)
+def test_a_message_abridges_a_long_number(write, module, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        exactbwr.load_model(write("m.prism", f"dtmc const n = pow(10,5000); module m {module} endmodule"))
+    assert len(str(refusal.value)) < 400

@@ -10,7 +10,7 @@ from typing import Any
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import UNKNOWN_INTEGER, Expression, Type, differs_in_doubles, evaluate
-from exactbwr.language.operators import COMPARISONS, MEANINGS, ROUNDINGS, Undefined, Value
+from exactbwr.language.operators import COMPARISONS, MEANINGS, ROUNDINGS, TooLarge, Undefined, Value
 from exactbwr.model.messages import quoted
 
 BOOL, INT, REAL = Type.BOOL, Type.INT, Type.REAL
@@ -20,6 +20,7 @@ _ARITY = dict.fromkeys(("!", "neg", "abs", "sgn", "floor", "ceil", "round", "tru
 _ARITY |= dict.fromkeys((*COMPARISONS, "/", "mod", "pow", "whole_pow", "log", "floor_log", "=>", "<=>"), 2)
 _NATIVE = (*_LOGICAL, *COMPARISONS, "?", "neg", "+", "*", "min", "max")
 _SYNONYMS = {"^": "pow", "%": "mod"}
+_WIDEST_RANGE = 2**1024  # far past a machine integer; it stands for any wider bound
 
 
 class Factory:
@@ -116,10 +117,12 @@ class Factory:
     def _folded(self, node: Expression) -> Expression:
         if node.op in COMPARISONS and node.is_pure and (outcome := _decided_by_ranges(node)) is not None:
             return self.literal(outcome)
-        if not all(arg.is_literal for arg in node.args):
+        if not all(arg.is_literal or arg.op == "too_large" for arg in node.args):
             return node
         try:
             value = evaluate(node, ())
+        except TooLarge:  # as below; without its operands, it does not grow with each further operation
+            return _node("too_large", (), node.type)
         except Undefined:  # an error only if a reachable state needs it
             return node
         if node.decides and differs_in_doubles(node, (), value):
@@ -188,7 +191,7 @@ def _node(op: str, args: tuple[Expression, ...], kind: Type) -> Expression:
     node.is_decimal &= kind is REAL
     node.decides |= takes_fractions and kind is not REAL
     if kind is INT:
-        node.low, node.high = _range(node)
+        node.low, node.high = _bounded(*_range(node))
     is_division = op == "mod" and args[1].low > 0
     node.is_native = node.fits and all(arg.fits for arg in args) and (op in _NATIVE or is_division)
     if op in ("+", "*") and node.is_native:  # every partial result must fit too
@@ -198,6 +201,11 @@ def _node(op: str, args: tuple[Expression, ...], kind: Type) -> Expression:
     return node
 
 
+def _bounded(low: int, high: int) -> tuple[int, int]:
+    """Bounds must not square themselves without end. A value is checked against them before a machine gets it."""
+    return (low, high) if max(-low, high) <= _WIDEST_RANGE else (-_WIDEST_RANGE, _WIDEST_RANGE)
+
+
 def _range(node: Expression) -> tuple[int, int]:
     op, args = node.op, node.args
     if op == "?":
@@ -205,11 +213,13 @@ def _range(node: Expression) -> tuple[int, int]:
     lows, highs = [arg.low for arg in args], [arg.high for arg in args]
     if op == "outside":
         return 0, 0
-    if op in ROUNDINGS or any(arg.type is REAL for arg in args):
+    if op in (*ROUNDINGS, "too_large") or any(arg.type is REAL for arg in args):
         return -UNKNOWN_INTEGER, UNKNOWN_INTEGER
     if op == "neg":
         return -highs[0], -lows[0]
-    if op in ("+", "min", "max"):
+    if op == "+":
+        return sum(lows), sum(highs)
+    if op in ("min", "max"):
         return MEANINGS[op](*lows), MEANINGS[op](*highs)
     if op == "?":
         return min(lows), max(highs)
@@ -218,8 +228,8 @@ def _range(node: Expression) -> tuple[int, int]:
     if op == "*":
         low = high = 1
         for arg in args:
-            corners = [a * b for a in (low, high) for b in (arg.low, arg.high)]
-            low, high = min(corners), max(corners)
+            corners = [a * b for a in (low, high) for b in _bounded(arg.low, arg.high)]
+            low, high = _bounded(min(corners), max(corners))
         return low, high
     if op == "whole_pow":
         size = max(-lows[0], highs[0], 1)

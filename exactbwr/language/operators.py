@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
 from typing import Any, TypeAlias
 
 from flint import fmpz
@@ -15,26 +14,55 @@ from exactbwr.model.numbers import readable
 
 Value: TypeAlias = bool | int | Fraction | float  # a float is an infinite result, or else what another tool would get
 
+_MOST_BITS = math.ceil(limits.EXPRESSION_DIGITS * math.log2(10))
+_LOST_IN_ONE = Fraction(1, 2**60)  # a double cannot add this to 1
+
 
 class Undefined(InputError):
     """An operation has no exact value."""
 
 
+class TooLarge(Undefined):
+    """A number has too many digits."""
+
+    def __init__(self, message: str = f"a number of more than {limits.EXPRESSION_DIGITS:,} digits") -> None:
+        super().__init__(message)
+
+
+def within_limit(number: Any) -> Any:
+    """The number itself. Raises TooLarge, so that no later operation is slow."""
+    if type(number) is not float and max(number.numerator.bit_length(), number.denominator.bit_length()) > _MOST_BITS:
+        raise TooLarge
+    return number
+
+
+def _sum(total: Any, *terms: Any) -> Any:
+    for term in terms:
+        total = within_limit(total + term)
+    return total
+
+
+def _product(product: Any, *factors: Any) -> Any:
+    for factor in factors:
+        product = within_limit(product * factor)
+    return product
+
+
 def _divide(a: Any, b: Any) -> Value:
     if not b:
         raise Undefined("a division by zero")
-    return Fraction(a, b) if type(a) is type(b) is int else a / b
+    return Fraction(a, b) if type(a) is type(b) is int else within_limit(a / b)
 
 
 def _modulo(a: Any, b: Any) -> Value:
     if b <= 0:
         raise Undefined(f"a remainder modulo {readable(b)}")
-    return a % b  # type: ignore[no-any-return]
+    return within_limit(a % b)  # type: ignore[no-any-return]
 
 
 def _whole_power(base: int, exponent: int) -> int:
     if exponent < 0:
-        raise Undefined(f"a power of integers with the negative exponent {exponent}")
+        raise Undefined(f"a power of integers with the negative exponent {readable(exponent)}")
     return int(_power(base, exponent))
 
 
@@ -46,9 +74,9 @@ def _power(base: Any, exponent: Any) -> Value:
     root = _root(Fraction(base), exponent.denominator)
     if root is None:
         raise Undefined(f"pow({readable(base)}, {readable(exponent)}), which is not a rational number")
-    if (max(abs(root.numerator), root.denominator).bit_length() - 1) * abs(exponent.numerator) > 3 * limits.DIGITS:
-        raise Undefined(f"a power of more than {limits.DIGITS:,} digits")
-    return root**exponent.numerator  # type: ignore[no-any-return]
+    if (max(abs(root.numerator), root.denominator).bit_length() - 1) * abs(exponent.numerator) > _MOST_BITS:
+        raise TooLarge
+    return within_limit(root**exponent.numerator)  # type: ignore[no-any-return]
 
 
 def _root(number: Fraction, degree: int) -> Fraction | None:
@@ -65,7 +93,7 @@ def _logarithm(number: Any, base: Any) -> Value:
         raise Undefined(f"log({readable(number)}, {readable(base)})")
     if isinstance(number, float) or isinstance(base, float):
         return math.log(number) / math.log(base)
-    guess = Fraction(_ln(number) / _ln(base)).limit_denominator(1000)
+    guess = (_ln(number) / _ln(base)).limit_denominator(1000)
     if (root := _root(Fraction(base), guess.denominator)) is None or _power(root, guess.numerator) != number:
         raise Undefined(f"log({readable(number)}, {readable(base)}), which is not a rational number")
     return guess
@@ -85,9 +113,13 @@ def _floor_of_logarithm(number: Any, base: Any) -> int:
     return whole
 
 
-def _ln(number: Any) -> float:
-    near_one = Fraction(1, 2) < number < 2
-    return math.log1p(number - 1) if near_one else math.log(number.numerator) - math.log(number.denominator)
+def _ln(number: Any) -> Fraction:
+    """An estimate, which is 0 only for 1."""
+    if abs(number - 1) < _LOST_IN_ONE:
+        return Fraction(number - 1)
+    if Fraction(1, 2) < number < 2:
+        return Fraction(math.log1p(number - 1))
+    return Fraction(math.log(number.numerator) - math.log(number.denominator))
 
 
 def _whole(number: Any) -> int:
@@ -103,6 +135,10 @@ def _fail(cause: str) -> Callable[[], Value]:
     return fail
 
 
+def _too_large() -> Value:
+    raise TooLarge
+
+
 # `&`, `|`, `=>` and `?` evaluate only the operands that they need, so the evaluator has them itself.
 MEANINGS: dict[str, Callable[..., Any]] = {
     "!": operator.not_,
@@ -113,8 +149,8 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
     "neg": operator.neg,
-    "+": lambda *terms: reduce(operator.add, terms),
-    "*": lambda *factors: reduce(operator.mul, factors),
+    "+": _sum,
+    "*": _product,
     "/": _divide,
     "mod": _modulo,
     "min": lambda *numbers: min(numbers),
@@ -133,6 +169,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "real": lambda x: x,
     "outside": _fail("an index outside its array"),
     "irrational": _fail("a number that is not rational"),
+    "too_large": _too_large,
 }
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 ROUNDINGS = ("floor", "ceil", "round", "trunc", "sgn", "floor_log", "whole")

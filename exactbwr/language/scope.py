@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from numbers import Rational
 from typing import Any
 
 from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
+from exactbwr.language.operators import within_limit
 from exactbwr.language.syntax.parsing import number
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import parse_property
@@ -45,6 +47,8 @@ def parse_constants(constants: str | Mapping[str, Any] | None) -> dict[str, Tree
 
 def _constant_value(value: Any) -> Tree:
     """A number, a truth value, or an expression of them."""
+    if isinstance(value, Rational) and not isinstance(value, bool):  # `str` refuses a long one
+        return _exact_literal(value)
     if (word := str(value).strip().lower()) in ("true", "false"):
         return TRUE if word == "true" else FALSE
     if isinstance(value, str | float):
@@ -52,8 +56,13 @@ def _constant_value(value: Any) -> Tree:
             if "/" not in word:
                 return number(word)
         return parse_property(word).tree
-    exact = numbers.fraction(value)
-    return Literal(exact.numerator if exact.denominator == 1 else exact, f"{exact.numerator}/{exact.denominator}")
+    return _exact_literal(value)
+
+
+def _exact_literal(value: Any) -> Literal:
+    exact = within_limit(numbers.fraction(value))
+    text = f"{numbers.exact_text(exact.numerator)}/{numbers.exact_text(exact.denominator)}"
+    return Literal(exact.numerator if exact.denominator == 1 else exact, text)
 
 
 class Scope:

@@ -4,12 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from exactbwr.model.mending import Mending, mending
 from small_games import HALF, THIRD, arena_of, array, choices_of, drawn_rows, rows_of, seeded, vector
 
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError
 from exactbwr.model.building import build_arena, rounding_misses
-from exactbwr.model.mending import Mending, mending
 from exactbwr.model.names import Listed
 from exactbwr.model.origin import Origin
 

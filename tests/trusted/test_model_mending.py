@@ -6,9 +6,8 @@ from itertools import accumulate, count
 
 import numpy as np
 import pytest
-from small_games import HALF, THIRD, array, seeded, vector
-
 from exactbwr.model.mending import FLOAT32_DIGITS, Mending, current_mending, mending, snapped_rewards, snapped_rows
+from small_games import HALF, THIRD, array, seeded, vector
 
 
 def snapped(*rows, digits=FLOAT32_DIGITS):

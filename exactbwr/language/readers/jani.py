@@ -10,6 +10,7 @@ from exactbwr.language.factory import Factory
 from exactbwr.language.program import UNBOUNDED, Assignment, Branch, Command, Program, Synchronisation, Variable
 from exactbwr.language.readers.jani_order import storm_order
 from exactbwr.language.readers.jani_rewards import Transients
+from exactbwr.language.readers.jani_schema import require_known_model
 from exactbwr.language.readers.jani_scope import JaniScope, Structured
 from exactbwr.language.readers.jani_selection import selected_edges
 from exactbwr.language.readers.jani_trees import property_of, tree_of
@@ -51,6 +52,7 @@ class _Reader:
         self.document, self.kind, self.factory = document, Kind.named(document["type"]), Factory()
         if self.kind is Kind.SMG:
             raise unsupported("a game in JANI")
+        require_known_model(document)
         self.variables: list[Variable] = []
         self.transients = Transients(self.factory, self.kind)
         self.constants = Scope(self.factory, given=constants)
@@ -67,6 +69,7 @@ class _Reader:
             self.transients.add_locations(automaton.location, self.transient_values(automaton))
         synchronisations = list(self.synchronisations(automata))
         names = self.public_scope(automata)
+        completed = partial(self.transients.with_accumulation, self.scope)
         return Program(
             self.kind,
             names,
@@ -75,9 +78,7 @@ class _Reader:
             synchronisations,
             self.transients.structures(self.scope),
             derived_names=frozenset(self.derived_names),
-            properties=[
-                property_of(one, self.transients.with_accumulation) for one in self.document.get("properties", ())
-            ],
+            properties=[property_of(one, completed) for one in self.document.get("properties", ())],
             accumulate=partial(self.transients.earning, self.scope),
         )
 

@@ -1,6 +1,6 @@
 """JANI's transient variables, which are its labels and rewards."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby, product
 from typing import Any
@@ -10,6 +10,8 @@ from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import Assignment, Branch, Command, Earning, RewardItem, Synchronisation, Variable
 from exactbwr.language.readers.jani_scope import JaniScope
+from exactbwr.language.readers.jani_trees import tree_of
+from exactbwr.language.readers.prism import checked_variable
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.trees import Accumulated, Name
 from exactbwr.model.labelled import Kind
@@ -71,39 +73,37 @@ class Transients:
                     f"the real transient {quoted(name)} passes a value on, which exactbwr does not model"
                 )
             initial = int(evaluate(self.resting[number], ()))
-            variables[number] = Variable(name, variable.type, variable.low, variable.high, initial, is_transient=True)
+            stored = checked_variable(name, variable.type, variable.low, variable.high, initial)
+            variables[number] = stored._replace(is_transient=True)
 
     def structures(self, scope: JaniScope) -> list[tuple[str, Callable[[], Earning]]]:
-        """For `R{"name"}`: each global transient number, counted wherever it is set."""
+        """For `R{"name"}`: each global transient number. As in Storm, it counts wherever it can differ from 0."""
         found = []
         for number, (name, variable) in self.declared.items():
             if variable.type is not Type.BOOL and scope.values.get(name) is variable:
-                in_states = number in self.located or number not in self.on_edges
+                rests_at_zero = self.resting[number].value == 0
+                on_steps = number in self.on_edges or not rests_at_zero
+                in_states = number in self.located or not rests_at_zero or not on_steps
                 is_timed = self.kind.is_timed
                 counted = Accumulated(
-                    Name(name), number in self.on_edges, in_states and not is_timed, in_states and is_timed
+                    Name(name), on_steps=on_steps, on_exit=in_states and not is_timed, in_time=in_states and is_timed
                 )
                 found.append((name, partial(self.earning, scope, counted)))
         return sorted(found, key=lambda structure: structure[0])
 
-    def with_accumulation(self, written: Any) -> Any:
-        """A property's JSON, in which each long-run average of a number that edges set says that steps count.
+    def with_accumulation(self, scope: JaniScope, written: Any) -> Any:
+        """A property's JSON, in which each long-run average of a number says what it accumulates.
 
-        Without that, it would be the average of a value of the states, which edges do not change.
+        JANI's default is the steps, and beside them the time or the exits. The average of a Boolean is a probability.
         """
         if not isinstance(written, dict):
             return written
-        written = {key: self.with_accumulation(part) for key, part in written.items()}
-        if written.get("op") not in ("Smin", "Smax") or written.get("accumulate"):
+        written = {key: self.with_accumulation(scope, part) for key, part in written.items()}
+        if written.get("op") not in ("Smin", "Smax") or "accumulate" in written:
             return written
-        numbers = {name: n for n, (name, variable) in self.declared.items() if variable.type is not Type.BOOL}
-        read = {numbers[name] for name in _names_in(written["exp"]) if name in numbers}
-        if not read & self.on_edges:
+        if scope.resolve(tree_of(written["exp"])).type is Type.BOOL:
             return written
-        if not isinstance(written["exp"], str):
-            raise UnsupportedError('an average of a formula over numbers that edges set must say what to "accumulate"')
-        in_states = ["time" if self.kind.is_timed else "exit"] if read & self.located.keys() else []
-        return written | {"accumulate": ["steps", *in_states]}
+        return written | {"accumulate": ["steps", "time" if self.kind.is_timed else "exit"]}
 
     def earning(self, scope: JaniScope, counted: Accumulated) -> Earning:
         """With nothing to accumulate, it is a reward of the states."""
@@ -146,14 +146,6 @@ class Transients:
                     values[variable] = value if condition is None else self.factory.apply("?", condition, value, old)
             expression = self.factory.substituted(expression, values)
         return self.at_rest(expression)
-
-
-def _names_in(written: Any) -> Iterator[str]:
-    if isinstance(written, str):
-        yield written
-    elif isinstance(written, dict | list):
-        for part in written.values() if isinstance(written, dict) else written:
-            yield from _names_in(part)
 
 
 def _variable_in(expression: Expression, variable: int) -> Expression:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from exactbwr.core import limits
 from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.readers.jani_trees import tree_of
@@ -17,6 +18,19 @@ Structured: TypeAlias = Expression | tuple["Structured", ...]  # an array is a t
 _LONGEST_ARRAY = 10_000
 
 
+class _Expansion:
+    """The work of spelling out one expression's calls and array constructors, which can multiply each other."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.calls: dict[tuple[str, tuple[Structured, ...]], Structured] = {}
+
+    def add(self) -> None:
+        self.count += 1
+        if self.count > limits.JANI_EXPANSIONS:
+            raise InputError(f"an expression spells out more than {limits.JANI_EXPANSIONS:,} calls and array entries")
+
+
 class JaniScope(Scope):
     """`values` hides the same names further out."""
 
@@ -27,6 +41,7 @@ class JaniScope(Scope):
         if isinstance(outer, JaniScope):
             self.values, self.functions = outer.values | self.values, outer.functions | self.functions
         self.enclosing: JaniScope = self  # where a function's body is read
+        self.expansion: _Expansion | None = None  # inside a call or an array constructor
 
     def inner(self, unknown: Callable[[Tree], Expression] | None) -> Scope:
         inner = JaniScope(self, {})
@@ -65,18 +80,18 @@ class JaniScope(Scope):
             case Name(name) if name in self.values:
                 return self.values[name]
             case Apply("array", elements):
-                return tuple(map(self.structured, elements))
+                return _array(map(self.structured, elements))
             case Apply("tabulate", (Name(index), length, element)):
                 count = self.constant(length, Type.INT, "the length of an array")
                 if count > _LONGEST_ARRAY:
                     raise InputError(f"an array has more than {_LONGEST_ARRAY:,} elements")
-                return tuple(
-                    JaniScope(self, {index: self.factory.literal(i)}).structured(element) for i in range(count)
-                )
+                expansion = self.expansion or _Expansion()
+                scopes = (self._binding({index: self.factory.literal(i)}, expansion) for i in range(count))
+                return _array(scope.structured(element) for scope in scopes)
             case Apply("element", (array, index)):
                 return self.element(self.structured(array), self.typed(index, Type.INT, "an index"))
             case Apply("call", (Name(name), *args)):
-                return self._called(name, [self.structured(arg) for arg in args])
+                return self._called(name, tuple(map(self.structured, args)))
             case Apply("?", args):
                 values = [self.structured(arg) for arg in (*args[1::2], args[-1])]
                 return self._chosen([self.resolve(condition) for condition in args[:-1:2]], values)
@@ -102,14 +117,39 @@ class JaniScope(Scope):
         pairs = [part for pair in zip(conditions, map(_scalar, values), strict=False) for part in pair]
         return self.factory.apply("?", *pairs, _scalar(values[-1]))
 
-    def _called(self, name: str, arguments: list[Structured]) -> Structured:
+    def _called(self, name: str, arguments: tuple[Structured, ...]) -> Structured:
         function = self.functions.get(name)
         if function is None or len(function["parameters"]) != len(arguments):
             raise InputError(f"there is no function {quoted(name)} with {len(arguments)} parameter(s)")
-        bound = dict(zip((parameter["name"] for parameter in function["parameters"]), arguments, strict=True))
-        body = JaniScope(self.enclosing, bound)
-        body.enclosing = self.enclosing
-        return body.structured(tree_of(function["body"]))
+        expansion = self.expansion or _Expansion()
+        if (name, arguments) not in expansion.calls:
+            names = [parameter["name"] for parameter in function["parameters"]]
+            body = self.enclosing._binding(dict(zip(names, arguments, strict=True)), expansion)
+            expansion.calls[name, arguments] = body.structured(tree_of(function["body"]))
+        return expansion.calls[name, arguments]
+
+    def _binding(self, values: Mapping[str, Structured], expansion: _Expansion) -> JaniScope:
+        """The scope for a function's body, or for an entry of an array."""
+        expansion.add()
+        scope = JaniScope(self, values)
+        scope.enclosing = self.enclosing
+        scope.expansion = expansion
+        return scope
+
+
+def _array(elements: Iterable[Structured]) -> Structured:
+    """An array of arrays counts with all their entries."""
+    array, count = [], 0
+    for element in elements:
+        array.append(element)
+        count += _entry_count(element)
+        if count > limits.JANI_EXPANSIONS:
+            raise InputError(f"an array, with those inside it, has more than {limits.JANI_EXPANSIONS:,} entries")
+    return tuple(array)
+
+
+def _entry_count(value: Structured) -> int:
+    return max(sum(map(_entry_count, value)), 1) if isinstance(value, tuple) else 1
 
 
 def _scalar(value: Structured) -> Expression:

@@ -5,6 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.language.operators import within_limit
+from exactbwr.language.readers.jani_schema import require_known
 from exactbwr.language.syntax.parsing import cases, joined, number
 from exactbwr.language.syntax.properties import Property, not_asked
 from exactbwr.language.syntax.trees import (
@@ -24,6 +26,7 @@ from exactbwr.language.syntax.trees import (
     Tree,
 )
 from exactbwr.model.messages import quoted
+from exactbwr.model.numbers import exact_text
 
 _BINARY = {"∨": "|", "∧": "&", "⇒": "=>", "≠": "!=", "≤": "<=", "≥": ">=", "%": "mod"}
 _BINARY |= {op: op for op in ("=", "<", ">", "+", "-", "*", "/", "pow", "log", "min", "max")}
@@ -36,7 +39,7 @@ def tree_of(written: Any) -> Tree:
     if isinstance(written, bool):
         return TRUE if written else FALSE
     if isinstance(written, int):
-        return Literal(written, quoted(written))
+        return Literal(within_limit(written), exact_text(written))
     if isinstance(written, Decimal):
         return number(str(written))
     if isinstance(written, str):
@@ -114,6 +117,8 @@ def _steps(written: dict[str, Any]) -> Steps | None:
         raise not_asked("a bound on the time")
     if (bounds := written.get("step-bounds")) is None:
         return None
+    if "lower" not in bounds and "upper" not in bounds:
+        raise InputError("a bound on the steps needs a lower or an upper end")
     first, last = (tree_of(bounds[end]) if end in bounds else None for end in ("lower", "upper"))
     return Steps(first, last, bool(bounds.get("lower-exclusive")), bool(bounds.get("upper-exclusive")))
 
@@ -134,6 +139,8 @@ def _expected(written: dict[str, Any]) -> Path:
 def _accumulated(written: dict[str, Any]) -> Accumulated:
     """With nothing to accumulate, the expression is a value of the state."""
     when = written.get("accumulate") or []
+    if not when and "accumulate" in written and written["op"] in ("Smin", "Smax"):
+        raise InputError('the "accumulate" of a long-run average must not be empty')
     if unknown := set(when) - {"steps", "exit", "time"}:
         raise InputError(f"nothing is accumulated on {quoted(min(unknown))}")
     return Accumulated(tree_of(written["exp"]), "steps" in when, "exit" in when, "time" in when)
@@ -142,6 +149,7 @@ def _accumulated(written: dict[str, Any]) -> Accumulated:
 def property_of(written: dict[str, Any], completed: Callable[[Any], Any]) -> Property:
     """One that exactbwr cannot answer is refused only when it is asked."""
     try:
+        require_known(written, "property")
         return Property(written["name"], tree_of(completed(written["expression"])))
-    except UnsupportedError as error:
+    except InputError as error:
         return Property(written["name"], Refused(f'"{written["name"]}"', error))

@@ -19,6 +19,7 @@ from exactbwr.language.program import (
     Variable,
 )
 from exactbwr.language.readers.composition import Behaviour, compose
+from exactbwr.language.readers.renaming import spelt_out
 from exactbwr.language.scope import RenamedScope, Scope
 from exactbwr.language.syntax import models as text
 from exactbwr.language.syntax.trees import Definition, Name, Tree
@@ -47,7 +48,7 @@ class _Reader:
         self.scope = Scope(self.factory, self.all(Definition), constants)
         self.kind = self.at_most_one(Kind, "model type") or Kind.MDP
         self.initial = self.at_most_one(text.Initial, "init ... endinit")
-        self.modules = self.named_modules()
+        self.modules = spelt_out(self.declarations)
         self.variables: list[Variable] = []
         self.declared: list[int] = []
         self.homes: dict[str, str | None] = {}  # the module of each variable
@@ -80,18 +81,6 @@ class _Reader:
             tuple(player.name for player in self.all(text.Player)),
             declared=tuple(self.declared),
         )
-
-    def named_modules(self) -> list[text.Module]:
-        plain, modules = {module.name: module for module in self.all(text.Module)}, dict[str, text.Module]()
-        for module in self.declarations:
-            if isinstance(module, text.Module | text.RenamedModule):
-                with located(f"line {module.line}"):
-                    if module.name in modules:
-                        raise InputError(f"the module {quoted(module.name)} is defined twice")
-                    modules[module.name] = module if isinstance(module, text.Module) else _renamed(module, plain)
-        if not modules:
-            raise InputError("the model has no module; is the file empty, or cut short?")
-        return list(modules.values())
 
     def declare(self, written: list[text.VariableText], scope: Scope, module: text.Module | None) -> None:
         """Integers come before Booleans, as in Storm."""
@@ -196,14 +185,3 @@ class _Reader:
             return items.get(fired.action, [])
 
         return Earning(items.get(None, ()), on_firing=on_firing if items.keys() - {None} else None)
-
-
-def _renamed(module: text.RenamedModule, plain: Mapping[str, text.Module]) -> text.Module:
-    if module.base not in plain:
-        raise InputError(f"there is no module {quoted(module.base)} that is written out")
-    base, renaming = plain[module.base], dict(module.renaming)
-    if len(renaming) < len(module.renaming):
-        raise InputError("a name is renamed twice")
-    if kept := [variable.name for variable in base.variables if variable.name not in renaming]:
-        raise InputError(f"the variable {quoted(kept[0])} must be renamed")
-    return text.Module(module.name, base.variables, base.commands, module.line, renaming)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactbwr.core.errors import InputError
+from exactbwr.language.operators import within_limit
+from exactbwr.language.syntax.ambiguity import require_unambiguous
 from exactbwr.language.syntax.trees import (
     ASSOCIATIVE,
     BINDING,
@@ -66,7 +68,10 @@ def _listed(lark: Lark, terminals: Any) -> str:
 
 
 def number(text: str) -> Literal:
+    """Raises InputError if it is no number, or has too many digits."""
     numerator, denominator, is_decimal = numbers.read(text)
+    within_limit(numerator)
+    within_limit(denominator)
     return Literal(Fraction(numerator, denominator) if is_decimal else numerator, text)
 
 
@@ -90,7 +95,10 @@ class Expressions:
     """One method for each rule of expression.lark."""
 
     def number(self, tokens: list[Token]) -> Literal:
-        return number(tokens[0].value)
+        try:
+            return number(tokens[0].value)
+        except InputError as error:
+            raise InputError(f"line {tokens[0].line}: {error}") from None
 
     def name(self, tokens: list[Token]) -> Name:
         return Name(tokens[0].value)
@@ -108,6 +116,7 @@ class Expressions:
         return cases(parts)
 
     def chain(self, parts: list[Any]) -> Tree:
+        require_unambiguous(parts)
         return _Chain(parts).tree()
 
     def constant(self, parts: list[Any]) -> Definition:

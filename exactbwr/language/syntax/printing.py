@@ -4,7 +4,6 @@ from typing import assert_never
 
 from exactbwr.language.syntax.trees import (
     BINDING,
-    TO_THE_RIGHT,
     Accumulated,
     Apply,
     Filter,
@@ -16,9 +15,11 @@ from exactbwr.language.syntax.trees import (
     Refused,
     Steps,
     Tree,
+    is_expression,
 )
 
 _SPACED = ("=>", "<=>", "|", "&")
+_NEVER_CHAINED = ("=>", "^", "%")  # see `ambiguity`
 
 
 def text_of(tree: Tree, binding: int = 0) -> str:
@@ -51,7 +52,9 @@ def _operation(op: str, args: tuple[Tree, ...]) -> str:
     if op == "?":
         pairs = zip(args[:-1:2], args[1::2], strict=True)
         return "".join(f"{text_of(case, 1)} ? {text_of(value, 1)} : " for case, value in pairs) + text_of(args[-1], 1)
-    text = text_of(args[0], binding + (op in TO_THE_RIGHT))
+    if op in ("|", "=>") and not all(map(is_expression, args)):  # see `ambiguity`
+        return f" {op} ".join(text_of(arg, BINDING["!"]) for arg in args)
+    text = text_of(args[0], binding + (op in _NEVER_CHAINED))
     for arg in args[1:]:
         if op == "+" and isinstance(arg, Apply) and arg.op == "neg":
             text += "-" + text_of(arg.args[0], binding + 1)

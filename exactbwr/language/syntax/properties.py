@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.language.syntax.ambiguity import require_unambiguous_in_property
 from exactbwr.language.syntax.parsing import Expressions, parse, parser
 from exactbwr.language.syntax.trees import (
     TRUE,
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
 
 _NAMED = re.compile(r'\s*"([^"\n]*)"\s*:')
 _PIECE = re.compile(r'"[^"\n]*"|//[^\n]*|/\*[\s\S]*?\*/|[^"/;\n()\[\]{}]+|.|\n')
-_UNFINISHED = re.compile(r"([&|=<>+*/?:,!^-]|\b(const|int|double|bool|label|formula))\s*\Z")
-_CONTINUING = re.compile(r"(\s|//[^\n]*)*+([&|=>+*/?:^]|<(?!<)|\[(?!\[))")
+_UNFINISHED = re.compile(r"([&|=<>+*/%?:,!^-]|\b(const|int|double|bool|label|formula))\s*\Z")
+_CONTINUING = re.compile(r"(\s|//[^\n]*)*+([&|=>+*/%?:^]|<(?!<)|\[(?!\[))")
 _FILTER_SIGNS = {"+": "sum", "&": "forall", "|": "exists"}
 
 # What other tools can ask, and the grammar does not have.
@@ -106,6 +107,11 @@ def _parser() -> Lark:
 
 class _Properties(Expressions):
     """One method for each rule of property.lark."""
+
+    def chain(self, parts: list[Any]) -> Tree:
+        tree = super().chain(parts)
+        require_unambiguous_in_property(parts)
+        return tree
 
     def quoted_name(self, tokens: list[Token]) -> Quoted:
         return Quoted(tokens[0].value[1:-1])

@@ -99,8 +99,16 @@ class Definition(NamedTuple):
 
 TRUE, FALSE = Literal(True, "true"), Literal(False, "false")
 
-# How tightly each operator binds, as in PRISM. `neg` is the sign; a difference is a sum with a negated term.
+# How tightly each operator binds, as in PRISM. Only Storm has `%`.
+# `neg` is the sign; a difference is a sum with a negated term.
 BINDING = {"?": 0, "=>": 1, "<=>": 2, "|": 3, "&": 4, "!": 5, "=": 6, "!=": 6, "<": 7, "<=": 7, ">": 7, ">=": 7}
-BINDING |= {"+": 8, "-": 8, "*": 9, "/": 9, "%": 9, "^": 10, "neg": 11}
-TO_THE_RIGHT = ("=>", "^")
+BINDING |= {"+": 8, "-": 8, "*": 9, "/": 9, "%": 10, "^": 10, "neg": 11}
+TO_THE_RIGHT = ("^",)
 ASSOCIATIVE = ("|", "&", "+", "*")
+
+
+def is_expression(tree: Tree) -> bool:
+    """Whether it could stand in a model: it has no label, and no operator of a property."""
+    if isinstance(tree, Apply):
+        return all(map(is_expression, tree.args))
+    return isinstance(tree, Literal | Name)
