@@ -436,3 +436,14 @@ def test_a_message_abridges_a_long_number(write, module, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         exactbwr.load_model(write("m.prism", f"dtmc const n = pow(10,5000); module m {module} endmodule"))
     assert len(str(refusal.value)) < 400
+
+
+def test_a_shared_formula_is_evaluated_once(write):
+    """Spelt out, it has 2^18 long powers."""
+    text = f"dtmc {tower('formula', 'pow(x, 60000)', 'c+c', 18)} module m x : [0..9] init 3; endmodule"
+    assert exactbwr.load_model(write("m.prism", text)).ask("top").result == 2**18 * 3**60000
+
+
+def test_an_expression_near_the_deepest_is_evaluated(write):
+    text = "dtmc module m x : [0..9] init 1; [] x" + "/x" * (limits.NESTING - 2) + "=1 -> (x'=2); endmodule"
+    assert exactbwr.load_model(write("m.prism", text)).ask("P=? [F x=2]").result == 1

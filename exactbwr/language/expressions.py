@@ -70,23 +70,34 @@ Valuation = Sequence[Any] | Mapping[int, Any]
 
 def evaluate(expression: Expression, valuation: Valuation, in_doubles: bool = False) -> Value:
     """The exact value; or, `in_doubles`, what a tool that uses them would get. Raises Undefined."""
-    op, args = expression.op, expression.args
-    if op == "literal":
+    return _value(expression, valuation, in_doubles, {})
+
+
+def _value(expression: Expression, valuation: Valuation, in_doubles: bool, known: dict[Expression, Value]) -> Value:
+    """Formulas can share a part exponentially often, so each part is worked out once."""
+    if expression.op == "literal":
         return expression.double if in_doubles else expression.value  # type: ignore[no-any-return]
-    if op == "variable":
+    if expression.op == "variable":
         return valuation[expression.value]  # type: ignore[no-any-return]
+    if expression not in known:
+        known[expression] = _operation(expression, valuation, in_doubles, known)
+    return known[expression]
+
+
+def _operation(expression: Expression, valuation: Valuation, in_doubles: bool, known: dict[Expression, Value]) -> Value:
+    op, args = expression.op, expression.args
     if op in ("&", "|"):
         decisive = op == "|"
         for arg in args:
-            if bool(evaluate(arg, valuation, in_doubles)) == decisive:
+            if bool(_value(arg, valuation, in_doubles, known)) == decisive:
                 return decisive
         return not decisive
     if op == "?":
         for place in range(0, len(args) - 1, 2):
-            if evaluate(args[place], valuation, in_doubles):
-                return evaluate(args[place + 1], valuation, in_doubles)
-        return evaluate(args[-1], valuation, in_doubles)
-    operands = [evaluate(arg, valuation, in_doubles) for arg in args]
+            if _value(args[place], valuation, in_doubles, known):
+                return _value(args[place + 1], valuation, in_doubles, known)
+        return _value(args[-1], valuation, in_doubles, known)
+    operands = [_value(arg, valuation, in_doubles, known) for arg in args]
     if in_doubles:
         return MEANINGS[op](*(map(float, operands) if expression.type is Type.REAL else operands))  # type: ignore[no-any-return]
     return _with_infinity(op, operands) if float in map(type, operands) else MEANINGS[op](*operands)

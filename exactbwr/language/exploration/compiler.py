@@ -19,7 +19,7 @@ from exactbwr.language.expressions import (
 )
 from exactbwr.language.operators import Undefined, Value
 from exactbwr.language.program import Assignment
-from exactbwr.model.messages import quoted
+from exactbwr.model.numbers import readable
 
 Answerer = Callable[[Valuation], int | list[int]]  # a list is kept in the memo, and the answer is its place
 
@@ -172,7 +172,7 @@ class Compiler:
     def _integer_answer(self, expression: Expression, state: Valuation) -> int:
         value = int(self.value(expression, state))
         if not max(expression.low, -MACHINE_INTEGER) <= value <= min(expression.high, MACHINE_INTEGER):
-            raise Undefined(f"the integer {quoted(value)}, which is past the limit")
+            raise Undefined(f"the integer {readable(value)}, which is past the limit")
         return value
 
     def start(self, fields: Array, word_count: int) -> None:
