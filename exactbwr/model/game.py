@@ -21,6 +21,7 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.model import listing
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
+from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import Origin
 
 _CONVERTERS = {
@@ -111,8 +112,8 @@ class Game(BareGame):
         )
 
     @staticmethod
-    def listed(moves: listing.Listing, start: Any = None) -> Game:
-        arena, naming, origin = moves.built()
+    def listed(moves: listing.Listing, start: Any = None, *, options: NumberOptions = AS_WRITTEN) -> Game:
+        arena, naming, origin = moves.built(options)
         return Game.on(arena, naming, start=None if start is None else moves.position(start), origin=origin)
 
     @property

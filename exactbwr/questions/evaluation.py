@@ -28,6 +28,9 @@ from exactbwr.questions.space import Column, Space
 from exactbwr.solver.precision import Precision, narrowing
 
 _PICKING_FILTERS = ("state", "first")  # they give the value of one state
+_ONLY_THE_RESULT = (
+    "only the result is given: at some states that cannot matter to it, rewards of both signs leave the sum undefined"
+)
 
 
 class Accuracy(NamedTuple):
@@ -60,9 +63,9 @@ class Evaluation:
         if states is not None and isinstance(game.objective, UntilGoal):
             try:
                 require_premises(game)
-            except UndefinedObjective as error:
+            except UndefinedObjective:
                 game, self.is_partial = ended_out_of_reach(game, states), True
-                self.notes.append(f"only the result is given, since at states that do not matter to it {error}")
+                self.notes.append(_ONLY_THE_RESULT)
         self.games.append(game)
         return game
 

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 _NAMED = re.compile(r'\s*"([^"\n]*)"\s*:')
 _PIECE = re.compile(r'"[^"\n]*"|//[^\n]*|/\*[\s\S]*?\*/|[^"/;\n()\[\]{}]+|.|\n')
-_UNFINISHED = re.compile(r"([&|=<>+*/?:,!^-]|\b(const|int|double|bool|label|formula))\s*\Z")
-_CONTINUING = re.compile(r"(\s|//[^\n]*)*+([&|=>+*/?:^]|<(?!<)|\[(?!\[))")
+_UNFINISHED = re.compile(r"([&|=<>+*/%?:,!^-]|\b(const|int|double|bool|label|formula))\s*\Z")
+_CONTINUING = re.compile(r"(\s|//[^\n]*)*+([&|=>+*/%?:^]|<(?!<)|\[(?!\[))")
 _FILTER_SIGNS = {"+": "sum", "&": "forall", "|": "exists"}
 
 # What other tools can ask, and the grammar does not have.
