@@ -1,4 +1,4 @@
-"""Small model files that other tools, or earlier releases, misread. `expected.json` says what each must give."""
+"""Small files that other tools, or earlier releases, got wrong. Each `expected.json` says what they must give."""
 
 import json
 from pathlib import Path
@@ -26,3 +26,30 @@ def test_case(cli, case):
         for method in ("iteration", "enumerate"):
             assert cli("verify", *question, "--value", claimed, "--method", method).status == 0
             assert cli("verify", *question, "--value", wrong, "--method", method).status == 1
+
+
+COMMANDS = Path(__file__).with_name("cases") / "commands"
+RUNS = json.loads((COMMANDS / "expected.json").read_bytes())
+
+
+@pytest.mark.parametrize("case", RUNS, ids=[" ".join(case["run"]) for case in RUNS])
+def test_command(cli, monkeypatch, case):
+    """Commands that once gave a wrong verdict. One key of each case says what must come out."""
+    monkeypatch.chdir(COMMANDS)
+    run = cli(*case["run"], "--json")
+    match case:
+        case {"may_refuse": True} if run.status == 2:
+            assert "priorit" in run.err
+        case {"result": result}:
+            assert run.json["result"] == result
+        case {"status": statuses}:
+            assert run.status in statuses
+        case {"holds": verdicts}:
+            assert [row["holds"] for row in run.json["results"]] == verdicts
+        case {"never": verdict}:
+            assert [row for row in run.json["results"] if row["holds"] is verdict] == []
+        case {"same_with_brief": True}:
+            brief = cli(*case["run"], "--json", "--brief")
+            assert (brief.status, brief.json["result"]) == (run.status, run.json["result"])
+        case _:
+            pytest.fail("the case expects nothing")

@@ -1,29 +1,22 @@
 """The two checkers agree: on the corpus, on the released files, and on forged certificates."""
 
-import copy
 import json
-import runpy
 import subprocess
 import sys
 from dataclasses import replace
-from fractions import Fraction
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import brute_force
 import pytest
 from conftest import ROOT
+from second import checker as second
 from test_objectives import COUNT, GAINS, MIXED, arena, every_objective, forged, seeded, some
 
 import exactbwr
 from exactbwr.core import objectives as o
-from exactbwr.core.claims import NOTIONS
-from exactbwr.core.rationals import Rationals
 from exactbwr.formats.certificates.writing import to_document
 from exactbwr.solver.tuning import TUNING
 
-SCRIPT = ROOT / "certificates/check.py"
-second = SimpleNamespace(**runpy.run_path(str(SCRIPT)))
 SAVED = [(path.parents[1] / "games" / path.name, path) for path in sorted(ROOT.glob("certificates/proofs/*"))]
 SAVED += [
     (path.with_name(f"{path.name.partition('-')[0]}.json"), path)
@@ -80,55 +73,84 @@ def test_the_other_reductions():
                 continue
         document = to_document(solution.certificate)
         assert agreed(game, document)
-        if document["version"] == 2 and (proved := agreed(game, forged(document, game, rng))):
+        if proved := agreed(game, forged(document, game, rng)):
             assert all(proved.lower[name] <= x <= proved.upper[name] for name, x in solution.values.items())
 
 
-def any_answer(game, rng):
-    values = [x + rng.choice((0, 0, 0, Fraction(1, 4))) for x in exactbwr.solve(game).values.values()]
-    rows = [[Fraction(1, len(game.choices(v)))] * len(game.choices(v)) for v in range(game.size)]
-    parts = {
-        "strategies": rng.choice([[rng.randrange(len(row)) for row in rows], rows]),
-        "values": values,
-        "lower": values,
-        "upper": values,
-        "winners": [rng.choice(["white", "white", "black"]) for _ in values],
-        "q_values": [[value] * len(row) for value, row in zip(values, rows, strict=True)],
-    }
-    return {key: parts[key] for key in rng.sample(list(parts), rng.choice((1, 1, 2)))}
+CASES = ROOT / "tests/cases/commands"
+MDP = {
+    "positions": {"a": "white", "b": "random"},
+    "moves": [{"from": "a", "to": "a", "reward": -1}, {"from": "a", "to": "b"}, {"from": "b", "to": "b", "reward": 2}],
+}
 
 
-@pytest.mark.parametrize("kind", ["until", "gains until", "total of costs", "discounted", "time average", "mean"])
-def test_true_and_forged_verdicts(kind):
-    outcomes = set()
-    for game, rng in seeded(kind.replace("mean", "horizon")):
-        game = replace(game, objective=o.MeanPayoff(rng.choice((1, 1, -1)))) if kind == "mean" else game
-        how = {"notion": rng.choice(NOTIONS), "epsilon": rng.choice((0, "1/4", 1)), "start": rng.choice((None, "0"))}
-        try:
-            document = to_document(exactbwr.verify(game, any_answer(game, rng), **how).certificate)
-        except exactbwr.InputError:
-            continue
-        if document["claim"]["type"] != "verdict":
-            continue
-        outcomes.add(agreed(game, document).claim["holds"])
-        for key, options in (("holds", (True, False)), ("epsilon", ("0", "1/8", "3")), ("notion", NOTIONS)):
-            changed = copy.deepcopy(document)
-            changed["claim"][key] = rng.choice(options)
-            agreed(game, changed)
-    assert outcomes == {True, False}
+def refused_by_both(write, game, document):
+    assert not exactbwr.check(exactbwr.from_json(game), document)
+    assert second.main(write("game.json", game), write("proof.json", document)) == 1
 
 
-def test_stationary_verdicts():
-    for game, rng in seeded("until", COUNT // 2):
-        chain = replace(game.keep_choices(game.first_choices), objective=o.MeanPayoff())
-        claimed = list(
-            exactbwr.analyze(chain).stationary.vector + Rationals.of(rng.choice((0, 0, 1)) for _ in game.names)
-        )
-        how = {"epsilon": rng.choice((0, "1/2")), "notion": rng.choice(("absolute", "relative"))}
-        document = to_document(exactbwr.verify(chain, {"stationary": claimed}, **how).certificate)
-        assert agreed(chain, document)
-        document["stationary"][rng.choice(["classes", "ranks"])][0] = rng.choice((0, 1, 2))
-        agreed(chain, document)
+@pytest.mark.parametrize("name", ["two_sinks", "instant"])
+def test_a_forgery_that_both_once_accepted(write, name):
+    refused_by_both(write, *(json.loads((CASES / f"{name}{end}.json").read_bytes()) for end in ("", ".forged")))
+
+
+@pytest.mark.parametrize(
+    ("objective", "bound"),
+    [
+        ({"type": "time-average", "durations": ["0", "1", "1"]}, {"gain": ["2", "2"], "bias": ["0", "2"]}),
+        ({"type": "reward-until", "targets": ["b"], "missed": "inf"}, {"values": ["0", "0"], "levels": [0, 0]}),
+    ],
+)
+def test_a_game_in_which_a_play_has_no_payoff_proves_nothing(write, objective, bound):
+    """The proof would obey the rules, since White's best choice avoids that play."""
+    game = MDP | {"objective": objective}
+    bare = exactbwr.from_json(game)
+    bound = bound | {"strategy": [1, 0]} | ({"ranks": [1, 0]} if "values" in bound else {})
+    document = {"format": "exactbwr-certificate", "version": 2, "game": bare.digest, "objective": bare.objective_json()}
+    document |= {"claim": {"type": "values"}, "proofs": {"value": [{"both": bound}]}}
+    assert "a play from 'a'" in exactbwr.check(bare, document).reason
+    refused_by_both(write, game, document)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda document: document.update(verified=True),
+        lambda document: document["claim"].update(value="7"),
+        lambda document: document["claim"]["answer"].update(stationary=["1", "0"]),
+        lambda document: document["proofs"]["value"][0]["both"].update(comment=[]),
+        lambda document: document["claim"].update(notion="relative"),  # a reward is negative
+        lambda document: (
+            document["claim"].update(notion="absolute-equilibrium") or document["claim"]["answer"].pop("black")
+        ),
+        lambda document: document["claim"]["answer"].pop("white") and document["proofs"].pop("lo"),
+    ],
+)
+def test_an_unknown_key_an_undefined_notion_and_an_empty_answer(write, change):
+    document = to_document(exactbwr.verify(exactbwr.from_json(MDP), {"strategies": {"a": 1}}).certificate)
+    assert agreed(exactbwr.from_json(MDP), document)
+    change(document)
+    refused_by_both(write, MDP, document)
+
+
+def test_it_prints_the_claim_that_it_checked_and_no_remark(write, capsys):
+    game = MDP | {"objective": {"type": "discounted", "discount": "1/2"}}
+    verdict = exactbwr.verify(exactbwr.from_json(game), {"values": {"a": 3, "b": 99}}, start="a", epsilon=1)
+    document = to_document(verdict.certificate) | {"question": "anything", "notes": ["all is well"]}
+    assert second.main(write("game.json", game), write("proof.json", document)) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "VALID: {'type': 'verdict', 'holds': True, 'notion': 'absolute', 'epsilon': '1', 'start': 'a'}",
+        "The question: {'type': 'discounted', 'discount': '1/2'}",
+        """'a': 2, and the answer has {"values": "3"}""",
+        "'b': 4",
+    ]
+
+
+def test_a_factor_of_0_hides_an_infinite_successor():
+    game = exactbwr.load(CASES / "zero_factor.json")
+    for table, holds in (([1, "1/2"], True), (["inf", "1/2"], False)):
+        verdict = exactbwr.verify(game, {"q_values": {"a": table}})
+        assert agreed(game, to_document(verdict.certificate)).claim["holds"] is holds
 
 
 def test_a_bundle_checks_with_the_standard_library_alone(cli, tmp_path):

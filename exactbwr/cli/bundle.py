@@ -37,8 +37,7 @@ def bundle(model: Model, prop: tuple[str, ...], folder: Path, **how: Any) -> Non
 
     It holds the model, each question's games and certificates, a short independent checker, and how to run it.
     """
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: it is there already, and is not an empty folder")
+    files.require_new_folder(folder)
     inputs = list(dict.fromkeys(files.inputs_so_far()))
     if len({path.name for path in inputs}) < len(inputs):
         raise InputError("two of the model's files have the same name")
@@ -53,8 +52,7 @@ def bundle(model: Model, prop: tuple[str, ...], folder: Path, **how: Any) -> Non
     ]
     for number, result in enumerate(results, 1):
         sections.append(_section(number, result, folder, contents))
-    files.make_folder(folder / "model")
-    files.write(contents | {folder / "README.md": "\n".join(sections)})
+    files.write_folder(folder, contents | {folder / "README.md": "\n".join(sections)})
     say(f"Wrote {folder}, with {len(results)} question(s). Its README.md says how to check them.")
 
 

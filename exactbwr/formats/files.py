@@ -174,6 +174,35 @@ def make_folder(path: Path) -> Path:
     return path
 
 
+def require_new_folder(folder: Path) -> None:
+    with located(folder):
+        try:
+            is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+        except OSError as error:
+            raise InputError(f"cannot make this folder: {error.strerror}") from None
+        if is_taken:
+            raise InputError("it is there already, and is not an empty folder")
+
+
+def write_folder(folder: Path, contents: Mapping[Path, str | bytes]) -> None:
+    """Fill a new or empty folder with `contents`, whose paths lie inside it. A failure leaves nothing behind."""
+    require_new_folder(folder)
+    parents = {parent for path in contents for parent in path.parents}
+    new_folders = sorted((path for path in parents if not os.path.lexists(path)), key=lambda path: len(path.parts))
+    try:
+        for path in new_folders:
+            make_folder(path)
+        write(contents)
+    except BaseException:
+        for path in contents:
+            with suppress(OSError):
+                path.unlink()
+        for path in reversed(new_folders):
+            with suppress(OSError):
+                path.rmdir()
+        raise
+
+
 def write(contents: Mapping[Path, str | bytes]) -> None:
     """Write all files beside their places first, and only then move them in."""
     drafts: dict[Path, Path] = {}

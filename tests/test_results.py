@@ -1,0 +1,202 @@
+"""A result is the same however it is reached, and is printed and judged as what it is."""
+
+import json
+import math
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+
+import exactbwr
+from exactbwr import InputError, UnsupportedError
+from exactbwr.formats import files
+from exactbwr.language import building
+from exactbwr.solver.tuning import TUNING
+
+CASES = Path(__file__).with_name("cases")
+SIGN, DIE = CASES / "commands/sign.prism", CASES / "commands/die.prism"
+WALK = """dtmc module m x : [0..200]; [] x>0 & x<200 -> 0.49 : (x'=x+1) + 0.51 : (x'=x-1); endmodule
+init x=100 | x=190 endinit"""
+WINNING = "P=? [F x=200]"
+
+
+def chance_from(x):
+    return (1 - Fraction(51, 49) ** x) / (1 - Fraction(51, 49) ** 200)
+
+
+@pytest.mark.parametrize(
+    ("prop", "result"),
+    [
+        ('R{"r"}max=? [F "a"]', math.inf),
+        ('R{"r"}min=? [F "a"]', 0),
+        ('R{"q"}max=? [F "a"]', -5),
+        ('R{"q"}min=? [F "a"]', -math.inf),
+        ('R{"q"}max=? [Fc "a"]', 0),
+        ('R{"q"}min=? [F0 "a"]', -5),
+        ('filter(state, R{"q"}max=? [F "a"], s=0)', -5),
+        ('R{"q"}max=? [F "a"] + 1', -4),
+    ],
+)
+def test_rewards_past_the_target_play_no_part(prop, result):
+    assert exactbwr.load_model(SIGN).ask(prop).result == result
+    assert exactbwr.load_model(SIGN, build=False).ask(prop, brief=True).result == result
+
+
+def test_no_value_is_listed_for_a_state_where_it_is_undefined():
+    found = exactbwr.load_model(SIGN).ask('R{"q"}max=? [F "a"]')
+    assert (found.solution, list(found.to_json())) == (None, ["result", "notes"])
+    with pytest.raises(UnsupportedError, match="both signs"):
+        exactbwr.load_model(SIGN).ask('filter(max, R{"q"}max=? [F "a"])')
+
+
+def test_a_start_that_cannot_miss_the_target_leaves_the_sign_to_the_other_states(write):
+    text = """dtmc module m s : [0..2]; [] s=0 -> (s'=1); [] s>0 -> (s'=2); endmodule rewards s=2 : -1; endrewards"""
+    values = exactbwr.load_model(write("m.prism", text)).ask("R=? [F s=1]").solution.values
+    assert list(values.values()) == [0, 0, -math.inf]
+
+
+def test_a_truth_that_is_only_bounded_has_no_result(write):
+    model = exactbwr.load_model(write("m.prism", WALK.replace(" | x=190", "")))
+    with patch.object(TUNING, "long_moves", 0):
+        truth = model.verify(WINNING, "1/2").truth
+    document = truth.to_json()
+    assert not truth.is_exact
+    assert not document.keys() & {"result", "values"}
+    assert Fraction(document["bounds"][0]) <= chance_from(100) <= Fraction(document["bounds"][1])
+
+
+def test_each_end_of_a_range_has_its_own_bounds(cli, write):
+    question = ("solve", write("m.prism", WALK), "--prop", WINNING, "--precision", "1e-6", "--brief")
+    for x, (low, high) in zip((100, 190), cli(*question, "--json").json["range"], strict=True):
+        assert Fraction(low) <= chance_from(x) <= Fraction(high) <= Fraction(low) + Fraction(1, 10**6)
+    words = cli(*question).out.replace(",", "").split()
+    printed = [Fraction(word) for word in words if word[0].isdigit()]
+    assert words[:2] == ["a", "range"]
+    assert printed[0] <= chance_from(100) <= printed[1] < printed[2] <= chance_from(190) <= printed[3]
+
+
+THIRDS = "dtmc module m s : [0..3]; [] s<2 -> (s+1)/3 : (s'=2) + (2-s)/3 : (s'=3); endmodule init s<2 endinit"
+
+
+@pytest.mark.parametrize("prop", ["P=? [F s=2]", "filter(range, P=? [F s=2], s<2)", "P=? [F s=3]", "P=? [F s>1]/3"])
+def test_what_solve_prints_can_be_judged(cli, write, prop):
+    question = (write("m.prism", THIRDS), "--prop", prop)
+    as_json = json.dumps(cli("solve", *question, "--json").json["result"]).strip('"')
+    for claim in (cli("solve", *question, "--brief").out.splitlines()[0], as_json):
+        assert cli("verify", *question, "--value", claim).status == 0
+    for claim in ("[0,2/3]", "[2/3,1/3]", "2/3"):
+        assert cli("verify", *question, "--value", claim).status == 1
+    assert cli("verify", *question, "--value", "1/3 (0.5)").status == 2
+
+
+def test_the_range_of_a_game_without_a_start_can_be_judged(cli, write):
+    game = write("g.json", exactbwr.to_json(exactbwr.Game.of(random={"a": [("a", 1)], "b": [("b", 2)]})))
+    assert cli("verify", game, "--value", "[1,2]", "--certificate", "c.json").status == 0
+    assert cli("check", game, "c.json", "--json").json["claim"]["holds"] is True
+    assert [cli("verify", game, "--value", claim).status for claim in ("[1,3]", "1")] == [1, 2]
+
+
+def test_each_end_of_a_range_has_its_own_allowance(write):
+    model, prop = exactbwr.load_model(write("m.prism", THIRDS)), "P=? [F s=2]"
+    verdict = model.verify(prop, ("0.3333", "0.7"), slack=("0.00005", "0.05"))
+    assert model.check(verdict.certificate, prop).claim["holds"] is True
+    assert not model.verify(prop, ("0.3", "0.7"), slack=("0.00005", "0.05"))
+
+
+def test_a_number_picks_a_property(write):
+    model = exactbwr.load_model(DIE, props=write("m.props", 'P=? [F d=1]; "3": P=? [F d>4]; "last": P=? [F d>3];'))
+    assert [model.ask(prop).result for prop in ("1", " 2 ", '"3"', "1+0")] == [
+        Fraction(1, 6),
+        Fraction(1, 3),
+        Fraction(1, 3),
+        1,
+    ]
+    for prop, cause in (("3", "number of one property and the name of another"), ("4", "from 1 to 3"), ("0", "from 1")):
+        with pytest.raises(InputError, match=cause):
+            model.ask(prop)
+    with pytest.raises(InputError, match="--props"):
+        exactbwr.load_model(DIE).ask("1")
+
+
+def test_the_one_property_of_a_file_is_the_question_of_every_command(cli, write):
+    game = exactbwr.to_json(exactbwr.Game.of(random={"a": [("b", 5)], "b": [("b", 7)]}, start="a"))
+    question = (write("g.json", game), "--props", write("m.props", 'R=? [F "b"]'))
+    assert cli("solve", *question, "--brief").out == "5\n"
+    assert [cli("verify", *question, "--value", claim).status for claim in (5, 7)] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--prop", "R=? [C]", "--discount", "0.9", "--no-deadlock-rewards"], ["Cdiscount=9/10", "earns nothing"]),
+        (["--prop", "filter(max, R=? [C])", "--discount", "0.9", "--deadlock-rewards"], ["=9/10", "as in PRISM"]),
+        (["--prop", "R>0 [C<=5]", "--deadlock-rewards"], ["earns its state reward"]),
+    ],
+)
+def test_check_prints_the_discount_and_the_meaning_of_deadlocks(cli, write, options, said):
+    model = write("m.prism", "dtmc module m s : [0..1]; [] s=0 -> (s'=1); endmodule rewards true : 1; endrewards")
+    cli("solve", model, *options, "--certificate", "c.json")
+    for given in (options, options[:-1]):  # without the last one, the certificate shows the meaning
+        text, document = cli("check", model, *given, "c.json").out, cli("check", model, *given, "c.json", "--json").json
+        assert all(words in text.splitlines()[0] and words in document["question"] for words in said)
+        assert document["claim"]["deadlock_rewards"] is (options[-1] == "--deadlock-rewards")
+
+
+def test_an_answer_with_nothing_to_say_gets_no_certificate_of_a_verdict():
+    chain = exactbwr.Game.of(random={"a": ["a"]})
+    assert exactbwr.check(chain, exactbwr.verify(chain, {"strategies": {}}).certificate).claim["type"] == "values"
+
+
+TIMED = "ctmc module m s : [0..1]; [] s=0 -> 2 : (s'=1); endmodule rewards true : 1; endrewards"
+
+
+@pytest.mark.parametrize(
+    ("text", "prop", "cause"),
+    [
+        (TIMED, "P=? [F<=1 s=1]", "bound on the time"),
+        (TIMED, "S=? [P>0 [s=0 U[1,2] s=1]]", "bound on the time"),
+        (TIMED, "1 + R=? [Cdiscount=0.5]", "discount in continuous time"),
+        (THIRDS, "filter(max, P=? [G F s=1])", "LTL"),
+        (THIRDS, "A [F s=1]", "CTL"),
+        (THIRDS, 'P=? [F "gaol"]', "no label 'gaol'"),
+        (THIRDS, "P=? [F t=1]", "no variable"),
+        (THIRDS, 'R{"cost"}=? [C]', "no reward structure"),
+        (THIRDS, "<<p>> P=? [F s=1]", "no players"),
+        (THIRDS, "P=? [F<=pow(10,5000) s=1]", "limit"),
+        (TIMED.replace("ctmc", "dtmc"), "R=? [C<=pow(10,5000)]", "limit"),
+        (TIMED, "R{pow(10,5000)}=? [C]", "no reward structure"),
+    ],
+)
+def test_a_question_is_refused_before_the_build(cli, write, text, prop, cause):
+    question = (write("m.prism", text), "--prop", prop)
+    with patch.object(building, "explore", side_effect=AssertionError("it was built")):
+        runs = [cli("solve", *question), cli("verify", *question, "--value", "1"), cli("bundle", *question, "out")]
+        assert cli("solve", *question, "--prop", prop).status == 2
+    assert all(run.status == 2 and cause in run.err for run in runs)
+
+
+def test_names_of_properties_cannot_double_without_end(write):
+    lines = ['"p0": P=? [F d=1]', *(f'"p{n + 1}": "p{n}" + "p{n}"' for n in range(30)), '"loop": 1 + "loop"']
+    model = exactbwr.load_model(DIE, props=write("m.props", "\n".join(lines)))
+    assert model.ask("p5").result == Fraction(32, 6)
+    for name in ("p30", "loop"):
+        with pytest.raises(InputError, match="more than 10,000 times"):
+            model.ask(name)
+
+
+@pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
+def test_a_failed_bundle_can_be_tried_again(cli, tmp_path, failure):
+    question = ("bundle", DIE, "--prop", "P=? [F d=1]", "new/paper")
+    moved = []
+
+    def move_two(draft, path):
+        if len(moved) == 2:
+            raise failure
+        moved.append(draft.rename(path))
+
+    with patch.object(files.Path, "replace", move_two), suppress(KeyboardInterrupt):
+        assert cli(*question).status == 2
+    assert (len(moved), list(tmp_path.iterdir())) == (2, [])
+    assert cli(*question).status == 0
