@@ -117,7 +117,11 @@ def read_game(document):
     for place, move in enumerate(document["moves"]):
         require_keys(move, "from to", "reward probability choice")
         v = index[move["from"]]
-        key = None if owners[v] == CHANCE else place if move.get("choice") is None else move["choice"]
+        key = move.get("choice")  # the moves of a position that share it form one choice
+        if owners[v] == CHANCE:
+            key = None
+        elif key is None:
+            key = place
         reward, chance = number(move.get("reward", 0)), number(move.get("probability", 1))
         groups[v].setdefault(key, []).append(Move(index[move["to"]], reward, chance))
     game = [Position(owner, list(map(as_choice, own.values()))) for owner, own in zip(owners, groups, strict=True)]
@@ -212,7 +216,9 @@ def may_earn(game, final):
     """The positions from which some play earns a reward."""
     found, sources = set(), defaultdict(set)
     for v, choice in all_choices(game):
-        for move in () if v in final else choice.moves:
+        if v in final:
+            continue
+        for move in choice.moves:
             sources[move.target].add(v)
             if move.reward:
                 found.add(v)
@@ -336,7 +342,9 @@ def induction(game, steps, last, fixed, proof):
 
         x = list(map(rounded, x))
         for _ in range(steps):
-            x = [fixed[v] if v in fixed else best(position) for v, position in enumerate(game)]
+            before, x = x, [fixed[v] if v in fixed else best(position) for v, position in enumerate(game)]
+            if x == before:  # then no later step changes anything
+                break
         return x
 
     return list(zip(run([low for low, _ in last], floor), run([high for _, high in last], ceil), strict=True))
@@ -494,7 +502,7 @@ def read_answer(game, objective, written):
             entries = (None if entry is None else extended(entry) for entry in listed(part, len(all_choices(game))))
             answer[key] = [[next(entries) for _ in choices] for _, choices in game]
     for row in answer.get("mixture", ()):
-        require(min(row) >= 0 and sum(row) == 1 and objective["type"] != "parity", "the mixture is none")
+        require(min(row) >= 0 and sum(row) == 1 and objective["type"] != "parity", "the mixture is not a distribution")
     return answer
 
 
@@ -577,8 +585,8 @@ def inequalities(game, objective, answer, scope, notion, epsilon, known):
 
     for v in scope:
         at = {name: known[stand_in][v] for name, stand_in in same.items()}
-        for left, right in () if "winners" in answer else (("hi", centre), (centre, "lo")):
-            if left in at and right in at and same[left] != same[right]:
+        for left, right in (("hi", centre), (centre, "lo")):
+            if "winners" not in answer and left in at and right in at and same[left] != same[right]:
                 yield at_most(difference(at[left], at[right]), epsilon, at[centre] if is_relative else (1, 1))
         if "values" in answer:
             yield near(answer["values"][v], at["value"])
@@ -604,7 +612,8 @@ def judged_at(v, position, answer, scope):
         judged["q_values"] = answer["q_values"][v]
     player = "white" if position.owner == WHITE else "black"
     if len(position.choices) > 1 and player in answer:
-        judged |= {"mixture": answer["mixture"][v]} if "mixture" in answer else {"choice": answer[player][v]}
+        kind, entry = ("mixture", answer["mixture"][v]) if "mixture" in answer else ("choice", answer[player][v])
+        judged[f"winning {kind}" if "winners" in answer else kind] = entry  # beside winners, it need only win
     return judged
 
 
@@ -648,7 +657,8 @@ def stationary_shares(game, claimed, proof):
         descends = any(ranks[move.target] < ranks[v] for move in choice.moves)
         require(descends or ranks[v] == 0, f"position {v} does not descend")
         require(
-            shares[v] == 0 if classes[v] == -1 else shares[v] > 0, "a share is positive only in a class, and always"
+            shares[v] == 0 if classes[v] == -1 else shares[v] > 0,
+            "shares must be positive in the classes and 0 elsewhere",
         )
         for move in choice.moves:
             require(classes[v] in (-1, classes[move.target]), "a class is not closed")
@@ -697,7 +707,8 @@ def check_verdict(game, objective, certificate):
     answer = read_answer(game, objective, claim["answer"])
     require(certificate["version"] == 2 or not answer.keys() & {"mixture", "q_values"}, "this answer needs version 2")
     require_defined(game, objective, notion, answer)
-    start = one_of(claim["start"], None, *range(len(game)))
+    start = claim["start"]
+    require(start is None or (type(start) is int and 0 <= start < len(game)), "the start is no position")
     scope = range(len(game)) if start is None else [start]
     judged = [judged_at(v, position, answer, scope) for v, position in enumerate(game)]
     require(any(judged), "the answer claims nothing")

@@ -250,7 +250,7 @@ def by_second_checker(game, game_path, document):
     assert printed.claim.keys() <= {"type", "holds", "notion", "epsilon", "start"}
     answer = {game.position(name): own for name, own in printed.answer.items()}
     for v, own in answer.items():
-        for key in own.keys() & {"choice", "mixture"}:
+        for key in own.keys() & {"choice", "mixture", "winning choice", "winning mixture"}:
             own["row"] = row_of(game, v, own.pop(key))
     return printed.claim, list(printed.bounds.values()), answer
 

@@ -86,9 +86,9 @@ def test_what_solve_prints_can_be_judged(cli, write, prop):
     as_json = json.dumps(cli("solve", *question, "--json").json["result"]).strip('"')
     for claim in (cli("solve", *question, "--brief").out.splitlines()[0], as_json):
         assert cli("verify", *question, "--value", claim).status == 0
-    for claim in ("[0,2/3]", "[2/3,1/3]", "2/3"):
+    for claim in ("[0,2/3]", "[1/3,1]", "2/3"):
         assert cli("verify", *question, "--value", claim).status == 1
-    assert cli("verify", *question, "--value", "1/3 (0.5)").status == 2
+    assert [cli("verify", *question, "--value", claim).status for claim in ("1/3 (0.5)", "[2/3,1/3]")] == [2, 2]
 
 
 def test_the_range_of_a_game_without_a_start_can_be_judged(cli, write):
@@ -160,6 +160,8 @@ TIMED = "ctmc module m s : [0..1]; [] s=0 -> 2 : (s'=1); endmodule rewards true 
         (TIMED, "1 + R=? [Cdiscount=0.5]", "discount in continuous time"),
         (THIRDS, "filter(max, P=? [G F s=1])", "LTL"),
         (THIRDS, "A [F s=1]", "CTL"),
+        (THIRDS, "P>2 [F s=1]", "between 0 and 1"),
+        (THIRDS, "P=? [F s+1]", "true or false in each state"),
         (THIRDS, 'P=? [F "gaol"]', "no label 'gaol'"),
         (THIRDS, "P=? [F t=1]", "no variable"),
         (THIRDS, 'R{"cost"}=? [C]', "no reward structure"),
@@ -173,6 +175,7 @@ def test_a_question_is_refused_before_the_build(cli, write, text, prop, cause):
     question = (write("m.prism", text), "--prop", prop)
     with patch.object(building, "explore", side_effect=AssertionError("it was built")):
         runs = [cli("solve", *question), cli("verify", *question, "--value", "1"), cli("bundle", *question, "out")]
+        runs.append(cli("bundle", question[0], "--prop", "P=? [F s=1]", *question[1:], "out"))
         assert cli("solve", *question, "--prop", prop).status == 2
     assert all(run.status == 2 and cause in run.err for run in runs)
 
@@ -181,9 +184,12 @@ def test_names_of_properties_cannot_double_without_end(write):
     lines = ['"p0": P=? [F d=1]', *(f'"p{n + 1}": "p{n}" + "p{n}"' for n in range(30)), '"loop": 1 + "loop"']
     model = exactbwr.load_model(DIE, props=write("m.props", "\n".join(lines)))
     assert model.ask("p5").result == Fraction(32, 6)
-    for name in ("p30", "loop"):
-        with pytest.raises(InputError, match="more than 10,000 times"):
-            model.ask(name)
+    nested = "d=1"
+    for _ in range(22):  # each operand of W counts twice
+        nested = f"P>0 [s=0 W {nested}]"
+    for prop, cause in (("p30", "1,000 games"), (nested, "1,000 games"), ("loop", "more than 10,000 times")):
+        with pytest.raises(InputError, match=cause):
+            model.ask(prop)
 
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
@@ -200,3 +206,77 @@ def test_a_failed_bundle_can_be_tried_again(cli, tmp_path, failure):
         assert cli(*question).status == 2
     assert (len(moved), list(tmp_path.iterdir())) == (2, [])
     assert cli(*question).status == 0
+
+
+TWO_RATES = """ctmc module m x : [0..1]; [] x=0 -> 1 : (x'=1); [] x=1 -> 9 : (x'=0); endmodule"""
+
+
+def test_the_jumps_of_a_ctmc_never_stand_in_for_its_time(write):
+    game = exactbwr.load(write("m.prism", TWO_RATES), prop="P=? [F x=1]")
+    halves = {"stationary": {"(x=0)": "1/2", "(x=1)": "1/2"}}
+    for work in (
+        lambda: exactbwr.verify(game, halves),
+        lambda: exactbwr.analyze(game),
+        lambda: game.hitting_time("(x=1)"),
+    ):
+        with pytest.raises(InputError, match="time"):
+            work()
+    jumps = exactbwr.from_json(exactbwr.to_json(game))
+    assert not exactbwr.check(game, exactbwr.verify(jumps, halves).certificate)
+
+
+COIN = "mdp module m x : [0..2]; [] x=0 -> 1/2 : (x'=1) + 1/2 : (x'=2); [] x=0 -> (x'=2); endmodule"
+
+
+def test_a_threshold_or_a_filter_is_never_dropped_from_a_question(cli, write):
+    model, answer = write("m.prism", COIN), write("a.json", {"values": {"(x=0)": 0, "(x=1)": 1, "(x=2)": 0}})
+    at_start = ("--value", "0 (0)", "--start", "(x=0)")
+    for prop, claim in (
+        ("P>=0.9 [F x=1]", at_start),
+        ("P>=0.9 [F x=1]", [answer]),
+        ("filter(max, Pmin=? [F x=1])", at_start),
+    ):
+        assert cli("verify", model, "--prop", prop, *claim).status == 2
+    assert cli("verify", model, "--prop", "Pmin=? [F x=1]", *at_start, "--certificate", "c.json").status == 0
+    assert cli("check", model, "c.json", "--prop", "P>=0.9 [F x=1]", "--json").json["question"] == "Pmin=? [F x=1]"
+
+
+def test_a_policy_that_only_wins_is_not_called_optimal():
+    game = exactbwr.Game.of(white={"a": [("a", 1), ("a", 100)]})
+    verdict = exactbwr.verify(game, {"strategies": {"a": 0}, "winners": {"a": "white"}})
+    assert "that the policy wins" in verdict.summary
+    statement = exactbwr.check(game, verdict.certificate).statement
+    assert statement == "that its answer (that the policy wins, winners) holds at all states"
+
+
+def test_check_names_what_only_a_nested_operator_depends_on(cli, write):
+    text = "dtmc const k; module m s : [0..1]; [] s=0 -> (s'=1); endmodule rewards s=k : 1; endrewards"
+    question = (write("m.prism", text), "--prop", "P=? [F R>0 [C]]", "--const", "k=1")
+    cli("verify", *question, "--no-deadlock-rewards", "--value", "1", "--certificate", "c.json")
+    assert cli("check", *question, "c.json", "--json").json["question"].endswith("nothing, as in Storm, with k=1")
+
+
+def test_a_right_table_with_infinite_ties_holds(write):
+    text = """mdp module m x : [0..1]; [] x=0 -> true; [] x=0 -> 1/2 : (x'=1) + 1/2 : true; endmodule
+    rewards x=0 : 1; endrewards"""
+    game = exactbwr.load(write("m.prism", text), prop="Rmax=? [F x=1]")
+    assert exactbwr.verify(game, {"q_values": {"(x=0)": ["inf", "inf"], "(x=1)": [0]}})
+    assert not exactbwr.verify(game, {"q_values": {"(x=0)": ["inf", "inf"], "(x=1)": [1]}})
+
+
+def test_no_value_of_an_assumed_parity_game_is_judged(cli, write):
+    game = write("g.pg", "parity 1;\n0 2 0 1;\n1 3 1 0;\n")
+    assert [cli("verify", game, "--value", claim).status for claim in ("[-1/2,-1/2]", "[5/2,5/2]")] == [2, 2]
+
+
+def test_a_certificate_does_not_depend_on_earlier_questions():
+    model, prop = exactbwr.load_model(DIE, build=False), "P=? [F s>=1]"
+    model.explore([prop, "P=? [F s=7]"])
+    for certificate in (model.ask(prop, brief=True).certificate, model.verify(prop, 1).certificate):
+        assert exactbwr.load_model(DIE, build=False).check(certificate, prop)
+
+
+def test_a_property_whose_name_is_no_string_is_bad_input(cli, write):
+    model = json.loads((CASES / "commands/smax_default.jani").read_bytes())
+    model["properties"][0]["name"] = []
+    assert cli("solve", write("m.jani", model)).status == 2

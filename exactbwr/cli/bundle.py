@@ -43,6 +43,8 @@ def bundle(model: Model, prop: tuple[str, ...], folder: Path, **how: Any) -> Non
         raise InputError("two of the model's files have the same name")
     asked: list[Prop] = list(prop or model.properties)
     with working():
+        for one in asked:
+            model.require_answerable(one)
         results = [model.ask(one, **how) for one in asked or [None]]
 
     contents: dict[Path, str | bytes] = {folder / "model" / path.name: path.read_bytes() for path in inputs}
@@ -58,7 +60,9 @@ def bundle(model: Model, prop: tuple[str, ...], folder: Path, **how: Any) -> Non
 
 def _section(number: int, result: Result, folder: Path, contents: dict[Path, str | bytes]) -> str:
     """Adds the result's files to `contents`. Users' text is indented, so that it stays text."""
-    lines = [f"## Question {number}", "", f"    {plain(result.prop)}", f"    Result: {result.text}", ""]
+    is_parity = result.solution is not None and result.solution.game.is_parity
+    stated = "White wins where the value is positive" if is_parity else result.text
+    lines = [f"## Question {number}", "", f"    {plain(result.prop)}", f"    Result: {stated}", ""]
     for part, solution in enumerate(result.solutions, 1):
         game, proof = (f"{number}.{part}.{kind}.json" for kind in ("game", "certificate"))
         contents[folder / game] = json_text(solution.game)

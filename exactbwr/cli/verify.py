@@ -54,6 +54,7 @@ def verify(
         if answer is None and how["value"] is not None and how["start"] is None:
             verdict = _on_result(model, prop, brief=not certificate, **how)
         else:
+            model.require_numbers(prop, at_each_state=answer is None)
             game = model.game(prop)
             claimed = None if answer is None else exactbwr.load_answer(answer, game, states=states)
             with located(answer) if answer else nullcontext():
@@ -76,8 +77,7 @@ def _on_result(
     if not claimed.is_range and not claimed.is_boolean and model.is_one_number(prop):
         with suppress(UndefinedObjective):  # it may be undefined only at states that do not matter to the result
             game = model.game(prop, brief=brief)
-            number = value.partition("(")[0]  # without the decimal that `solve` prints beside a fraction
-            return exactbwr.verify(game, value=number, notion=notion, **how)
+            return exactbwr.verify(game, value=value, notion=notion, **how)
     return model.verify(prop, value, relative=notion.startswith("relative"), **how)
 
 

@@ -15,6 +15,7 @@ EXPRESSION_NODES = 2_000_000  # of one expression, likewise
 EXPRESSION_DIGITS = 100_000  # of a numerator or a denominator that an expression holds or computes
 JANI_EXPANSIONS = 100_000  # calls and array entries that one JANI expression spells out
 STEPS = 10**100  # of a finite horizon
+PROPERTY_OPERATORS = 1_000  # games that one property needs
 PROPERTY_NAMES = 10_000  # uses of other properties in one, when each is replaced by its text
 INDUCTION_WORK = 5 * 10**13  # steps, times moves, times the bits of one exact number
 INDUCTION_MOVES = 10**11  # steps times moves

@@ -150,6 +150,11 @@ class Game(BareGame):
         return isinstance(self.objective, Parity)
 
     @property
+    def is_timed(self) -> bool:
+        """Whether its moves take different times, even if its objective pays no heed to those."""
+        return self.objective.is_timed or self.origin.is_timed
+
+    @property
     def start(self) -> str | None:
         return None if self.start_position is None else self.names[self.start_position]
 
@@ -252,10 +257,15 @@ class Game(BareGame):
 
         Raises:
             InputError: A target is no position.
+            UnsupportedError: The game was made from a model in continuous time, and has not kept its durations.
         """
         times = Rationals.full(self.move_count, 1)
         if isinstance(self.objective, TimeAverage):
             times = self.objective.durations[self.move_choices]
+        elif self.is_timed:
+            raise UnsupportedError(
+                "this game has only the jumps of a model in continuous time; ask the model T=? [F ..]"
+            )
         return self._asking(RewardUntil(self._marking(targets)), times)
 
     def _marking(self, positions: Iterable[Any]) -> Array:

@@ -137,7 +137,7 @@ class LabelledModel:
         return sum(parts[1:], parts[0]).compact() if parts else Rationals.full(arena.move_count, 0)
 
     def game(self, owners: Array, rewards: Rewards, objective: Objective, question: str | None = None) -> Game:
-        origin = replace(self.origin, question=question)
+        origin = replace(self.origin, question=question, is_timed=self.kind.is_timed)
         if len(self.initial) > 1:
             origin = origin.noting(f"the model has {len(self.initial):,} initial states, so none is the start")
         if len(self.deadlocks):

@@ -5,6 +5,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 Tool: TypeAlias = Literal["prism", "storm", "exactbwr"]
 
+ASSUMED_PARITY = (
+    "a value is claimed, but the game was only assumed to be a parity game, which has none; "
+    "say what its numbers are with --format weighted or --format parity"
+)
+
 
 class ProgramFile(NamedTuple):
     path: str
@@ -20,6 +25,7 @@ class Origin:
     is_rounded: bool = False  # some probabilities were written as decimals, as in a float export
     is_assumed_parity: bool = False  # the file's numbers could as well be weights
     lacks_start: bool = False  # the file marks no start, and position 0 stands in
+    is_timed: bool = False  # the model is in continuous time, so a move of the game is one of its jumps
     deadlock_rewards: bool | None = None  # whether deadlocks earn their state rewards, where that can matter
     program: ProgramFile | None = None  # if it has several initial states, whose order is any tool's own choice
 

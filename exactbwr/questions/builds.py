@@ -46,6 +46,13 @@ class Builds:
         stop = self._stop(question)
         return self.whole if stop is None else self._built(stop)
 
+    def is_checkable(self, space: Space, question: Question) -> bool:
+        """Whether a checker would make this very build, and not one that stops sooner."""
+        if space.stop is None:
+            return True
+        own = self._stop(question)
+        return own is not None and set(own.conjuncts) == set(space.stop.conjuncts)
+
     @property
     def notes(self) -> list[str]:
         """What evaluating labels and rewards has shown so far."""

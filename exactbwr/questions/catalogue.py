@@ -60,7 +60,7 @@ class Catalogue:
         discount: Fraction | None,
     ) -> None:
         """Raises InputError if two properties have one name, or if a `given` constant is not open."""
-        self.source, self.discount = source, discount
+        self.source, self.given, self.discount = source, given or {}, discount
         own = source.properties if isinstance(source, Program) else []
         self.properties = [*own, *(entry for entry in entries if isinstance(entry, Property))]
         self.vocabulary = Vocabulary(

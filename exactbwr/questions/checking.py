@@ -11,6 +11,7 @@ from exactbwr.core.outcome import Outcome
 from exactbwr.formats.certificates.checking import check
 from exactbwr.formats.certificates.reading import LaterVersion, Saved, from_document, is_about_a_result, opened
 from exactbwr.graphs.premises import find_ranks
+from exactbwr.language.syntax.printing import text_of
 from exactbwr.model.game import Game
 from exactbwr.questions.catalogue import Prop
 from exactbwr.questions.evaluation import Accuracy, own_outcome
@@ -27,12 +28,22 @@ class Checker:
 
     def check(self, certificate: Saved) -> Check:
         """See `Model.check`."""
-        saved = opened(certificate)
+        checked = self._in_either_meaning(opened(certificate))
+        if checked.valid and (given := self.setting.catalogue.given):
+            constants = ", ".join(f"{name}={text_of(value)}" for name, value in given.items())
+            return replace(checked, question=f"{checked.question}, with {constants}")
+        return checked
+
+    def _in_either_meaning(self, saved: Saved) -> Check:
+        """If the user did not say what deadlocks earn, the certificate's digest shows it, and the check names it."""
         try:
             return self._on_result(saved) if is_about_a_result(saved) else check(self.setting.game(self.prop), saved)
-        except DeadlockChoice:  # the certificate's digest shows which meaning it has, and the check names it
-            settings = [replace(self.setting, deadlock_rewards=earn) for earn in (False, True)]
-            return max((Checker(setting, self.prop).check(saved) for setting in settings), key=bool)
+        except DeadlockChoice:
+            for earn in (False, True):
+                checked = Checker(replace(self.setting, deadlock_rewards=earn), self.prop)._in_either_meaning(saved)
+                if checked.valid:
+                    break
+            return checked
 
     def _on_result(self, saved: Saved) -> Check:
         try:
@@ -61,9 +72,8 @@ class Checker:
             return evaluations[0].outcome(question, Accuracy())
 
         truth, verdict = check_result(certificate, evaluate, find_ranks)
-        had_deadlocks = any(game.origin.deadlock_rewards is not None for game in evaluations[0].games)
-        deadlock_rewards = setting.deadlock_rewards if had_deadlocks else None
-        return Check.of_result(question.text, truth, verdict, deadlock_rewards, setting.notes(evaluations[0]))
+        evaluation = evaluations[0]
+        return Check.of_result(question.text, truth, verdict, evaluation.deadlock_rewards, setting.notes(evaluation))
 
 
 def _on_own_question(game: Game, certificate: Certificate) -> Check:

@@ -23,6 +23,7 @@ from exactbwr.model.game import Game
 from exactbwr.model.messages import quoted
 from exactbwr.questions.catalogue import PASSING_FILTERS, SELECTING_FILTERS, Question
 from exactbwr.questions.oracles import Oracle
+from exactbwr.questions.paths import not_boolean, threshold_of
 from exactbwr.questions.posing import game_of
 from exactbwr.questions.space import Column, Space
 from exactbwr.solver.precision import Precision, narrowing
@@ -57,6 +58,12 @@ class Evaluation:
         self.games: list[Game] = []  # innermost first
         self.is_partial = False  # a game has the property's values only at the states that were asked about
 
+    @property
+    def deadlock_rewards(self) -> bool | None:
+        """What deadlocks were taken to earn, if that mattered in some game so far."""
+        has_mattered = any(game.origin.deadlock_rewards is not None for game in self.games)
+        return self.space.deadlock_rewards if has_mattered else None
+
     def game(self, query: Query, states: Array | None = None) -> Game:
         """If only `states` matter, then it does no harm that a sum is undefined where no play from them goes."""
         game = game_of(query, self.space, self.satisfying)
@@ -85,7 +92,7 @@ class Evaluation:
     def satisfying(self, tree: Tree) -> Array:
         column = self.column(tree, np.arange(self.model.size))
         if column.type is not Type.BOOL:
-            raise InputError(f"{quoted(text_of(tree))} must be true or false in each state, but it is a number")
+            raise not_boolean(tree)
         return np.asarray(column.entries != 0)
 
     def _selected(self, tree: Tree) -> Array:
@@ -135,11 +142,7 @@ class Evaluation:
 
     def _threshold(self, query: Query, states: Array) -> Array:
         assert query.relation is not None
-        assert query.threshold is not None
-        relation = query.relation
-        threshold = self.space.vocabulary.constants.constant(query.threshold, Type.REAL, "a threshold")
-        if query.operator in ("P", "LRA") and not 0 <= threshold <= 1:
-            raise InputError("a threshold on a probability must lie between 0 and 1")
+        relation, threshold = query.relation, threshold_of(query, self.space.vocabulary.constants)
 
         def decides(values: Enclosure) -> bool:
             return np.array_equal(*values[states].compared(relation, threshold))

@@ -14,16 +14,19 @@ from exactbwr.enumeration import enumerate_values, require_agreement
 from exactbwr.formats.certificates.reading import read_slack
 from exactbwr.formats.loading import Source
 from exactbwr.language.program import Program
+from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import Property, parse_property
 from exactbwr.language.syntax.trees import Definition, Query, Tree
 from exactbwr.model.game import Game
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import Number, discount_factor, fraction
+from exactbwr.model.origin import ASSUMED_PARITY
 from exactbwr.questions.builds import Builds
 from exactbwr.questions.catalogue import Catalogue, Prop
 from exactbwr.questions.checking import Checker
 from exactbwr.questions.evaluation import Accuracy, own_outcome
 from exactbwr.questions.oracles import Solving
+from exactbwr.questions.posing import spelt_out
 from exactbwr.questions.setting import Setting
 from exactbwr.results.check import Check
 from exactbwr.results.printed import outcome_text, parse_outcome
@@ -99,8 +102,9 @@ class Model:
         """The game whose values answer a property, for `solve`, `verify` and `check`.
 
         Args:
-            prop: One P, R, S or T operator, or its name or number. Thresholds nested in it are decided first.
-            brief: Explore nothing past a target.
+            prop: One P, R, S or T operator, or its name or number. Thresholds nested in it are decided first. If it
+                is a threshold itself, the game has the values that this is compared with.
+            brief: Explore nothing past a target. Certificates about such a game are for `exactbwr.check`.
 
         Raises:
             InputError: The property does not fit the model, or is more than one game.
@@ -216,11 +220,15 @@ class Model:
         with self._setting.located():
             return self._builds.stopped(list(map(self._catalogue.question, props))).model.size
 
+    def require_answerable(self, prop: Prop) -> None:
+        """Raises InputError if the property's text alone shows that it is refused. Nothing is built."""
+        with self._setting.located():
+            self._catalogue.question(prop)
+
     def can_ask(self, prop: Prop) -> bool:
         """False if the property's text alone shows that it is refused."""
         try:
-            with self._setting.located():
-                self._catalogue.question(prop)
+            self.require_answerable(prop)
         except InputError:
             return False
         return True
@@ -238,33 +246,56 @@ class Model:
                 return start_count <= 1
             return start_count == 1 and question.op in ("state", "first", "min", "max", "sum", "avg")
 
+    def require_numbers(self, prop: Prop, *, at_each_state: bool = False) -> None:
+        """Raises InputError unless an answer about the property's game is an answer to the property.
+
+        That is never so of a threshold. If the numbers are to be the property's own `at_each_state`, then it is not
+        so of a filter either.
+        """
+        with self._setting.located():
+            if self._catalogue.own_game(prop) is not None:
+                return
+            question = self._catalogue.question(prop)
+            if isinstance(question.values, Query) and not question.is_number:
+                raise InputError(
+                    "this property is true or false, so judge it by --value true or --value false alone; "
+                    "for values and strategies, ask its number with =?, and for another state, filter(state, .., ..)"
+                )
+            if at_each_state and not question.is_initial:
+                raise InputError("this property has a filter, so its one result cannot be judged from a --start")
+
     def _require_start(self, prop: Prop, claimed: Outcome) -> None:
         """A model without a start has the range of all its values as its result, and no single one."""
         source = self._catalogue.source
         if isinstance(source, Program):
             return
+        if isinstance(source, Game) and source.origin.is_assumed_parity:
+            raise InputError(ASSUMED_PARITY)
         with self._setting.located():
             is_at_start = self._catalogue.own_game(prop) is not None or self._catalogue.question(prop).is_initial
         model = self._builds.whole.model
         if is_at_start and (model.origin.lacks_start or not (len(model.initial) or claimed.is_range)):
             raise InputError("the model marks no start, so say with --start where the value is claimed")
 
-    def _answered(self, prop: Prop, brief: bool, accuracy: Accuracy) -> Result:
+    def _answered(self, prop: Prop, brief: bool, accuracy: Accuracy, shares_builds: bool = True) -> Result:
         solving = Solving()
         with self._setting.located():
             if (game := self._catalogue.own_game(prop)) is not None:
                 return _own_result(game, accuracy)
             question = self._catalogue.question(prop)
-            space = self._setting.space(question, brief)
+            space = self._setting.space(question, brief) if shares_builds else self._builds.stopped_exactly(question)
             evaluation = self._setting.evaluation(space, solving)
             outcome = evaluation.outcome(question, accuracy)
+        is_borrowed = not self._builds.is_checkable(space, question)
         start_count = len(space.model.initial)
         is_at_start = question.is_initial and (question.op == "values" or start_count == 1)
         is_one_game = question.is_number and not evaluation.is_partial
-        is_one_operator = is_at_start and isinstance(question.values, Query) and question.op not in ("count", "range")
+        is_one_operator, text = False, question.text
+        if is_at_start and isinstance(question.values, Query) and question.op not in ("count", "range"):
+            is_one_operator, text = True, text_of(spelt_out(question.values, space))
         return Result(
             name=question.name,
-            prop=evaluation.games[-1].question_text if is_one_operator else question.text,
+            prop=text,
             outcome=outcome,
             solutions=tuple(solving.solutions),
             notes=self._setting.notes(evaluation),
@@ -272,6 +303,7 @@ class Model:
             is_plain=is_one_game and is_one_operator and len(evaluation.games) == 1,
             is_brief=space.stop is not None,
             has_several_starts=start_count > 1,
+            on_own_build=partial(self._answered, prop, brief, accuracy, shares_builds=False) if is_borrowed else None,
         )
 
     def __repr__(self) -> str:
@@ -294,9 +326,7 @@ def _own_result(game: Game, accuracy: Accuracy) -> Result:
 
 def _judged(claim: Claim, truth: Outcome) -> core.Verdict:
     assert claim.result is not None
-    claimed = quoted(outcome_text(claim.result)) if claim.result.is_boolean != truth.is_boolean else None
-    if claimed and truth.is_boolean:
-        raise NoTruthValue(f"the result of this property is true or false, so it cannot be {claimed}")
-    if claimed:
-        raise InputError(f"the result of this property is a number, so it cannot be {claimed}")
+    if claim.result.is_boolean != truth.is_boolean:
+        error, kind = (NoTruthValue, "true or false") if truth.is_boolean else (InputError, "a number")
+        raise error(f"the result of this property is {kind}, so it cannot be {quoted(outcome_text(claim.result))}")
     return core.judge_result(claim, truth)

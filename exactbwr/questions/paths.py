@@ -1,6 +1,7 @@
 """Which objective a query's path formula stands for. This needs no state, so it can refuse before the build."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +22,11 @@ from exactbwr.core.objectives.objective import require_steps
 from exactbwr.core.rationals import Rationals
 from exactbwr.language.expressions import Type
 from exactbwr.language.scope import Scope
+from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import not_asked
 from exactbwr.language.syntax.trees import TRUE, Apply, Path, Query, Steps, Tree
 from exactbwr.model.labelled import Kind, LabelledModel
+from exactbwr.model.messages import quoted
 from exactbwr.model.numbers import discount_factor
 
 _UNTIL_GOAL = {"F": RewardUntil, "Fc": Total, "F0": RewardIfReached}
@@ -62,6 +65,19 @@ def plan_of(query: Query, kind: Kind, constants: Scope) -> Plan:
             discount = discount_factor(constants.constant(factor, Type.REAL, "a discount"))
             return Plan((), lambda model: Discounted(Rationals.full(model.arena.choice_count, discount)))
     raise not_asked("a reward until a formula of LTL")
+
+
+def threshold_of(query: Query, constants: Scope) -> Fraction:
+    """Raises InputError unless it is a constant, and for a probability from 0 to 1."""
+    assert query.threshold is not None
+    threshold: Fraction = constants.constant(query.threshold, Type.REAL, "a threshold")
+    if query.operator in ("P", "LRA") and not 0 <= threshold <= 1:
+        raise InputError("a threshold on a probability must lie between 0 and 1")
+    return threshold
+
+
+def not_boolean(formula: Tree) -> InputError:
+    return InputError(f"{quoted(text_of(formula))} must be true or false in each state, but it is a number")
 
 
 def _long_run(model: LabelledModel) -> Objective:

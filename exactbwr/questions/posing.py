@@ -25,14 +25,17 @@ class DeadlockChoice(InputError):
 
 
 def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> Game:
-    """The game whose values answer `query`. `satisfying` marks the states in which a formula holds.
+    """The game whose values answer `query`, or are compared with its threshold.
+
+    `satisfying` marks the states in which a formula holds.
 
     Raises:
         InputError: The query does not fit the model.
         UnsupportedError: It asks for what exactbwr does not answer.
     """
     model = space.model
-    query = _spelt_out(query, space)
+    query = spelt_out(query, space)
+    query = _as_number(query, space)
     owners = _owners(query, space)
     plan = plan_of(query, model.kind, space.vocabulary.constants)
     marked = list(map(satisfying, plan.formulas))
@@ -51,7 +54,7 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     return replace(game, objective=objective, origin=replace(game.origin, deadlock_rewards=deadlock_rewards))
 
 
-def _spelt_out(query: Query, space: Space) -> Query:
+def spelt_out(query: Query, space: Space) -> Query:
     """With the coalition and the reward structure that it leaves unsaid."""
     players, signature = space.model.players, space.signature
     if query.coalition is None and players is not None:
@@ -63,19 +66,38 @@ def _spelt_out(query: Query, space: Space) -> Query:
     return query
 
 
+def _as_number(query: Query, space: Space) -> Query:
+    """The query whose values a threshold is compared with. Any other query is returned as it is."""
+    if query.relation is None:
+        return query
+    model, coalition, direction = space.model, query.coalition, query.direction
+    if direction is None and not model.kind.is_chain and model.arena.players:
+        wants_large = query.relation.startswith(">")
+        if _holds_for_all(coalition, has_players=model.players is not None):  # so the worst strategy decides
+            wants_large = not wants_large
+        direction = "max" if wants_large else "min"
+    if coalition is not None:
+        coalition = None if model.players is None else Coalition(coalition.players)
+    return query._replace(direction=direction, coalition=coalition, relation=None, threshold=None)
+
+
+def _holds_for_all(coalition: Coalition | None, has_players: bool) -> bool:
+    """A threshold must hold for all strategies, unless a coalition is said to have one that meets it."""
+    if coalition is None:
+        return True
+    if not has_players and coalition.players == ():  # the one player of an MDP is then the opponent
+        return not coalition.is_universal
+    return coalition.is_universal
+
+
 def _owners(query: Query, space: Space) -> Array:
-    model, coalition = space.model, query.coalition
-    members = space.signature.members(coalition)
+    model = space.model
     if model.kind.is_chain or (query.direction is None and not model.arena.players):
         return np.full(model.size, RANDOM, dtype=np.int8)
-    if query.direction is not None:
-        return model.owners(WHITE if query.direction == "max" else BLACK, members)
-    if query.relation is None:
+    if query.direction is None:
         fitting = space.signature.suggestions()
         raise InputError(f"this {model.kind.value} has choices, so the property needs max or min; {fitting}")
-    # A threshold holds for all strategies, unless a coalition is said to have one that meets it.
-    is_universal = coalition is None or coalition.is_universal != (model.players is None and members == [])
-    return model.owners(WHITE if query.relation.startswith(">") != is_universal else BLACK, members)
+    return model.owners(WHITE if query.direction == "max" else BLACK, space.signature.members(query.coalition))
 
 
 def _rewards(query: Query, space: Space, marked: list[Array]) -> Rewards:

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError
+from exactbwr.language.expressions import Type
 from exactbwr.language.program import Program
+from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.properties import not_asked
 from exactbwr.language.syntax.trees import Accumulated, Apply, Filter, Name, Path, Query, Quoted, Refused, Tree
-from exactbwr.questions.paths import plan_of
+from exactbwr.questions.paths import not_boolean, plan_of, threshold_of
 from exactbwr.questions.signature import Signature
 from exactbwr.questions.space import Vocabulary, unknown_name
 
@@ -21,9 +23,12 @@ def require_answerable(
         InputError: They name what the model lacks, or name other properties too often.
         UnsupportedError: They ask for what exactbwr does not answer.
     """
-    unvisited, named = list(trees)[::-1], 0
+    unvisited, named, operators = list(trees)[::-1], 0, 0
     while unvisited:
         tree = unvisited.pop()
+        operators += isinstance(tree, Query)
+        if operators > limits.PROPERTY_OPERATORS:
+            raise InputError(f"the property needs more than the limit of {limits.PROPERTY_OPERATORS:,} games")
         if isinstance(tree, Name | Quoted) and (meaning := vocabulary.property_named(tree, signature)) is not None:
             named += 1
             if named > limits.PROPERTY_NAMES:
@@ -63,5 +68,19 @@ def _operands(tree: Tree, signature: Signature, vocabulary: Vocabulary) -> tuple
             formulas = plan_of(tree, signature.kind, vocabulary.constants).formulas
             if tree.operator == "R" and not isinstance(tree.reward, Accumulated):
                 signature.reward_place(tree.reward, vocabulary.constants)
+            if tree.threshold is not None:
+                threshold_of(tree, vocabulary.constants)
+            for formula in formulas:
+                _require_boolean(formula, vocabulary.constants)
             return formulas
     return ()
+
+
+def _require_boolean(formula: Tree, constants: Scope) -> None:
+    """As far as the model's own names show it."""
+    try:
+        expression = constants.resolve(formula)
+    except InputError:  # it holds an operator, or a name that only the build knows
+        return
+    if expression.type is not Type.BOOL:
+        raise not_boolean(formula)

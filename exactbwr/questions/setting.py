@@ -50,7 +50,9 @@ class Setting:
                         "this needs one P, R, S or T operator; a formula around them can be solved, or its --value "
                         "judged"
                     )
-                game = self.evaluation(self.space(question, brief), Solving()).game(question.values)
-                game = replace(game, origin=game.origin.noting(*self.builds.notes))
+                evaluation = self.evaluation(self.space(question, brief), Solving())
+                game = evaluation.game(question.values)
+                origin = replace(game.origin, deadlock_rewards=evaluation.deadlock_rewards)
+                game = replace(game, origin=origin.noting(*self.builds.notes))
             require_premises(game)
             return game

@@ -54,9 +54,10 @@ class Check:
         statement = f"these {kind}"
         if verdict is not None:
             claim |= _judged_answer(game, verdict)
-            judged = [part if game.words.is_game or "'s " not in part else "the policy" for part in claim["judged"]]
+            judged = strategy_words(game, verdict.claim, _deciding(game, verdict.claim))
+            judged += [key for key in claim["answer"] if key != "strategies"]
             scope = f"at all {game.words.position}s" if claim["start"] is None else f"from {claim['start']}"
-            statement = f"that its answer ({', '.join(judged)}) {_outcome(verdict)} {scope} {_tolerance(verdict)}"
+            statement = f"that its answer ({', '.join(judged)}) {_outcome(verdict)} {scope}{_tolerance(verdict)}"
         return Check(
             valid=True,
             claim=claim | _deadlocks_json(game.origin.deadlock_rewards),
@@ -78,7 +79,7 @@ class Check:
         else:
             assert verdict.claim.result is not None
             claim = {"type": "verdict", **tolerance_json(verdict.claim), "holds": verdict.holds}
-            statement = f"that the claim {outcome_text(verdict.claim.result)} {_outcome(verdict)} {_tolerance(verdict)}"
+            statement = f"that the claim {outcome_text(verdict.claim.result)} {_outcome(verdict)}{_tolerance(verdict)}"
         return Check(
             valid=True,
             claim=claim | {"question": question} | _deadlocks_json(deadlock_rewards),
@@ -93,7 +94,8 @@ def _outcome(verdict: Verdict) -> str:
 
 
 def _tolerance(verdict: Verdict) -> str:
-    return tolerance_text(verdict.claim)
+    """Nothing, where ε plays no part."""
+    return f" {tolerance_text(verdict.claim)}" if verdict.errors else ""
 
 
 def _deadlocks_json(earn: bool | None) -> dict[str, bool]:
@@ -114,23 +116,33 @@ def _of_stationary(game: Game, verdict: Verdict) -> Check:
         valid=True,
         claim=claim | {"holds": verdict.holds, "question": STATIONARY},
         question=STATIONARY,
-        statement=f"that the claim {_outcome(verdict)} {_tolerance(verdict)}",
+        statement=f"that the claim {_outcome(verdict)}{_tolerance(verdict)}",
         stationary=Values(game, claimed),
         notes=game.notes,
     )
 
 
-def strategy_kind(claim: Claim) -> str:
+def strategy_words(game: Game, claim: Claim, players: list[int]) -> list[str]:
+    """What to call these players' strategies. A chain or an MDP has just a policy."""
+    if players and not game.words.is_game:
+        return ["the policy" if claim.winners is None else "that the policy wins"]
+    return _strategy_names(claim, players)
+
+
+def _strategy_names(claim: Claim, players: list[int]) -> list[str]:
     """Beside winners, a strategy is claimed only to win."""
-    return "strategy" if claim.winners is None else "winning strategy"
+    kind = "strategy" if claim.winners is None else "winning strategy"
+    return [f"{OWNER_NAMES[player]}'s {kind}" for player in players]
+
+
+def _deciding(game: Game, claim: Claim) -> list[int]:
+    return [player for player in game.players if player in claim.strategies]
 
 
 def _judged_answer(game: Game, verdict: Verdict) -> dict[str, Any]:
     claim = verdict.claim
     answer = _by_name(game, claim)
-    judged = [
-        f"{OWNER_NAMES[player]}'s {strategy_kind(claim)}" for player in game.players if player in claim.strategies
-    ]
+    judged = _strategy_names(claim, _deciding(game, claim))
     judged += [key for key in answer if key != "strategies"]
     start = None if claim.start is None else game.names[claim.start]
     return {"judged": judged, "answer": answer, **tolerance_json(claim), "start": start, "holds": verdict.holds}

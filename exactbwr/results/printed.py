@@ -88,15 +88,17 @@ def parse_outcome(value: Any) -> Outcome:
     if match := _RANGE.fullmatch(word):
         value = [end.strip().strip("\"'") for end in match.groups() if end is not None]
     ends = value if isinstance(value, list | tuple) and len(value) == 2 else [value]
-    return Outcome(Enclosure.of(list(map(parse_number, ends))))
+    numbers = [extended(without_decimal(end)) for end in ends]
+    if numbers[0] > numbers[-1]:
+        raise InputError("a range gives its least value first")
+    return Outcome(Enclosure.of(numbers))
 
 
-def parse_number(value: Any) -> Extended:
-    """Also as `solve` prints it: a fraction, with its decimal in brackets."""
+def without_decimal(value: Any) -> Any:
+    """`solve` prints a fraction with its decimal in brackets. Raises InputError if those are different numbers."""
     match = _WITH_DECIMAL.fullmatch(value.strip()) if isinstance(value, str) else None
     if match is None:
-        return extended(value)
-    number = extended(match[1])
-    if match[2].strip() != decimal_text(number):
+        return value
+    if match[2].strip() != decimal_text(extended(match[1])):
         raise InputError(f"{quoted(value)} gives two different numbers")
-    return number
+    return match[1]

@@ -1,5 +1,6 @@
 """What `Model.ask` returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,7 @@ class Result:
     is_brief: bool = False  # nothing past a target was explored
     wants_bounds: bool = False  # a precision was given
     has_several_starts: bool = False
+    on_own_build: Callable[[], "Result"] | None = None  # asks again, if a certificate cannot be about this one's build
 
     @property
     def is_exact(self) -> bool:
@@ -58,6 +60,8 @@ class Result:
 
     @property
     def certificate(self) -> Certificate:
+        if self.on_own_build is not None:
+            return self.on_own_build().certificate
         if self.is_plain and not self.is_brief:
             return self.solutions[-1].certificate
         if self.is_exact:
@@ -66,6 +70,8 @@ class Result:
 
     def verdict_certificate(self, claim: Claim, holds: bool) -> Certificate:
         """The certificate of a verdict that this result decided."""
+        if self.on_own_build is not None:
+            return self.on_own_build().verdict_certificate(claim, holds)
         return self._certificate("verdict", claim=claim, holds=holds)
 
     def _certificate(self, kind: Any, **stated: Any) -> Certificate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from math import inf
 from typing import Any
@@ -63,7 +64,7 @@ class Verdict(core.Verdict):
     def least_epsilon_bounds(self) -> Any:
         """A pair (low, high) for each measure. For a property's result, just one pair."""
         if self.truth is not None:
-            return self.needed_epsilon or (self.claim.epsilon * 0,) * 2
+            return self.needed_epsilon or (Fraction(0), Fraction(0))
         return self._by_measure
 
     @property

@@ -32,7 +32,7 @@ def analyze(game: Game, answer: Any = None) -> Analysis:
     {'a': 1/2, 'b': 1/2}
     """
     require_game(game)
-    if game.objective.is_timed:
+    if game.is_timed:
         raise UnsupportedError("a chain is analysed in discrete time only; ask S=? for a share of time")
     arena = game.objective.as_mean_payoff(game) or game
     plain = Game.on(arena, game.naming, start=game.start_position, origin=game.origin)

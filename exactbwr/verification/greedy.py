@@ -9,6 +9,21 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.model.answer import Answer
 
 
+def determines_policy(answer: Answer) -> bool:
+    """False if the table has a tie between infinite entries. Picking evenly among those may well be finite."""
+    game, table = answer.game, answer.q_values
+    assert table is not None
+    if answer.choices is not None or game.objective.q_terms(game) is None:
+        return True
+    sources = game.choice_sources[table.places]
+    is_infinitely_good = (table.numbers.infinite * game.deciders[sources] > 0) & ~game.decided_positions[sources]
+    return bool(np.bincount(sources[is_infinitely_good]).max(initial=0) <= 1)
+
+
+def without_policy(answer: Answer) -> Answer:
+    return replace(answer, notes=(*answer.notes, "infinite entries tie, so the table stands for no policy"))
+
+
 def with_greedy_policy(answer: Answer) -> Answer:
     """Unless the answer has a policy, it picks evenly among the best choices of each row that is whole."""
     game, table = answer.game, answer.q_values

@@ -21,13 +21,15 @@ from exactbwr.model.answer import Answer
 from exactbwr.model.game import Game, require_game
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import Number, fraction
-from exactbwr.results.check import strategy_kind
+from exactbwr.model.origin import ASSUMED_PARITY
+from exactbwr.results.check import strategy_words
+from exactbwr.results.printed import without_decimal
 from exactbwr.results.solution import Solution, Step
 from exactbwr.results.verdict import Verdict, tolerance_json
 from exactbwr.runtime.progress import report
 from exactbwr.solver.precision import Precision, narrowing
 from exactbwr.solver.solving import solve, solve_to
-from exactbwr.verification.greedy import with_greedy_policy
+from exactbwr.verification.greedy import determines_policy, with_greedy_policy, without_policy
 from exactbwr.verification.scope import claim_of
 from exactbwr.verification.stationary import verify_stationary
 from exactbwr.verification.witness import find_witnesses
@@ -77,7 +79,7 @@ def verify(
         start = game.start if start is None and not game.origin.lacks_start else start
         if start is None:
             raise InputError("the game has no start position, so say with --start where the value is claimed")
-        answer = {"values": {start: value}}
+        answer = {"values": {start: without_decimal(value)}}
     with located("epsilon"):
         tolerance = fraction(epsilon)
     answer = _as_meant(Answer.of(game, answer))
@@ -101,12 +103,9 @@ def _as_meant(answer: Answer) -> Answer:
     """In a parity game a strategy is claimed to win wherever its player can, and the values mean nothing."""
     game = answer.game
     if answer.q_values is not None:
-        answer = with_greedy_policy(answer)
+        answer = with_greedy_policy(answer) if determines_policy(answer) else without_policy(answer)
     if game.origin.is_assumed_parity and any(getattr(answer, key) for key in NUMBERED):
-        raise InputError(
-            "the answer has values, but the game was only assumed to be a parity game, which has none; "
-            "say what its numbers are with --format weighted or --format parity"
-        )
+        raise InputError(ASSUMED_PARITY)
     if not game.is_parity or answer.choices is None or answer.winners is not None:
         return answer
     winners = np.where(game.white_wins(solve(game).enclosure)[0], WHITE, BLACK)
@@ -182,9 +181,7 @@ def _explained(verdict: core.Verdict, answer: Answer, solutions: dict[str, Solut
 
 
 def _summary(game: Game, claim: Claim, checked: Mapping[str, Any]) -> str:
-    parts = [f"{player}'s {strategy_kind(claim)}" for player in checked["players"]]
-    if parts and not game.words.is_game:
-        parts = ["the policy"]
+    parts = strategy_words(game, claim, [player for player in claim.strategies if player in game.owners])
     parts += [part.replace("q_", "Q-") for part in ("values", "q_values", "bounds", "winners") if checked[part]]
     scope = f"at all {game.size:,} {game.words.position}(s)" if claim.start is None else f"from {checked['start']}"
     return f"Judged {', '.join(parts) or 'a chain without decisions'} {scope}, by {checked['decided_by']}."

@@ -44,6 +44,8 @@ def check(game: Game, certificate: Saved) -> Check:
                 game, saved = certificate_version_1.migrated(game, saved)
             else:
                 saved = from_document(saved)
+        if game.is_timed and saved.claim is not None and saved.claim.stationary is not None:
+            raise InputError("a stationary distribution is claimed of a chain in discrete time")
         return Check.of_game(game, saved.kind, check_game(game, saved, find_ranks))
     except (LaterVersion, UnknownOrder):
         raise

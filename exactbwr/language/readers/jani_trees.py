@@ -148,6 +148,8 @@ def _accumulated(written: dict[str, Any]) -> Accumulated:
 
 def property_of(written: dict[str, Any], completed: Callable[[Any], Any]) -> Property:
     """One that exactbwr cannot answer is refused only when it is asked."""
+    if not isinstance(written["name"], str):
+        raise InputError(f"a property's name must be a string, not {quoted(written['name'])}")
     try:
         require_known(written, "property")
         return Property(written["name"], tree_of(completed(written["expression"])))
