@@ -8,7 +8,7 @@ import click
 
 from exactbwr.cli import options
 from exactbwr.cli.positions import column, say_positions
-from exactbwr.cli.terminal import say, say_json, say_notes, working
+from exactbwr.cli.terminal import say, say_json, say_notes, warn_user, working
 from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.formats.files import make_folder, require_writable
 from exactbwr.language.syntax.printing import text_of
@@ -17,6 +17,9 @@ from exactbwr.questions.model import Model
 from exactbwr.results.result import Result
 from exactbwr.results.solution import Solution
 from exactbwr.results.views import plain_data
+from exactbwr.runtime.progress import on_long_numbers
+
+_PREVIEW = "1e-6"
 
 
 @click.command()
@@ -39,7 +42,7 @@ def solve(
     if certificate:
         require_writable(certificate)
     with working():
-        result = model.ask(asked[0] if asked else None, **how)
+        result = _ask(model, asked[0] if asked else None, how)
         document = _document(result, how["brief"], schedule)
     if certificate:
         _save(result, Path(certificate))
@@ -61,7 +64,7 @@ def _solve_several(
     for number, prop in enumerate(asked, 1):
         try:
             with working():
-                result = model.ask(prop, **how)
+                result = _ask(model, prop, how)
         except ExactBWRError as error:
             status = status or (2 if isinstance(error, InputError) else 3)
             name, text = (None, prop) if prop is None or isinstance(prop, str) else (prop.name, text_of(prop.tree))
@@ -79,6 +82,26 @@ def _solve_several(
     else:
         say_notes(dict.fromkeys(note for document in documents for note in document.get("notes", ())))
     return status
+
+
+def _ask(model: Model, prop: Prop, how: dict[str, Any]) -> Result:
+    """Before a long wait for exact numbers, show what is already within reach."""
+    has_warned = False
+
+    def warn(digits: int) -> None:
+        nonlocal has_warned
+        if has_warned or how["precision"] is not None:
+            return
+        has_warned = True
+        warn_user(
+            f"The exact numbers may have up to {digits:,} digits, and can take long. "
+            f"--precision {_PREVIEW} gives proven bounds instead."
+        )
+        bounded = model.ask(prop, precision=_PREVIEW, brief=True)
+        warn_user(f"Meanwhile, this is proven: {bounded.prop} is {bounded.text}.")
+
+    with on_long_numbers(warn):
+        return model.ask(prop, **how)
 
 
 def _save(result: Result, path: Path) -> None:

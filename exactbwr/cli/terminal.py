@@ -24,6 +24,10 @@ def say(*lines: str) -> None:
         print(plain(line))
 
 
+def warn_user(line: str) -> None:
+    print(plain(line), file=sys.stderr, flush=True)
+
+
 def say_notes(notes: Iterable[str]) -> None:
     say(*(f"note: {note}" for note in notes))
 

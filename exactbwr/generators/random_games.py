@@ -90,6 +90,25 @@ def stiff(size: int, rng: Generator, reward: int = 100, players: int = 1) -> Gam
 
 
 @family
+def walk(size: int, rng: Generator, players: int = 2) -> Game:
+    """Each owner biases a walk on a line. The wells that the players dig take exponentially long to leave."""
+    neighbours = (np.arange(size)[:, None, None] + np.array([-1, 1])).clip(0, size - 1)
+    weights = np.tile([[1, 2], [1, 1], [2, 1]], (size, 1, 1))
+    rewards = (rng.integers(3, size=size * 3) == 0).repeat(2) * 1
+    return game_of(_owners(size, rng, players), 3, 2, np.broadcast_to(neighbours, (size, 3, 2)), rewards, weights)
+
+
+@family
+def rare(size: int, rng: Generator, players: int = 2) -> Game:
+    """Short steps on a line, and a longer jump with a probability from 1e-6 to 1e-12."""
+    steps = np.stack([rng.integers(-3, 4, (size, 2)), rng.integers(-20, 21, (size, 2))], axis=2)
+    targets = (np.arange(size)[:, None, None] + steps).clip(0, size - 1)
+    weights = np.stack([10 ** rng.choice([6, 9, 12], (size, 1)).repeat(2, axis=1) - 1, np.ones((size, 2), int)], axis=2)
+    rewards = (rng.integers(3, size=size * 2) == 0).repeat(2) * 1
+    return game_of(_owners(size, rng, players), 2, 2, targets, rewards, weights)
+
+
+@family
 def richman(size: int, rng: Generator) -> Game:
     """A fair coin says who moves the token. White wants to reach the last position, and Black the one before."""
     count = max((size - 2) // 3, 1)

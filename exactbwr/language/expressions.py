@@ -100,6 +100,11 @@ def _operation(expression: Expression, valuation: Valuation, in_doubles: bool, k
     operands = [_value(arg, valuation, in_doubles, known) for arg in args]
     if in_doubles:
         return MEANINGS[op](*(map(float, operands) if expression.type is Type.REAL else operands))  # type: ignore[no-any-return]
+    return applied(op, operands)
+
+
+def applied(op: str, operands: list[Value]) -> Value:
+    """An operator's exact value. Raises Undefined."""
     return _with_infinity(op, operands) if float in map(type, operands) else MEANINGS[op](*operands)
 
 

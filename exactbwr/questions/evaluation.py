@@ -1,9 +1,10 @@
 """The value of a property in each state, and its result."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,18 +17,23 @@ from exactbwr.graphs.premises import require_premises
 from exactbwr.graphs.targets import ended_out_of_reach
 from exactbwr.language.exploration.columns import Evaluator
 from exactbwr.language.expressions import Expression, Type
-from exactbwr.language.operators import Value
+from exactbwr.language.intervals import TooWide
+from exactbwr.language.operators import COMPARISONS, Value
 from exactbwr.language.syntax.printing import text_of
-from exactbwr.language.syntax.trees import Filter, Name, Query, Quoted, Tree
+from exactbwr.language.syntax.trees import Apply, Filter, Name, Query, Quoted, Tree
 from exactbwr.model.game import Game
-from exactbwr.model.messages import quoted
+from exactbwr.model.messages import located, quoted
 from exactbwr.questions.catalogue import PASSING_FILTERS, SELECTING_FILTERS, Question
+from exactbwr.questions.columns import Column, as_column, as_enclosure, enclosed, extreme_entries
 from exactbwr.questions.oracles import Oracle
 from exactbwr.questions.paths import not_boolean, threshold_of
 from exactbwr.questions.posing import game_of
-from exactbwr.questions.space import Column, Space
-from exactbwr.solver.precision import Precision, narrowing
+from exactbwr.questions.space import Space
+from exactbwr.solver.precision import Precision, last_digit_of, narrowing
 
+T = TypeVar("T")
+
+_CONNECTIVES = ("!", "&", "|", "=>", "<=>")
 _PICKING_FILTERS = ("state", "first")  # they give the value of one state
 _ONLY_THE_RESULT = (
     "only the result is given: at some states that cannot matter to it, rewards of both signs leave the sum undefined"
@@ -35,10 +41,13 @@ _ONLY_THE_RESULT = (
 
 
 class Accuracy(NamedTuple):
-    """How well a result has to be known, if it is one game's values. By default, exactly."""
+    """How well a result has to be known. By default, exactly."""
 
     precisions: Callable[[Game, Array], Iterable[Precision | None]] = lambda game, states: [None]  # to try in turn
     suffices: Callable[[Outcome], bool] = lambda outcome: True
+
+
+_DECIDING = Accuracy(lambda game, states: narrowing(game, Fraction(0), len(states) == 1, states))  # for a truth value
 
 
 def own_outcome(game: Game, oracle: Oracle, accuracy: Accuracy) -> Outcome:
@@ -57,6 +66,7 @@ class Evaluation:
         self.notes: list[str] = []
         self.games: list[Game] = []  # innermost first
         self.is_partial = False  # a game has the property's values only at the states that were asked about
+        self._accuracy, self._attempt = Accuracy(), 0  # for the numbers of the formula that is being evaluated
 
     @property
     def deadlock_rewards(self) -> bool | None:
@@ -80,7 +90,7 @@ class Evaluation:
         is_startless = question.is_initial and not len(self.model.initial)  # any state may then be the start
         states = np.arange(self.model.size) if is_startless else self._selected(question.states)
         if not isinstance(question.values, Query) or not question.is_number:
-            return self._filtered_column(question.op, self.column(question.values, states), states)
+            return self._outcome_of_formula(question, states, accuracy)
 
         def filtered(values: Enclosure) -> Outcome:
             return self._filtered(question.op, values[states], states)
@@ -89,8 +99,31 @@ class Evaluation:
         precisions = accuracy.precisions(game, states)
         return filtered(self.oracle.values(game, precisions, lambda values: accuracy.suffices(filtered(values))))
 
+    def _outcome_of_formula(self, question: Question, states: Array, accuracy: Accuracy) -> Outcome:
+        def work() -> Outcome:
+            outcome = self._filtered_column(question.op, self.column(question.values, states), states)
+            if not outcome.is_exact and not accuracy.suffices(outcome):
+                raise TooWide
+            return outcome
+
+        return self._narrowing(_DECIDING if _is_boolean(question.values) else accuracy, work)
+
+    def _narrowing(self, accuracy: Accuracy, work: Callable[[], T]) -> T:
+        """Do `work` with ever narrower bounds on its operators' values, until it no longer raises TooWide."""
+        outer, game_count = (self._accuracy, self._attempt), len(self.games)
+
+        def attempted(attempt: int) -> T:
+            del self.games[game_count:]
+            self._accuracy, self._attempt = accuracy, attempt
+            return work()
+
+        try:
+            return self.oracle.narrowing(attempted)
+        finally:
+            self._accuracy, self._attempt = outer
+
     def satisfying(self, tree: Tree) -> Array:
-        column = self.column(tree, np.arange(self.model.size))
+        column = self._narrowing(_DECIDING, lambda: self.column(tree, np.arange(self.model.size)))
         if column.type is not Type.BOOL:
             raise not_boolean(tree)
         return np.asarray(column.entries != 0)
@@ -120,6 +153,9 @@ class Evaluation:
             return extras[variable - first_extra].entries[rows].astype(np.int64)
 
         expression = self.space.vocabulary.scope_with(extra_variable).resolve(tree)
+        if any(extra.upper is not None for extra in extras):
+            with located(quoted(text_of(tree), 200)):
+                return enclosed(expression, entries, dict(enumerate(extras, first_extra)), len(states))
         evaluator = Evaluator(entries, lambda row: self.model.naming.describe(states[row]), tables, self.notes)
         return Column(
             expression.type, *evaluator.evaluate(expression, np.arange(len(states)), quoted(text_of(tree), 200))
@@ -129,7 +165,9 @@ class Evaluation:
         match tree:
             case Query(relation=None):
                 game = self.game(tree, states)
-                return _as_column(self.oracle.values(game, [None], lambda values: values[states].is_exact)[states])
+                precision = next(islice(self._accuracy.precisions(game, states), self._attempt, None), None)
+                scoped = precision and replace(precision, scope=states)
+                return as_column(self.oracle.values(game, [scoped], lambda values: True)[states])
             case Query():
                 return Column(Type.BOOL, self._threshold(tree, states))
             case Filter():
@@ -149,7 +187,8 @@ class Evaluation:
 
         game = self.game(query, states)
         is_relative = len(states) == 1 and threshold != 0
-        values = self.oracle.values(game, narrowing(game, Fraction(0), is_relative, states), decides)
+        last_digit = last_digit_of(Enclosure.of([threshold]), is_relative)
+        values = self.oracle.values(game, narrowing(game, Fraction(0), is_relative, states, last_digit), decides)
         return values[states].compared(relation, threshold)[0]
 
     def _nested_filter(self, tree: Filter, states: Array) -> Column:
@@ -158,9 +197,7 @@ class Evaluation:
         selected = self._selected(tree.states)
         column = self.column(tree.values, selected)
         if tree.op in SELECTING_FILTERS:
-            best = self._filtered_column(tree.op.removeprefix("arg"), column, selected).ends
-            _, is_best = _as_enclosure(column).minus(best[np.zeros_like(selected)]).compared("=")
-            return Column(Type.BOOL, np.isin(states, selected[is_best]))
+            return Column(Type.BOOL, np.isin(states, selected[extreme_entries(tree.op.removeprefix("arg"), column)]))
         outcome = self._filtered_column(tree.op, column, selected)
         if outcome.is_range:
             raise InputError("a range of values cannot stand inside a property")
@@ -168,10 +205,10 @@ class Evaluation:
         is_integer = tree.op == "count" or (column.type is Type.INT and tree.op != "avg")
         if outcome.is_boolean or (is_integer and -(2**60) < value < 2**60):
             return Column(Type.BOOL if outcome.is_boolean else Type.INT, np.full(len(states), int(value)))
-        return Column(Type.REAL, np.zeros(len(states), dtype=np.int64), [value])
+        return as_column(outcome.ends)._replace(entries=np.zeros_like(states))
 
     def _filtered_column(self, op: str, column: Column, states: Array) -> Outcome:
-        return self._filtered(op, _as_enclosure(column), states, are_boolean=column.type is Type.BOOL)
+        return self._filtered(op, as_enclosure(column), states, are_boolean=column.type is Type.BOOL)
 
     def _filtered(self, op: str, values: Enclosure, states: Array, are_boolean: bool = False) -> Outcome:
         """`values` are those of `states`."""
@@ -182,14 +219,6 @@ class Evaluation:
         return Outcome.of_filter(op, values, are_boolean)
 
 
-def _as_enclosure(column: Column) -> Enclosure:
-    distinct, which = np.unique(column.entries, return_inverse=True)
-    return Enclosure.of([column.value(entry) for entry in distinct.tolist()])[which]
-
-
-def _as_column(values: Enclosure) -> Column:
-    """Of exact values."""
-    distinct, which = values.low.distinct()
-    table: list[Value] = [*distinct, math.inf, -math.inf]
-    entries = np.select([values.infinite > 0, values.infinite < 0], [len(distinct), len(distinct) + 1], which)
-    return Column(Type.REAL, entries, table)
+def _is_boolean(tree: Tree) -> bool:
+    """As far as its outermost operator shows it."""
+    return isinstance(tree, Apply) and tree.op in (*COMPARISONS, *_CONNECTIVES)

@@ -32,7 +32,7 @@ from exactbwr.results.check import Check
 from exactbwr.results.printed import outcome_text, parse_outcome
 from exactbwr.results.result import Result
 from exactbwr.results.verdict import Verdict, tolerance_json
-from exactbwr.solver.precision import Precision, narrowing
+from exactbwr.solver.precision import Precision, last_digit_of, narrowing
 
 
 class NoTruthValue(InputError):
@@ -129,11 +129,14 @@ class Model:
             LimitError: The model or the exact numbers are too large.
         """
         wanted = Precision.of(precision, relative)
+        if wanted is None:
+            return self._answered(prop, brief, Accuracy())
 
-        def precisions(game: Game, states: Array) -> list[Precision | None]:
-            return [replace(wanted, scope=states) if wanted and brief else wanted]
+        def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
+            return replace(wanted, scope=states if brief else None).narrower_ones()
 
-        return replace(self._answered(prop, brief, Accuracy(precisions)), wants_bounds=wanted is not None)
+        accuracy = Accuracy(precisions, suffices=lambda outcome: wanted.is_met(outcome.ends))
+        return replace(self._answered(prop, brief, accuracy), wants_bounds=True)
 
     def verify(
         self,
@@ -169,7 +172,9 @@ class Model:
         self._require_start(prop, claimed)
 
         def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
-            return [None] if exact or method == "enumerate" else narrowing(game, claim.epsilon, relative, states)
+            if exact or method == "enumerate":
+                return [None]
+            return narrowing(game, claim.epsilon, relative, states, last_digit_of(claimed.ends, relative))
 
         accuracy = Accuracy(precisions, suffices=lambda outcome: _judged(claim, outcome).holds is not None)
         truth = self._answered(prop, brief=True, accuracy=accuracy)

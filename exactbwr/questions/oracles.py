@@ -1,15 +1,18 @@
 """Where a property gets the values of its games: from the solver, or from a certificate."""
 
 from collections.abc import Callable, Iterable
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from exactbwr.core.certificate import InvalidCertificate
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InternalError
+from exactbwr.language.intervals import TooWide
 from exactbwr.model.game import Game
 from exactbwr.results.solution import Solution
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.solving import solve_to
+
+T = TypeVar("T")
 
 
 class Oracle(Protocol):
@@ -17,6 +20,9 @@ class Oracle(Protocol):
         self, game: Game, precisions: Iterable[Precision | None], suffices: Callable[[Enclosure], bool]
     ) -> Enclosure:
         """Proven values that `suffices` accepts. The precisions are worth trying, in this order."""
+
+    def narrowing(self, work: Callable[[int], T]) -> T:
+        """What `work` gives at its first attempt that does not raise TooWide. It is told the attempt's number."""
 
 
 class Solving:
@@ -33,6 +39,15 @@ class Solving:
                 return solution.enclosure
         raise InternalError("exact values left a question open; please report this model")
 
+    def narrowing(self, work: Callable[[int], T]) -> T:
+        kept, attempt = len(self.solutions), 0
+        while True:  # it ends, since exact values are never too wide
+            try:
+                return work(attempt)
+            except TooWide:
+                del self.solutions[kept:]
+                attempt += 1
+
 
 class Replaying:
     """Takes what the parts of a certificate prove, and solves nothing."""
@@ -47,3 +62,9 @@ class Replaying:
         if not suffices(values):
             raise InvalidCertificate(f"the bounds on {game.question_text} are too wide to decide the property")
         return values
+
+    def narrowing(self, work: Callable[[int], T]) -> T:
+        try:
+            return work(0)
+        except TooWide:
+            raise InvalidCertificate("the parts' bounds are too wide to decide the property") from None

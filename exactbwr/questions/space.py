@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,23 +11,12 @@ from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.language.building import Build
 from exactbwr.language.expressions import Expression, Type
-from exactbwr.language.operators import Value
 from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.trees import Accumulated, Definition, Name, Quoted, Tree
 from exactbwr.model.labelled import LabelledModel, Rewards
 from exactbwr.model.messages import quoted
+from exactbwr.questions.columns import Column
 from exactbwr.questions.signature import Signature
-
-
-class Column(NamedTuple):
-    """A value for each of some states."""
-
-    type: Type
-    entries: Array  # integers: the values, or indices into `table`
-    table: Sequence[Value] | None = None
-
-    def value(self, entry: int) -> Value:
-        return bool(entry) if self.type is Type.BOOL else entry if self.table is None else self.table[entry]
 
 
 @dataclass(frozen=True)

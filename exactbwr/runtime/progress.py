@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from exactbwr.core.errors import LimitError
 
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+_length_listener: ContextVar[Callable[[int], None] | None] = ContextVar("length listener", default=None)
 
 
 def report(message: str) -> None:
@@ -60,3 +61,20 @@ def time_limit(seconds: float | None) -> Iterator[None]:
             if seconds is not None and time.monotonic() - start > seconds:
                 expire()
             raise
+
+
+def report_long_numbers(digits: int) -> None:
+    """Say that exact work is about to begin, on denominators of up to this many digits."""
+    report(f"the exact numbers may have up to {digits:,} digits")
+    if listener := _length_listener.get():
+        listener(digits)
+
+
+@contextmanager
+def on_long_numbers(listener: Callable[[int], None]) -> Iterator[None]:
+    """Call `listener` with the number of digits, before any dear exact work that is done inside."""
+    token = _length_listener.set(listener)
+    try:
+        yield
+    finally:
+        _length_listener.reset(token)

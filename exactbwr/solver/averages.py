@@ -15,6 +15,7 @@ from exactbwr.core.problems.bounds import Sides
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
 from exactbwr.solver.iteration import evaluate, iterate_exactly
+from exactbwr.solver.lengths import announce_chain
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
@@ -37,6 +38,8 @@ def candidates(problem: Average, precision: Precision | None) -> Iterator[Candid
         if not arena.has_chance:  # exact values then cost no more
             gap = precision = None
         policy, is_settled = yield from _float_stage(problem, precision)
+        if not gap:
+            announce_chain(arena, policy)
         if is_settled and not gap:
             yield _evaluation_stage(problem, policy)
         if arena.move_count - arena.choice_count > TUNING.small_moves and (arena.players or gap):

@@ -1,11 +1,12 @@
 """How close bounds have to be."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
+from exactbwr.core import integers as ints
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
@@ -43,6 +44,12 @@ class Precision:
         allowed = values.absolute().low * self.gap if self.is_relative else self.gap
         return not (values.high - values.low > allowed).any()
 
+    def narrower_ones(self) -> Iterator["Precision | None"]:
+        """For a formula that may widen its operands' bounds: this one, then narrower ones, and at last exact values."""
+        for attempt in range(TUNING.attempts + 2):
+            yield replace(self, gap=self.gap / TUNING.tightening**attempt)
+        yield None
+
     def in_floats(self, estimates: Array, scale: Fraction) -> float:
         """The gap for values near `estimates`, both in units of `scale`. Zeros are taken to be known exactly."""
         if not self.is_relative:
@@ -51,13 +58,32 @@ class Precision:
         return float(min(self.gap, Fraction(1))) * float(sizes[sizes > 0].min(initial=sizes.max() or 1.0))
 
 
-def narrowing(game: Game, tolerance: Fraction, is_relative: bool, scope: Array | None) -> Iterator[Precision | None]:
-    """For deciding a comparison: ever narrower bounds where exact numbers could be long, and at last exact values."""
+def narrowing(
+    game: Game, tolerance: Fraction, is_relative: bool, scope: Array | None, last_digit: Fraction = Fraction(1)
+) -> Iterator[Precision | None]:
+    """For deciding a comparison: ever narrower bounds where exact numbers could be long, and at last exact values.
+
+    Args:
+        game: The game whose values are compared.
+        tolerance: The error that the comparison allows.
+        is_relative: It is a share of the value.
+        scope: The positions that matter, if not all.
+        last_digit: The unit of the last digit of the number that they are compared with, on the tolerance's scale.
+    """
     has_many_steps = game.objective.step_count > TUNING.long_steps
     if game.move_count - game.choice_count > TUNING.long_moves or (has_many_steps and game.has_chance):
         scale = Fraction(1) if is_relative else game.largest_reward or Fraction(1)
+        finest = (tolerance or last_digit) / TUNING.tightening**2
+        if not tolerance and finest < scale * TUNING.finest_gap:  # so long a number is most likely meant exactly
+            finest = scale
         gap = min(scale * TUNING.first_gap, tolerance / 8 or scale)
-        while gap >= scale * TUNING.last_gap:
+        while gap >= min(scale * TUNING.last_gap, finest):
             yield Precision(gap, is_relative, scope)
             gap /= TUNING.tightening
     yield None
+
+
+def last_digit_of(numbers: Enclosure, is_relative: bool) -> Fraction:
+    """The finest unit in which some of `numbers` is written: absolutely, or as a share of that number."""
+    reduced = numbers.low.reduced()
+    return Fraction(1, max(ints.magnitude(reduced.num if is_relative else reduced.den), 1))

@@ -20,6 +20,7 @@ from exactbwr.model.numbers import Number
 from exactbwr.results.solution import Solution, Step
 from exactbwr.runtime.progress import report
 from exactbwr.solver import averages, sums
+from exactbwr.solver.lengths import announce_induction
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.qualitative import Qualitative
 from exactbwr.solver.tuning import TUNING
@@ -110,8 +111,11 @@ def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof
             yield from averages.candidates(problem, precision)
         case TotalReward():
             yield from sums.candidates(Qualitative(problem), precision)
-        case Induction():
-            yield InductionProof(None if precision is None else _places(problem, precision))
+        case Induction() if precision is None:
+            announce_induction(problem)
+            yield InductionProof()
+        case Induction() if precision is not None:
+            yield InductionProof(_places(problem, precision))
 
 
 def _places(problem: Induction, precision: Precision) -> int:

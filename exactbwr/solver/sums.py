@@ -21,6 +21,7 @@ from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal
 from exactbwr.solver.gauss_seidel import sweep_exactly, sweep_in_place
 from exactbwr.solver.iteration import Evaluation, iterate_exactly
+from exactbwr.solver.lengths import announce_chain
 from exactbwr.solver.lumping import lumped_sums
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.qualitative import Qualitative
@@ -45,6 +46,8 @@ def candidates(qualitative: Qualitative, precision: Precision | None) -> Iterato
         policy, guess = _float_stage(qualitative, floats, policy)
         if guess is not None and (sums := lumped_sums(game, guess)) is not None:
             yield Sides(qualitative.potential(policy, sums))
+        if precision is None:
+            announce_chain(game, policy)
         yield Sides(qualitative.potential(policy, _exact_sums(game, policy)))
     yield _exact_stage(qualitative, policy)
 

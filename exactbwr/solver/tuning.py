@@ -20,7 +20,13 @@ class Tuning:
     first_gap: Fraction = Fraction(1, 10**7)  # of the bounds that try to decide a comparison, relative to the rewards,
     last_gap: Fraction = Fraction(1, 10**12)  # down to what floats can still propose
     tightening: int = 1000  # by how much bounds that left a question open are narrowed
+    finest_gap: Fraction = Fraction(1, 10**26)  # or down to this, where the claim has that many digits
     attempts: int = 3  # at bounds, before exact values
+
+    # When to tell the user that exact numbers will be long
+    long_digits: int = 300  # of one number
+    dear_digits: float = 1e7  # of all of them, which take about a second
+    steps_per_solve: int = 100  # steps of an induction that cost about as much as one exact evaluation
 
     # Value iteration
     first_sweeps: int = 10  # enough to see whether the best reward can be earned everywhere

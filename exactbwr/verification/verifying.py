@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -27,7 +28,7 @@ from exactbwr.results.printed import without_decimal
 from exactbwr.results.solution import Solution, Step
 from exactbwr.results.verdict import Verdict, tolerance_json
 from exactbwr.runtime.progress import report
-from exactbwr.solver.precision import Precision, narrowing
+from exactbwr.solver.precision import Precision, last_digit_of, narrowing
 from exactbwr.solver.solving import solve, solve_to
 from exactbwr.verification.greedy import determines_policy, with_greedy_policy, without_policy
 from exactbwr.verification.scope import claim_of
@@ -91,7 +92,8 @@ def verify(
     if method == "enumerate":
         return _by_enumeration(answer, claim)
     scope = None if claim.start is None else claim.scope(game)
-    for precision in [None] if exact else narrowing(game, claim.epsilon, claim.is_relative, scope):
+    unit = Fraction(1) if claim.values is None else last_digit_of(claim.values.numbers, claim.is_relative)
+    for precision in [None] if exact else narrowing(game, claim.epsilon, claim.is_relative, scope, unit):
         solutions = _solutions(game, claim, precision)
         verdict = core.judge_answer(game, claim, {name: solution.enclosure for name, solution in solutions.items()})
         if verdict.holds is not None:
