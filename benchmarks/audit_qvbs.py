@@ -5,11 +5,12 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from typing import TextIO
 
 import click
 
 import exactbwr
-from exactbwr.formats.logs import read_log
+from exactbwr.formats.logs.reading import read_log
 
 _ORIGINALS = {  # Storm was given a rewritten copy of these models, which QVBS does not hold
     "polling-system.3-3_removed-disc-nondet.jani": ("polling-system.jani", "JOB_TYPES=3,C=3,TIME_BOUND=5"),
@@ -32,18 +33,24 @@ def _model_of(log: Path) -> tuple[Path, str | None]:
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--states", default=1_000_000, show_default=True)
 @click.option("--timeout", default=600.0, show_default=True, help="Seconds for one result.")
-def main(folder: Path, states: int, timeout: float) -> None:
-    """Print each result's row as one line of JSON."""
+@click.option("--skip", type=click.File(), help="The output of an interrupted run, whose logs are not audited again.")
+def main(folder: Path, states: int, timeout: float, skip: TextIO | None) -> None:
+    """Print each result's row as one line of JSON, smallest models first."""
     sys.set_int_max_str_digits(0)
+    done = {json.loads(line)["log"] for line in skip or ()}
+    paths = sorted(folder.glob("benchmarks/*/*/results/Storm*.txt"))
     logs = {
-        log: read_log(log) for log in folder.glob("benchmarks/*/*/results/Storm*.txt") if "Result" in log.read_text()
+        log: read_log(log) for log in paths if str(log) not in done and "Model checking property" in log.read_text()
     }
     for log, results in sorted(logs.items(), key=lambda item: item[1][0].states or 0):
         if (results[0].states or 0) > states:
             break
         model, constants = _model_of(log)
         try:
-            rows = exactbwr.audit(model, log, constants=constants, timeout=timeout).to_json()["results"]
+            audit = exactbwr.audit(model, log, constants=constants, timeout=timeout)
+            if audit.is_interrupted:
+                raise KeyboardInterrupt
+            rows = audit.to_json()["results"]
         except exactbwr.InputError as error:
             rows = [{"log": str(log), "name": result.name, "holds": None, "reason": str(error)} for result in results]
         for row in rows:

@@ -26,6 +26,12 @@ from exactbwr.verification.audit.report import Audit
 )
 @click.option("--epsilon", metavar="E", help="The relative error allowed.  [default: the log's precision, or 1e-6]")
 @click.option(
+    "--digits",
+    type=click.IntRange(1, auditing.MOST_DIGITS),
+    metavar="N",
+    help="A CSV's numbers were rounded to N significant digits.  [default: they mean what is written]",
+)
+@click.option(
     "--timeout",
     type=click.FloatRange(0, 10**8, min_open=True),
     default=auditing.TIMEOUT,
@@ -66,6 +72,7 @@ def audit(
     else:
         say_table(*found.table())
         say(found.summary, *(line for reason in found.reasons for line in f"no verdict on {reason}".split("\n")))
+        say(*(f"hint: {hint}" for hint in found.hints))
         say_notes(found.notes)
     outputs = _certificates(found, Path(folder)) if folder else {}
     outputs |= {Path(path): text() for path, text in ((csv, found.to_csv), (html, found.to_html)) if path}

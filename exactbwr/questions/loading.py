@@ -1,22 +1,30 @@
 """`load_model` and `load`: from a file to a model, or straight to one game."""
 
 from collections.abc import Mapping
-from typing import Any
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike
 from exactbwr.formats.loading import read_source
+from exactbwr.formats.logs.prism import CONSTANT_DIGITS
 from exactbwr.formats.models.stormpy_models import labelled_model
+from exactbwr.language.expressions import Type
 from exactbwr.language.program import Program
-from exactbwr.language.scope import parse_constants
+from exactbwr.language.scope import Scope, parse_constants
+from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import Property, parse_properties
-from exactbwr.language.syntax.trees import Definition
+from exactbwr.language.syntax.trees import Definition, Name, Tree
 from exactbwr.model.game import Game
-from exactbwr.model.messages import located
+from exactbwr.model.labelled import Kind
+from exactbwr.model.messages import located, quoted, within_nesting
 from exactbwr.model.number_options import NumberOptions
-from exactbwr.model.numbers import Number
+from exactbwr.model.numbers import Number, readable
+from exactbwr.model.significant import rounded
+from exactbwr.questions.catalogue import Catalogue
 from exactbwr.questions.model import Model
+from exactbwr.questions.space import Vocabulary
 
 Constants = str | Mapping[str, Any] | None
 
@@ -68,17 +76,56 @@ def load_model(
     return model
 
 
-def load_for_log(path: PathLike, constants: Mapping[str, str], props: PathLike | None, format: str | None) -> Model:
-    """As `load_model`, unexplored. A log also has the constants of a property file, which need not be at hand."""
+class LoggedModel(NamedTuple):
+    """A model, and what can be known of it before it is built."""
+
+    model: Model
+    kind: Kind
+    vocabulary: Vocabulary
+
+
+def load_for_log(
+    path: PathLike, constants: Mapping[str, str], props: PathLike | None, format: str | None
+) -> LoggedModel:
+    """As `load_model`, unexplored, under the constants that a log lists.
+
+    Those include the constants of a property file. The file need not be at hand, and it may define them itself.
+
+    Raises:
+        InputError: A file is malformed, or `props` defines a constant otherwise than the log lists it.
+    """
     entries = _entries(props)
+    in_file = {entry.name: entry for entry in entries if isinstance(entry, Definition) and entry.kind != "label"}
     with located(path):
-        given = parse_constants(constants)
+        listed = parse_constants(constants)
+        defined = [name for name in listed if name in in_file and in_file[name].tree is not None]
+        given = {name: tree for name, tree in listed.items() if name not in defined}
         source = read_source(path, format, given)
-        known = {entry.name for entry in entries if isinstance(entry, Definition)}
-        for name in given.keys() - known:
+        for name in given.keys() - in_file.keys():
             if not (isinstance(source, Program) and source.scope.knows(name)):
                 entries.append(Definition("constant", name, given.pop(name), "the log", None))
-        return Model.of(source, entries=entries, given=given, place=path)
+        model = Model.of(source, entries=entries, given=given, place=path)
+        catalogue = Catalogue(source, entries, given, None)
+    with located(props), within_nesting():
+        for name in defined:
+            _require_agreement(catalogue.vocabulary.constants, name, listed[name])
+    return LoggedModel(model, catalogue.signature.kind, catalogue.vocabulary)
+
+
+def _require_agreement(scope: Scope, name: str, listed: Tree) -> None:
+    """The listed value is that of the definition, or that rounded as PRISM prints it."""
+    try:
+        own = scope.resolve(Name(name))
+    except InputError:  # any property that needs it fails too
+        return
+    if not own.is_literal:
+        return
+    allowed = [own.value]
+    if own.type is Type.REAL and not isinstance(own.value, float):
+        allowed.append(rounded(Fraction(own.value), CONSTANT_DIGITS))
+    if scope.resolve(listed).value not in allowed:
+        value = str(own.value).lower() if own.type is Type.BOOL else readable(own.value)
+        raise InputError(f"the constant {quoted(name)} is {value} here, but the result is for {text_of(listed)}")
 
 
 def _entries(props: PathLike | None) -> list[Property | Definition]:

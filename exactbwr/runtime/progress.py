@@ -36,13 +36,19 @@ def on_progress(listener: Callable[[str], None]) -> Iterator[None]:
         _listener.reset(token)
 
 
+def timed_out(seconds: float) -> LimitError:
+    """The error for work that passed its time limit."""
+    return LimitError(f"it took more than the time-out of {seconds:g} s")
+
+
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
     """Raises LimitError inside, soon after `seconds`: by an alarm in the main thread, and else at the next report."""
     outer, start = _listener.get(), time.monotonic()
 
     def expire(*_: object) -> None:
-        raise LimitError(f"it took more than the time-out of {seconds:g} s")
+        assert seconds is not None
+        raise timed_out(seconds)
 
     def listen(message: str) -> None:
         if seconds is not None and time.monotonic() - start > seconds:

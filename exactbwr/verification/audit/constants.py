@@ -7,7 +7,7 @@ from typing import Any
 
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError
-from exactbwr.formats.logs import Reported
+from exactbwr.formats.logs.reported import Reported
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import exact_text, fraction
 

@@ -1,28 +1,36 @@
 """The verdicts on the results that share one build of the model."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.formats.certificates.writing import certificate_text
 from exactbwr.formats.files import PathLike
-from exactbwr.formats.logs import Reported
+from exactbwr.formats.logs.reported import Reported, Tolerance
 from exactbwr.model.labelled import Kind
-from exactbwr.questions.loading import load_for_log
+from exactbwr.questions.catalogue import Prop
+from exactbwr.questions.loading import LoggedModel, load_for_log
 from exactbwr.questions.model import Model, NoTruthValue
 from exactbwr.results.verdict import Verdict
 from exactbwr.runtime.progress import report, time_limit
+from exactbwr.verification.audit.questions import Question, question_of
+from exactbwr.verification.audit.rounding import allowance_for, written_digits
 from exactbwr.verification.audit.rows import Row
 
-DEFAULT_EPSILON = Fraction(1, 10**6)
-_CONVERTED = re.compile(r'"(label_|rewardmodel_)(\w+)"')  # how Storm renames, when it turns a model into JANI
+_FAILURES = (ExactBWRError, MemoryError)
 _OTHER = ", so the log is of another model or of other constants"
 
-Numbered = tuple[int, Reported]  # with its place in the audit
+Group = dict[int, Reported]  # by their places in the audit; with the same constants, family and state count
+
+
+class Step(NamedTuple):
+    """Work begins that has a time-out of its own. If it never ends, these rows have no verdict."""
+
+    numbers: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -37,100 +45,135 @@ class Judge:
     timeout: float | None
     keeps_certificates: bool
 
-    def __call__(self, results: list[Numbered]) -> list[Row]:
-        return list(self.rows(results))
+    def rows(self, group: Group) -> list[Row]:
+        """A row for each result."""
+        return [event for event in self.events(group) if isinstance(event, Row)]
 
-    def rows(self, results: list[Numbered]) -> Iterator[Row]:
-        """The results have the same constants, family and state count."""
+    def events(self, group: Group) -> Iterator[Step | Row]:
+        """Each step as it begins, and each row as soon as it is known. A later row replaces one of the same number."""
+        yield Step(tuple(group))
         try:
             with time_limit(self.timeout):
-                model = self._built([result for _, result in results])
-        except (ExactBWRError, MemoryError) as error:
-            is_bad = isinstance(error, InputError)
-            yield from (Row(number, result, reason=_reason(error), is_misfit=is_bad) for number, result in results)
+                logged = self._loaded(next(iter(group.values())))
+        except _FAILURES as error:
+            yield from _unbuilt(group, error)
             return
-        for number, result in results:
-            report(f"judging {result.name or result.formula}")
+
+        questions: dict[int, Question] = {}
+        for number, reported in group.items():
+            yield Step((number,))
             try:
                 with time_limit(self.timeout):
-                    row = self._judged(model, number, result)
-            except (ExactBWRError, MemoryError) as error:
-                row = Row(number, result, reason=_reason(error))
-            yield row
+                    questions[number] = self._question(logged, reported)
+            except _FAILURES as error:
+                yield Row(number, reported, reason=_reason(error))
+        if not questions:
+            return
 
-    def _built(self, results: list[Reported]) -> Model:
-        first = results[0]
-        tools_meaning = None if first.family is None else first.family == "prism"
-        model = load_for_log(self.path, first.constants, self.props, self.format)
-        model = model.meaning(tools_meaning if self.deadlock_rewards is None else self.deadlock_rewards)
-        props = [_prop(model, result) for result in results]
-        if not (props := [prop for prop in props if model.can_ask(prop)]):
-            return model
-        is_whole = first.states is not None and first.family == "prism"
-        is_shared = self.keeps_certificates and len(set(props)) > 1  # each certificate names its own build
-        explored = model.explore(() if is_whole or is_shared else props)
-        if first.states is not None and first.states != explored:
-            _require_count(model, props, first)
-        return model
+        yield Step(tuple(questions))
+        try:
+            with time_limit(self.timeout):
+                self._build(logged, [question.prop for question in questions.values()], group[min(questions)])
+        except _FAILURES as error:
+            yield from _unbuilt({number: group[number] for number in questions}, error)
+            return
 
-    def _judged(self, model: Model, number: int, result: Reported) -> Row:
-        prop = _prop(model, result)
-        lacks_filter = result.family == "storm" and prop != result.name
-        if lacks_filter and not result.is_at_start:
-            raise InputError("Storm's log does not say which states this result is of; give its --props")
-        verdict = self._verdict(model, prop, result)
+        for number, question in questions.items():
+            yield from self._judged(logged.model, number, group[number], question)
+
+    def _loaded(self, reported: Reported) -> LoggedModel:
+        logged = load_for_log(self.path, reported.constants, self.props, self.format)
+        deadlock_rewards = self.deadlock_rewards
+        if deadlock_rewards is None and reported.family is not None:
+            deadlock_rewards = reported.family == "prism"
+        return logged._replace(model=logged.model.meaning(deadlock_rewards))
+
+    def _question(self, logged: LoggedModel, reported: Reported) -> Question:
+        if reported.rounded_constants and self.props is None:
+            raise InputError(
+                f"the log gives {reported.rounded_constants[0]} only as a rounded number; give its --props"
+            )
+        if self.epsilon is None and not reported.tolerances:
+            raise InputError("the log does not bound the error of this result; give an --epsilon")
+        return question_of(logged, reported)
+
+    def _build(self, logged: LoggedModel, props: list[Prop], reported: Reported) -> None:
+        props = [prop for prop in props if logged.model.can_ask(prop)]
+        if not props:
+            return
+        is_whole = reported.states is not None and reported.family == "prism"
+        is_shared = self.keeps_certificates and len(props) > 1  # each certificate names its own build
+        explored = logged.model.explore(props, brief=not (is_whole or is_shared))
+        if reported.states is not None and reported.states != explored:
+            _require_count(logged, props, reported)
+
+    def _judged(self, model: Model, number: int, reported: Reported, question: Question) -> Iterator[Step | Row]:
+        yield Step((number,))
+        report(f"judging {reported.name or reported.formula}")
+        try:
+            with time_limit(self.timeout):
+                row = self._row(model, number, reported, question)
+        except _FAILURES as error:
+            row = Row(number, reported, reason=_reason(error))
+        yield row
+
+        if row.holds is False and reported.family is None and reported.digits is None:
+            yield Step(())
+            if hint := self._hint(model, reported, question):
+                yield replace(row, hint=hint)
+
+    def _row(self, model: Model, number: int, reported: Reported, question: Question) -> Row:
+        verdict = self._verdict(model, reported, question)
         assert verdict.truth is not None
-        if not verdict.holds and verdict.truth.has_several_starts:
-            if lacks_filter and "[" not in result.value:
-                raise InputError("Storm's log does not say how the initial states were combined; give its --props")
-        elif not verdict.holds and prop == result.name and result.is_at_start:
-            with suppress(InputError):  # the name may have stood for another formula then
-                verdict = self._verdict(model, result.formula, result) or verdict
-        row = Row.of(number, result, verdict)
+        if question.needs_one_start and verdict.truth.has_several_starts:
+            raise InputError(question.needs_one_start)
+        row = Row.of(number, reported, verdict)
         return replace(row, certificate=certificate_text(verdict.certificate)) if self.keeps_certificates else row
 
-    def _verdict(self, model: Model, prop: str, result: Reported) -> Verdict:
-        epsilon, is_relative = self._standard(result)
-        judge = partial(model.verify, prop, epsilon=epsilon, relative=is_relative, slack=result.rounding)
+    def _verdict(self, model: Model, reported: Reported, question: Question) -> Verdict:
+        """A rounded value holds if some number that rounds to it does."""
+        tolerance = reported.tolerances[question.computation] if self.epsilon is None else Tolerance(self.epsilon)
+        verify = partial(model.verify, question.prop, epsilon=tolerance.epsilon, relative=tolerance.is_relative)
+        digits = reported.digits
+        if digits is not None and reported.family == "storm":  # some versions print a digit more
+            digits = max(digits, written_digits(question.value))
+        allowance = allowance_for(question.value, digits)
         try:
-            return judge(result.value)
+            verdict = verify(question.value, slack=allowance.nearer)
         except NoTruthValue:
-            if result.value not in ("0", "1"):
+            if question.value not in ("0", "1"):
                 raise
-            return judge(result.value == "1")  # as some versions of Storm print it
+            return verify(question.value == "1")  # as Storm prints the result of a filter
+        if verdict.holds or allowance.nearer == allowance.further:
+            return verdict
+        if verify(allowance.centres, slack=allowance.radii).holds:
+            return verify(question.value, slack=allowance.further)
+        return verdict
 
-    def _standard(self, result: Reported) -> tuple[Fraction, bool]:
-        """ε, and whether it is relative."""
-        if self.epsilon is not None:
-            return self.epsilon, True
-        if result.precision is None and result.is_exact and not result.rounding:
-            return Fraction(0), True
-        return DEFAULT_EPSILON if result.precision is None else result.precision, not result.is_absolute
-
-
-def _prop(model: Model, result: Reported) -> str:
-    """PRISM prints what it was given. Storm's formula is its own reprint, so there a name is better."""
-    if result.family != "storm":
-        return result.formula
-    if result.name is not None and any(result.name == name for name, _ in model.properties):
-        return result.name
-    formula = result.formula
-    for prefix, name in _CONVERTED.findall(formula):
-        known = model.labels if prefix == "label_" else model.rewards
-        if prefix + name not in known and name in known:
-            formula = formula.replace(f'"{prefix}{name}"', f'"{name}"')
-    return formula
+    def _hint(self, model: Model, reported: Reported, question: Question) -> str | None:
+        """If a refuted number is the truth rounded to its own digits, how to say so."""
+        digits = written_digits(reported.value)
+        with suppress(*_FAILURES), time_limit(self.timeout):
+            if digits and self._verdict(model, replace(reported, digits=digits), question).holds:
+                return f"{reported.value} holds if it was rounded to {digits} digit(s); say so with --digits {digits}"
+        return None
 
 
-def _require_count(model: Model, props: list[str], result: Reported) -> None:
+def _require_count(logged: LoggedModel, props: list[Prop], reported: Reported) -> None:
     """Storm may stop building at the targets, so its count can lie anywhere between ours with and without that."""
-    assert result.states is not None
-    if result.family == "storm" and (fewest := model.count_before_targets(props)) > result.states:
-        raise InputError(f"the log counts {result.states:,} states, but this model has at least {fewest:,}{_OTHER}")
-    if result.family == "storm" and model.kind == Kind.MA.value:
+    model, count = logged.model, reported.states
+    assert count is not None
+    if reported.family == "storm" and (fewest := model.count_before_targets(props)) > count:
+        raise InputError(f"the log counts {count:,} states, but this model has at least {fewest:,}{_OTHER}")
+    if reported.family == "storm" and logged.kind is Kind.MA:
         return  # some versions also count the states that only a rate leads to where an instant choice comes first
-    if result.family != "storm" or result.states > model.size:
-        raise InputError(f"the log counts {result.states:,} states, but this model has {model.size:,}{_OTHER}")
+    if reported.family != "storm" or count > model.size:
+        raise InputError(f"the log counts {count:,} states, but this model has {model.size:,}{_OTHER}")
+
+
+def _unbuilt(group: Group, error: BaseException) -> Iterator[Row]:
+    for number, reported in group.items():
+        yield Row(number, reported, reason=_reason(error), is_misfit=isinstance(error, InputError))
 
 
 def _reason(error: BaseException) -> str:

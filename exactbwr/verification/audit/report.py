@@ -46,11 +46,18 @@ class Audit:
         found = (f"{row.cells()['property']}: {row.reason}" for row in self.rows if row.reason)
         return list(dict.fromkeys(found))
 
+    @property
+    def hints(self) -> list[str]:
+        """The options under which refuted rows would hold."""
+        return list(dict.fromkeys(row.hint for row in self.rows if row.hint))
+
     def table(self) -> tuple[list[str], list[list[str]]]:
-        """The headings and the rows. The log and the constants are there only if they vary."""
+        """Headings and rows. The log and the constants are there only if they vary, the rounding if any."""
         cells = [row.cells() for row in self.rows]
-        constant = [key for key in ("log", "constants") if len({own[key] for own in cells}) == 1]
-        headings = [key for key in cells[0] if key not in constant]
+        left_out = [key for key in ("log", "constants") if len({own[key] for own in cells}) == 1]
+        if not any(own["rounding"] for own in cells):
+            left_out.append("rounding")
+        headings = [key for key in cells[0] if key not in left_out]
         return headings, [[own[key] for key in headings] for own in cells]
 
     def to_json(self) -> dict[str, Any]:
@@ -82,7 +89,7 @@ class Audit:
             shown = [row for row in self.rows if row.holds is holds]
             errors = [_plotted(row.errors[0] if row.errors else 0 if holds else math.inf) for row in shown]
             axes.scatter([row.number for row in shown], errors, marker=marker, color=colour, label=label, clip_on=False)
-        allowed = {row.number: _plotted(row.standard.epsilon) for row in self.rows if row.standard and row.errors}
+        allowed = {row.number: _plotted(row.claim.epsilon) for row in self.rows if row.claim and row.errors}
         axes.scatter(list(allowed), list(allowed.values()), marker="_", s=200, color="black", label="epsilon")
         axes.set(yscale="log", ylim=(_SMALLEST, _LARGEST), xlim=(0.5, len(self.rows) + 0.5))
         axes.set(xlabel="row", ylabel="proven error")

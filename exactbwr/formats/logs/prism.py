@@ -1,0 +1,217 @@
+"""The console output of one run of PRISM or PRISM-games."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from exactbwr.core.errors import InputError
+from exactbwr.formats.logs.command_line import parse_assignments
+from exactbwr.formats.logs.prism_options import PrismOptions
+from exactbwr.formats.logs.reported import EXACT, NO_RESULT, Reported, Tolerance, throughout
+from exactbwr.model.numbers import fraction, infinity_sign
+from exactbwr.model.significant import rounded, significant_digits
+
+CONSTANT_DIGITS = 12  # that PRISM prints of a constant
+
+_COMMAND = "Command line:"
+_CHAIN = re.compile(r"Type:\s*(DTMC|CTMC|Probabilistic \(DTMC\)|Stochastic \(CTMC\))")
+_LIST = re.compile(r"\d+ propert(y|ies):")
+_LISTED = re.compile(r"\((\d{1,9})\) (.*)")
+_NAMED = re.compile(r'\s*(?:"([^"]*)":)?\s*(.*)')
+_HEADER = re.compile(r"(?:(?:Parametric m|M)odel checking|Simulating(?P<several> \d+ properties)?):(?P<property>.*)")
+_CONSTANTS = re.compile(r"(?:Model|Property) constants:(.*)")
+_STATES = re.compile(r"States:\s*(\d{1,30})\b")
+_RESULT = re.compile(r"Result\s*(?:\(.*?\))?\s*:(.*)")
+_ERROR = re.compile(r"Error:\s*(.*)")
+_ERROR_BOUND = re.compile(r"\+/- ([^\s;,)]+)|\| < ([^\s)]+)\) >")  # the second is an old version's APMC
+_DETAILS = "Simulation result details:"
+_DECIMAL = re.compile(r"\d[.eE]")
+_ESTIMATE = "a simulation is held to its confidence interval, which misses the truth by chance now and then"
+
+
+def read(lines: list[str], source: str) -> list[Reported]:
+    """One entry for each result, and one for each property that was to be checked and has none.
+
+    Args:
+        lines: Those of one run, stripped.
+        source: The log's name.
+    """
+    command_line = next((line.removeprefix(_COMMAND) for line in lines if line.startswith(_COMMAND)), "")
+    options = PrismOptions(command_line)
+    run = _settings(lines, options, source)
+    found: list[Reported] = []
+    for header, body in _sections(lines):
+        if header[0].startswith("Simulating"):
+            found += _simulated(run, header, body, options)
+        else:
+            run = replace(run, states=_state_count(body, run.states))
+            found.append(_checked(_stating(run, header["property"]), body, options))
+
+    started = {reported.formula for reported in found}
+    for number, text in _listed(lines):
+        listed = _stating(run, text)
+        if listed.formula not in started and options.selects(number, listed.name):
+            found.append(replace(listed, constants=options.constants, problem=NO_RESULT))
+    return found
+
+
+def _settings(lines: list[str], options: PrismOptions, source: str) -> Reported:
+    """What the results of the run have in common. Early versions build the model before the first property."""
+    is_chain = any(_CHAIN.fullmatch(line) for line in lines)
+    first = next((place for place, line in enumerate(lines) if _HEADER.fullmatch(line)), 0)
+    run = Reported(
+        source,
+        "prism",
+        problem=options.change(is_chain),
+        states=_state_count(lines[:first], None),
+        forced_kind=options.forced_kind,
+    )
+    try:
+        return replace(run, tolerances=throughout(options.tolerance()))
+    except InputError as error:
+        return replace(run, problem=str(error))
+
+
+def _sections(lines: list[str]) -> list[tuple[re.Match[str], list[str]]]:
+    """The line that starts each check or simulation, and the lines that follow it."""
+    sections = []
+    body: list[str] = []
+    for line in lines:
+        if header := _HEADER.fullmatch(line):
+            body = []
+            sections.append((header, body))
+        else:
+            body.append(line)
+    return sections
+
+
+def _listed(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The numbered properties at the top of the log."""
+    is_in_list = False
+    for line in lines:
+        if is_in_list and (entry := _LISTED.fullmatch(line)):
+            yield int(entry[1]), entry[2]
+        else:
+            is_in_list = bool(_LIST.fullmatch(line))
+
+
+def _stating(run: Reported, text: str) -> Reported:
+    """`text` is a property, perhaps with its name."""
+    named = _NAMED.match(text)
+    assert named is not None
+    return replace(run, name=named[1], formula=named[2])
+
+
+def _state_count(lines: list[str], earlier: int | None) -> int | None:
+    """Of the model that is in use after `lines`. A second count for one build is that of a quotient or a product."""
+    count = earlier
+    for line in lines:
+        if line.startswith("Building model"):
+            count = None
+        elif count is None and (match := _STATES.match(line)):
+            count = int(match[1])
+    return count
+
+
+def _checked(reported: Reported, body: list[str], options: PrismOptions) -> Reported:
+    reported = _with_constants(reported, _listed_constants(body), options)
+    result = next(filter(None, map(_RESULT.fullmatch, body)), None)
+    if result is None:
+        return _failed(reported, body)
+    reported = _with_value(reported, result[1])
+    is_rational = options.is_exact or "(exact)" in result[1] or "/" in reported.value
+    if is_rational and not _DECIMAL.search(reported.value):
+        return replace(reported, tolerances=throughout(EXACT))
+    return reported
+
+
+def _simulated(run: Reported, header: re.Match[str], body: list[str], options: PrismOptions) -> Iterator[Reported]:
+    """One simulation serves several properties, or one property under several constants. `Results:` then lists them."""
+    run = replace(run, states=None, is_simulated=True, notes=(_ESTIMATE,))
+    constants = _listed_constants(body)
+    texts = _block(body) if header["several"] else [header["property"]]
+    entries = [_with_constants(_stating(run, text), constants, options) for text in texts]
+
+    if "Results:" in body:
+        for line in _block(body[body.index("Results:") + 1 :]):
+            key, _, result = line.rpartition(" : ")
+            if header["several"]:
+                entry = _with_constants(_stating(run, key), constants, options)
+            else:
+                entry = _with_constants(_stating(run, texts[0]), constants | parse_assignments(key), options)
+            yield _with_estimate(entry, result, "")
+    elif len(entries) == 1 and (single := next(filter(None, map(_RESULT.fullmatch, body)), None)):
+        details = next((line for line in body if line.startswith(_DETAILS)), "")
+        yield _with_estimate(entries[0], single[1], details)
+    else:
+        yield from (_failed(entry, body) for entry in entries)
+
+
+def _block(lines: list[str]) -> list[str]:
+    """The lines up to the first that is blank or lists constants."""
+    ends = (place for place, line in enumerate(lines) if not line or _CONSTANTS.fullmatch(line))
+    return lines[: next(ends, len(lines))]
+
+
+def _failed(reported: Reported, body: list[str]) -> Reported:
+    error = next(filter(None, map(_ERROR.fullmatch, body)), None)
+    return replace(reported, problem=f"the tool failed: {error[1]}" if error else NO_RESULT)
+
+
+def _with_value(reported: Reported, text: str) -> Reported:
+    """Remarks follow the value in parentheses. An error bound among them replaces the precision of the run."""
+    value, _, remarks = text.strip().partition(" (")
+    return _with_error_bound(replace(reported, value=value), remarks)
+
+
+def _with_estimate(reported: Reported, text: str, details: str) -> Reported:
+    """The precision of the run says nothing about a simulation. Early versions give its error among the details."""
+    estimate = _with_error_bound(_with_value(reported, text), details)
+    if estimate.value in ("true", "false") or _ERROR_BOUND.search(text + details):
+        return estimate
+    return replace(estimate, tolerances={})
+
+
+def _with_error_bound(reported: Reported, remarks: str) -> Reported:
+    match = _ERROR_BOUND.search(remarks)
+    if match is None or infinity_sign(reported.value):
+        return reported
+    try:
+        bound = fraction(match[1] or match[2])
+    except InputError:  # it is infinite, or not a number
+        return replace(reported, tolerances={})
+    if not bound:  # all samples were equal, but their sum was still rounded
+        return reported
+    return replace(reported, tolerances=throughout(Tolerance(bound, is_relative=False)))
+
+
+def _listed_constants(body: list[str]) -> dict[str, str]:
+    """Those printed before the result. Any after it belong to the next build."""
+    constants: dict[str, str] = {}
+    for line in body:
+        if match := _CONSTANTS.fullmatch(line):
+            constants |= parse_assignments(match[1])
+        elif _RESULT.fullmatch(line):
+            break
+    return constants
+
+
+def _with_constants(reported: Reported, listed: dict[str, str], options: PrismOptions) -> Reported:
+    """The listed values are rounded, so those on the command line are better where they agree."""
+    constants = dict(listed)
+    in_formula = re.findall(r"\w+", reported.formula)
+    doubtful = []
+    for name, value in listed.items():
+        given = options.constants.get(name)
+        if given is not None and _rounds_to(given, value):
+            constants[name] = given
+        elif name in in_formula and "." in value and significant_digits(value) == CONSTANT_DIGITS:
+            doubtful.append(name)
+    return replace(reported, constants=constants, rounded_constants=tuple(doubtful))
+
+
+def _rounds_to(given: str, listed: str) -> bool:
+    try:
+        return rounded(fraction(given), CONSTANT_DIGITS) == fraction(listed)
+    except InputError:
+        return False

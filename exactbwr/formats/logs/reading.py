@@ -1,0 +1,68 @@
+"""`read_log`: split a file into runs, and hand each to the reader for its tool."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from exactbwr.core.errors import InputError
+from exactbwr.formats import files
+from exactbwr.formats.logs import prism, storm, table
+from exactbwr.formats.logs.reported import Reported
+from exactbwr.model.messages import located
+
+_BANNER = re.compile(r"Storm\S* \d+\.\d+.*|PRISM(-games)?")
+_PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
+_MARKUP = re.compile(r"<[^<>]*>")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def read_log(path: files.PathLike, digits: int | None = None) -> list[Reported]:
+    """One entry for each property in a log, in order.
+
+    Args:
+        path: A console log, a web page that shows one, or a CSV of `property,value`.
+        digits: The significant digits that a CSV's numbers were rounded to.
+
+    Raises:
+        InputError: The file cannot be read, or holds no property.
+    """
+    with located(path):
+        lines = _lines(files.read_source_text(path))
+        found: list[Reported] = []
+        for run in _runs(lines):
+            reader = storm if storm.is_log(run) else prism
+            found += reader.read(run, str(path))
+        if not found and _looks_like_table(path, lines):
+            found = list(table.read(path, digits))
+        if not found:
+            raise InputError("it holds no result of Storm, Tempest, PRISM or PRISM-games, nor rows of property,value")
+    return found
+
+
+def _lines(text: str) -> list[str]:
+    if _PAGE.match(text):
+        text = html.unescape(_MARKUP.sub("\n", text))
+    return [line.strip() for line in _COLOUR.sub("", text).splitlines()]
+
+
+def _runs(lines: list[str]) -> Iterator[list[str]]:
+    """A run starts with the tool's banner, or with its command line if the banner was cut off."""
+    run: list[str] = []
+    is_after_banner = False
+    for line in lines:
+        is_banner = bool(_BANNER.fullmatch(line))
+        is_command = line.startswith(("Command line:", "Command line arguments:"))
+        if is_banner or (is_command and not is_after_banner):
+            yield run
+            run = []
+        if is_banner or is_command:
+            is_after_banner = is_banner
+        run.append(line)
+    yield run
+
+
+def _looks_like_table(path: files.PathLike, lines: list[str]) -> bool:
+    if Path(path).suffix.lower() in (".csv", ".tsv"):
+        return True
+    return "property" in "".join(lines)[:200].lower()

@@ -1,0 +1,133 @@
+"""Whether the formula that a tool printed asks the same as a property that the user wrote."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from exactbwr.core.errors import InputError
+from exactbwr.language.syntax.printing import text_of
+from exactbwr.language.syntax.properties import Property
+from exactbwr.language.syntax.trees import (
+    TRUE,
+    Accumulated,
+    Apply,
+    Filter,
+    Literal,
+    Name,
+    Path,
+    Query,
+    Quoted,
+    Refused,
+    Steps,
+    Tree,
+)
+from exactbwr.questions.loading import LoggedModel
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_ZERO, _ONE = Literal(0, "0"), Literal(1, "1")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The operators must agree. What stands under them may be spelt differently, since Storm expands and simplifies."""
+
+    logged: LoggedModel
+    tries_states: bool  # if expressions differ, compare their values in every state; that needs the whole model
+    accumulation: frozenset[str] = frozenset()  # when the printed reward counts, if the tool says so
+
+    def same(self, printed: Tree, written: Tree) -> bool:
+        """False if they differ, or cannot be shown to be the same."""
+        printed, written = self._normalized(printed), self._normalized(written)
+        match printed, written:
+            case (Refused(), _) | (_, Refused()):
+                return False
+            case Query(), Query():
+                return self._same_query(printed, written)
+            case Path(), Path():
+                return self._same_path(printed, written)
+            case Filter(), Filter():
+                parts = (printed.values, written.values), (printed.states, written.states)
+                return printed.op == written.op and all(self.same(*pair) for pair in parts)
+            case (Query() | Path() | Filter(), _) | (_, Query() | Path() | Filter()):
+                return False
+            case _:
+                return self._same_expression(printed, written)
+
+    def _normalized(self, tree: Tree) -> Tree:
+        """JANI writes a threshold as a comparison, and Storm prints a bounded `F` as `true U`."""
+        match tree := self.logged.vocabulary.expanded(tree):
+            case Apply(op, (Query(relation=None) as query, bound)) if op in _MIRRORED:
+                return query._replace(relation=op, threshold=bound)
+            case Apply(op, (bound, Query(relation=None) as query)) if op in _MIRRORED:
+                return query._replace(relation=_MIRRORED[op], threshold=bound)
+            case Path("F", (goal,), steps):
+                return Path("U", (TRUE, goal), steps)
+            case _:
+                return tree
+
+    def _same_query(self, printed: Query, written: Query) -> bool:
+        if printed.direction != written.direction and not self.logged.kind.is_chain:
+            return False
+        if printed.coalition != written.coalition or printed.relation != written.relation:
+            return False
+        if not self._same_or_absent(printed.threshold, written.threshold):
+            return False
+        if isinstance(written.reward, Accumulated):
+            return self._same_jani_reward(printed, written.reward, written.path)
+        if printed.operator != written.operator or self.accumulation:
+            return False
+        return _structure(printed) == _structure(written) and self.same(printed.path, written.path)
+
+    def _same_jani_reward(self, printed: Query, counted: Accumulated, path: Tree) -> bool:
+        """JANI has one operator for what Storm prints as R, T and LRA."""
+        moments = {"steps": counted.on_steps, "exit": counted.on_exit, "time": counted.in_time}
+        accumulation = {moment for moment, counts in moments.items() if counts}
+        if self.accumulation and self.accumulation != accumulation:
+            return False
+        if printed.operator == "LRA":
+            is_long_run = isinstance(path, Path) and path.op == "LRA"
+            return is_long_run and not counted.on_steps and self.same(printed.path, counted.reward)
+        if printed.operator == "T":
+            clocks = [{"time"}] if self.logged.kind.is_timed else [{"steps"}, {"exit"}]
+            return accumulation in clocks and self.same(_ONE, counted.reward) and self.same(printed.path, path)
+        if printed.operator == "R" and isinstance(printed.reward, Quoted):
+            return self.same(Name(printed.reward.name), counted.reward) and self.same(printed.path, path)
+        return False
+
+    def _same_path(self, printed: Path, written: Path) -> bool:
+        if printed.op != written.op or not self._same_steps(printed.steps or Steps(), written.steps or Steps()):
+            return False
+        return all(self.same(*pair) for pair in zip(printed.args, written.args, strict=True))
+
+    def _same_steps(self, printed: Steps, written: Steps) -> bool:
+        if (printed.excludes_first, printed.excludes_last) != (written.excludes_first, written.excludes_last):
+            return False
+        if not self.same(printed.first or _ZERO, written.first or _ZERO):
+            return False
+        return self._same_or_absent(printed.last, written.last)
+
+    def _same_or_absent(self, printed: Tree | None, written: Tree | None) -> bool:
+        if printed is None or written is None:
+            return printed is written
+        return self.same(printed, written)
+
+    def _same_expression(self, printed: Tree, written: Tree) -> bool:
+        if text_of(printed) == text_of(written):
+            return True
+        with suppress(InputError):  # a nested property, or a label that only the built model has
+            first, second = map(self.logged.vocabulary.constants.resolve, (printed, written))
+            if first is second:
+                return True
+            if first.is_literal and second.is_literal:
+                return bool(first.value == second.value)
+        if not self.tries_states:
+            return False
+        everywhere = Filter("forall", Apply("=", (printed, written)), TRUE)
+        try:
+            return self.logged.model.ask(Property(None, everywhere)).result is True
+        except InputError:
+            return False
+
+
+def _structure(query: Query) -> str | None:
+    assert not isinstance(query.reward, Accumulated)
+    return None if query.reward is None else text_of(query.reward)

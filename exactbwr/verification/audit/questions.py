@@ -1,0 +1,185 @@
+"""Which question a result in a log answers."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from exactbwr.core.errors import InputError
+from exactbwr.formats.logs.reported import MIXED_TRUTH, Computation, Reported
+from exactbwr.formats.logs.storm_formulas import Reprint, parse_reprint
+from exactbwr.language.syntax.printing import text_of
+from exactbwr.language.syntax.properties import Property, parse_properties, parse_property
+from exactbwr.language.syntax.trees import Apply, Filter, Path, Query, Quoted, Refused, Tree
+from exactbwr.model.labelled import Kind
+from exactbwr.model.messages import quoted, within_nesting
+from exactbwr.questions.loading import LoggedModel
+from exactbwr.verification.audit.comparison import Comparison
+
+_INITIAL = Quoted("init")
+_CONVERTED = re.compile(r'"(label_|rewardmodel_)(\w+)"')  # how Storm renames, when it turns a model into JANI
+_WIDTH = 200  # characters of a formula in a message
+
+
+class Question(NamedTuple):
+    """What `Model.verify` is asked."""
+
+    prop: Property | str
+    value: str
+    computation: Computation = Computation.CHAIN  # it matters only in Storm's logs
+    needs_one_start: str | None = None  # why there is no verdict if the model has several initial states
+
+
+def question_of(logged: LoggedModel, reported: Reported) -> Question:
+    """The question that the tool answered.
+
+    Raises:
+        InputError: The log does not determine it, or it is not the property of that name.
+    """
+    if reported.family is None:
+        return Question(reported.formula, reported.value)
+    with within_nesting():
+        return _of_storm(logged, reported) if reported.family == "storm" else _of_prism(logged, reported)
+
+
+def _of_prism(logged: LoggedModel, reported: Reported) -> Question:
+    """PRISM prints the whole property as it was written."""
+    if reported.forced_kind not in (None, logged.kind):
+        raise InputError(f"a switch made the tool read this {logged.kind.value} as another type of model")
+    if reported.is_simulated and not logged.kind.is_chain:
+        raise InputError("the simulator makes the players' choices at random, which is another question")
+    printed = parse_property(reported.formula).tree
+    for named in _with_name(logged.model.properties, reported.name):
+        _require_readable(named.tree)
+        if not Comparison(logged, tries_states=True).same(printed, named.tree):
+            raise _differs(logged, reported, named.tree)
+    needs_one_start = "the simulator does not start in every initial state" if reported.is_simulated else None
+    return Question(Property(reported.name, printed), reported.value, needs_one_start=needs_one_start)
+
+
+def _of_storm(logged: LoggedModel, reported: Reported) -> Question:
+    """Storm prints the formula as it understood it, and the states of the filter, but not the filter's operator."""
+    reprint = parse_reprint(_with_own_names(logged, reported.formula))
+    states: Tree = _INITIAL
+    if reported.filter_states is not None:
+        states = parse_reprint(_with_own_names(logged, reported.filter_states)).tree
+    computation = _computation(reprint, logged.kind)
+
+    asked = _written_filter(logged, reported, reprint, states)
+    needs_one_start = None
+    if asked is None:
+        if reprint.accumulation or (reprint.counts_steps and logged.kind.is_timed):
+            raise InputError("only the JANI file that has this property can say what it counts")
+        if reported.filter_states is not None and not reported.lists_states:
+            raise InputError("Storm's log does not say how the filter's states were combined; give its --props")
+        if not reported.lists_states:
+            needs_one_start = "Storm's log does not say how the initial states were combined; give its --props"
+        asked = Filter("values", reprint.tree, states)
+    elif reported.lists_states and asked.op != "values":
+        raise _differs(logged, reported, asked)
+
+    tree, value = _of_listed_states(asked, reported.value) if reported.lists_states else (asked, reported.value)
+    return Question(Property(reported.name, _plain(tree)), value, computation, needs_one_start)
+
+
+def _of_listed_states(asked: Filter, value: str) -> tuple[Tree, str]:
+    """A set of truth values says more than whether all the states satisfy the formula."""
+    somewhere, everywhere = asked._replace(op="exists"), asked._replace(op="forall")
+    if value == MIXED_TRUTH:
+        return Apply("&", (somewhere, Apply("!", (everywhere,)))), "true"
+    return somewhere if value == "false" else asked, value
+
+
+def _plain(tree: Tree) -> Tree:
+    """Without the filter that a property has by default."""
+    match tree:
+        case Filter("values", values, Quoted("init")):
+            return values
+        case _:
+            return tree
+
+
+def _written_filter(logged: LoggedModel, reported: Reported, reprint: Reprint, states: Tree) -> Filter | None:
+    """The property as the user wrote it, if that is known.
+
+    Raises:
+        InputError: Storm checked another formula.
+    """
+    candidates = [_as_filter(logged, written.tree) for written in _candidates(logged, reported)]
+    for tries_states in (False, True):
+        comparison = Comparison(logged, tries_states, reprint.accumulation)
+        matches = [
+            written
+            for written in candidates
+            if comparison.same(reprint.tree, written.values) and comparison.same(states, written.states)
+        ]
+        if matches:
+            return matches[0] if len({written.op for written in matches}) == 1 else None
+    if not candidates or any(isinstance(written.values, Refused) for written in candidates):
+        return None  # what could not be read may be the source of the reprint, which is judged as it stands
+    if len(candidates) == 1:
+        raise _differs(logged, reported, candidates[0])
+    raise InputError(f"the tool checked {quoted(reported.formula, _WIDTH)}, which is none of the given properties")
+
+
+def _candidates(logged: LoggedModel, reported: Reported) -> list[Property]:
+    """The written properties that a result may be of. Storm gives unnamed ones a number, and not always their place."""
+    inline: list[Property] = []
+    with suppress(InputError):
+        inline = [entry for entry in parse_properties(reported.written or "") if isinstance(entry, Property)]
+    if named := _with_name(logged.model.properties, reported.name):
+        _require_readable(named[0].tree)
+        return named
+    if reported.name is None:  # early versions print no names
+        return inline or logged.model.properties
+    if named := _with_name(inline, reported.name):
+        return named
+    if reported.name.isdigit():
+        return [written for written in inline or logged.model.properties if written.name is None]
+    return []
+
+
+def _with_name(properties: list[Property], name: str | None) -> list[Property]:
+    return [written for written in properties if name is not None and written.name == name]
+
+
+def _as_filter(logged: LoggedModel, tree: Tree) -> Filter:
+    tree = logged.vocabulary.expanded(tree)
+    return tree if isinstance(tree, Filter) else Filter("values", tree, _INITIAL)
+
+
+def _require_readable(tree: Tree) -> None:
+    if isinstance(tree, Refused):
+        raise type(tree.error)(*tree.error.args)
+
+
+def _differs(logged: LoggedModel, reported: Reported, written: Tree) -> InputError:
+    printed = quoted(reported.formula, _WIDTH)
+    if reported.filter_states is not None:
+        printed += f" in the states {quoted(reported.filter_states, _WIDTH)}"
+    expected = quoted(text_of(logged.vocabulary.expanded(_plain(written))), _WIDTH)
+    return InputError(f"the tool checked {printed}, but the property is {expected}")
+
+
+def _with_own_names(logged: LoggedModel, formula: str) -> str:
+    """The names of labels and rewards as the model has them."""
+    for prefix, name in _CONVERTED.findall(formula):
+        known = logged.model.labels if prefix == "label_" else logged.model.rewards
+        if prefix + name not in known and name in known:
+            formula = formula.replace(f'"{prefix}{name}"', f'"{name}"')
+    return formula
+
+
+def _computation(reprint: Reprint, kind: Kind) -> Computation:
+    """The kind of the outermost question."""
+    is_long_run = False
+    if isinstance(query := reprint.tree, Query):
+        path = query.path if isinstance(query.path, Path) else Path("")
+        if path.op == "X" or (path.steps is not None and path.steps.last is not None):
+            is_timed = kind.is_timed and path.op != "X" and not reprint.counts_steps
+            return Computation.TIME_BOUNDED if is_timed else Computation.STEP_BOUNDED
+        is_long_run = "LRA" in (query.operator, path.op)
+    if kind.is_chain:
+        return Computation.CHAIN_LONG_RUN if is_long_run else Computation.CHAIN
+    if kind is Kind.SMG:
+        return Computation.GAME_LONG_RUN if is_long_run else Computation.GAME
+    return Computation.MDP_LONG_RUN if is_long_run else Computation.MDP
