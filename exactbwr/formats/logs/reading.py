@@ -14,6 +14,7 @@ from exactbwr.model.messages import located
 _BANNER = re.compile(r"Storm\S* \d+\.\d+.*|PRISM(-games)?")
 _PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 _MARKUP = re.compile(r"<[^<>]*>")
+_HEADING = re.compile(r'(^|[,;\t])[ "]*property[ "]*($|[,;\t])', re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -65,4 +66,5 @@ def _runs(lines: list[str]) -> Iterator[list[str]]:
 def _looks_like_table(path: files.PathLike, lines: list[str]) -> bool:
     if Path(path).suffix.lower() in (".csv", ".tsv"):
         return True
-    return "property" in "".join(lines)[:200].lower()
+    first = next(filter(None, lines), "")
+    return bool(_HEADING.search(first))

@@ -10,6 +10,7 @@ from exactbwr.model.messages import within_nesting
 
 _QUOTED = re.compile(r'("[^"]*")')
 _RATIONAL = re.compile(r"(?<![\w.])\d+/\d+(?![\w.])")  # one number; a division has spaces
+_EXPECTATION = re.compile(r"\b([RT])\[exp\]")
 _ACCUMULATION = re.compile(r"\[((?:steps|time|exit)(?:, (?:steps|time|exit))*)\]")
 _STEP_BOUND = re.compile(r"\b([UC])steps(?=[<>\[])")
 _ELEMENT = re.compile(r"\b(?!(?:[PRSTUFGCI]|LRA)(?:min|max)?\[)([A-Za-z_]\w*)\[([^\[\]]*)\]")
@@ -43,6 +44,7 @@ def parse_reprint(text: str) -> Reprint:
 
 
 def _in_prism_syntax(text: str) -> str:
+    text = _EXPECTATION.sub(r"\1", text)
     text = _ACCUMULATION.sub(" ", text)
     text = _STEP_BOUND.sub(r"\1", text)
     text = _RATIONAL.sub(r"(\g<0>)", text)

@@ -23,6 +23,7 @@ from exactbwr.language.syntax.trees import (
 from exactbwr.questions.loading import LoggedModel
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_EQUALITIES = {("=", 1): ">=", ("=", 0): "<=", ("!=", 1): "<", ("!=", 0): ">"}  # of a probability
 _ZERO, _ONE = Literal(0, "0"), Literal(1, "1")
 
 
@@ -35,7 +36,11 @@ class Comparison:
     accumulation: frozenset[str] = frozenset()  # when the printed reward counts, if the tool says so
 
     def same(self, printed: Tree, written: Tree) -> bool:
-        """False if they differ, or cannot be shown to be the same."""
+        """False if they differ, or cannot be shown to be the same.
+
+        Raises:
+            InputError: States are tried, and one of the two does not fit the model.
+        """
         printed, written = self._normalized(printed), self._normalized(written)
         match printed, written:
             case (Refused(), _) | (_, Refused()):
@@ -54,7 +59,11 @@ class Comparison:
 
     def _normalized(self, tree: Tree) -> Tree:
         """JANI writes a threshold as a comparison, and Storm prints a bounded `F` as `true U`."""
-        match tree := self.logged.vocabulary.expanded(tree):
+        if isinstance(tree, Quoted):  # it may be the name of another property
+            tree = self.logged.vocabulary.expanded(tree)
+        match tree:
+            case Apply("=" | "!=" as op, (Query("P", relation=None) as query, Literal(0 | 1 as end) as bound)):
+                return query._replace(relation=_EQUALITIES[op, int(end)], threshold=bound)
             case Apply(op, (Query(relation=None) as query, bound)) if op in _MIRRORED:
                 return query._replace(relation=op, threshold=bound)
             case Apply(op, (bound, Query(relation=None) as query)) if op in _MIRRORED:
@@ -122,10 +131,7 @@ class Comparison:
         if not self.tries_states:
             return False
         everywhere = Filter("forall", Apply("=", (printed, written)), TRUE)
-        try:
-            return self.logged.model.ask(Property(None, everywhere)).result is True
-        except InputError:
-            return False
+        return self.logged.model.ask(Property(None, everywhere)).result is True
 
 
 def _structure(query: Query) -> str | None:

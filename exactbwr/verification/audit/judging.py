@@ -90,9 +90,7 @@ class Judge:
 
     def _question(self, logged: LoggedModel, reported: Reported) -> Question:
         if reported.rounded_constants and self.props is None:
-            raise InputError(
-                f"the log gives {reported.rounded_constants[0]} only as a rounded number; give its --props"
-            )
+            raise InputError(f"the log rounds the constant {reported.rounded_constants[0]}; give its --props")
         if self.epsilon is None and not reported.tolerances:
             raise InputError("the log does not bound the error of this result; give an --epsilon")
         return question_of(logged, reported)

@@ -58,13 +58,14 @@ def _of_prism(logged: LoggedModel, reported: Reported) -> Question:
 
 def _of_storm(logged: LoggedModel, reported: Reported) -> Question:
     """Storm prints the formula as it understood it, and the states of the filter, but not the filter's operator."""
+    candidates = [_as_filter(logged, written.tree) for written in _candidates(logged, reported)]
     reprint = parse_reprint(_with_own_names(logged, reported.formula))
     states: Tree = _INITIAL
     if reported.filter_states is not None:
         states = parse_reprint(_with_own_names(logged, reported.filter_states)).tree
     computation = _computation(reprint, logged.kind)
 
-    asked = _written_filter(logged, reported, reprint, states)
+    asked = _matching(logged, reported, candidates, reprint, states)
     needs_one_start = None
     if asked is None:
         if reprint.accumulation or (reprint.counts_steps and logged.kind.is_timed):
@@ -98,13 +99,14 @@ def _plain(tree: Tree) -> Tree:
             return tree
 
 
-def _written_filter(logged: LoggedModel, reported: Reported, reprint: Reprint, states: Tree) -> Filter | None:
+def _matching(
+    logged: LoggedModel, reported: Reported, candidates: list[Filter], reprint: Reprint, states: Tree
+) -> Filter | None:
     """The property as the user wrote it, if that is known.
 
     Raises:
         InputError: Storm checked another formula.
     """
-    candidates = [_as_filter(logged, written.tree) for written in _candidates(logged, reported)]
     for tries_states in (False, True):
         comparison = Comparison(logged, tries_states, reprint.accumulation)
         matches = [
