@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from audit_logs import MODEL
 from hypothesis import HealthCheck, settings
 
 from exactbwr.cli.app import run
@@ -64,3 +65,13 @@ def data():
 @pytest.fixture
 def stormpy():
     return pytest.importorskip("stormpy", reason='it needs the extra "storm"')
+
+
+@pytest.fixture
+def audit(cli, write):
+    """Audits the text of a log, by default about the model of `audit_logs`."""
+
+    def run(log, *options, name="log.txt", model=MODEL):
+        return cli("audit", write("m.prism", model), write(name, log), *options)
+
+    return run

@@ -1,77 +1,14 @@
-"""`audit`, on logs in the tools' forms and on published ones."""
+"""`audit`: its tables, files and reports, and what a number in a CSV claims."""
 
 import csv
+import html
 import json
-import time
 from fractions import Fraction
-from unittest.mock import patch
 
 import pytest
+from audit_logs import WON, column, prism, storm, verdicts
 
 import exactbwr
-from exactbwr.questions.model import Model
-
-MODEL = """dtmc
-const int N;
-module m s : [0..N+1];
-  [] s<N -> 2/3 : (s'=s+1) + 1/3 : (s'=N+1);
-endmodule
-label "won" = s=N;
-rewards "r" true : 1; endrewards
-"""
-
-
-def storm(*results, arguments="--constants N=2", states=4):
-    rows = (f"Model checking property {prop} ...\nResult (for initial states): {value}\n" for prop, value in results)
-    return f"Storm 1.9\n\nCommand line arguments: --prism m.prism {arguments}\nStates: \t{states}\n\n" + "\n".join(rows)
-
-
-def prism(*results, arguments=""):
-    rows = (
-        f"Model checking: {prop}\nModel constants: N={n}\n\nBuilding model...\nModel constants: N={n}\n"
-        f"States:      {n + 2} (1 initial)\n\nResult{value}\n\n---------\n"
-        for prop, n, value in results
-    )
-    return f"PRISM\n=====\n\nCommand line: prism m.prism -const N=1:9 {arguments}\n\n" + "".join(rows)
-
-
-WON = '"1": P=? [F "won"]'
-
-
-@pytest.fixture
-def audit(cli, write):
-    def run(log, *options, name="log.txt", model=MODEL):
-        return cli("audit", write("m.prism", model), write(name, log), *options)
-
-    return run
-
-
-def verdicts(result):
-    return [row["holds"] for row in result.json["results"]]
-
-
-@pytest.mark.parametrize(
-    ("value", "arguments", "holds"),
-    [
-        ("0.4444444444", "", True),
-        ("0.4444448", "", True),
-        ("0.4444454", "", False),
-        ("0.4444454", "--precision 1e-5", True),
-        ("0.4444454", "--precision 1e-6 --absolute", True),
-        ("0.4444444444", "--general:precision 1e-15", True),
-        ("0.4444444445", "--general:precision 1e-15", False),
-        ("0.4", "", False),  # the tool dropped zeros; it did not round to one digit
-        ("0", "", False),
-        ("inf", "", False),
-        ("4/9 (approx. 0.4444444444)", "--exact", True),
-        ("4000000001/9000000000 (approx. 0.4444444446)", "--exact", False),
-        ("{0.4444444444, 0.4444444444}", "", True),
-        ("nan", "", None),
-    ],
-)
-def test_the_standard_is_the_logs_own(audit, value, arguments, holds):
-    result = audit(storm((WON, value), arguments=f"--constants 'N=2' {arguments}"), "--json")
-    assert (verdicts(result), result.status) == ([holds], {True: 0, False: 1, None: 3}[holds])
 
 
 def test_a_row_has_the_truth_and_the_error(audit):
@@ -81,24 +18,6 @@ def test_a_row_has_the_truth_and_the_error(audit):
     assert audit(storm((WON, "0.44")), "--epsilon", "0.01").status == 0
     assert "0.44444444444444  " not in (shown := audit(storm((WON, "0.444444444444443"))).out)
     assert "0.4444444444444444" in shown
-
-
-def test_prism_has_constants_for_each_result_and_remarks_on_either_side(audit):
-    log = prism(
-        ('"w": P=? [ F "won" ]', 1, ": 0.6666666666666666 (exact floating point)"),
-        ('P=? [ F "won" ]', 2, " (probability): 0.4444"),
-        ('P>0.2 [ F "won" ]', 3, ": true (property satisfied in the initial state)"),
-        ('R=? [ F "won" ]', 3, ": Infinity (+/- 1.2E-6 estimated; rel err 3.0E-7)"),
-    )
-    assert verdicts(audit(log, "--json")) == [True, False, True, True]
-    assert verdicts(audit(log, "--json", "--jobs", "2")) == [True, False, True, True]
-    assert verdicts(audit("\ufeff" + log.replace("\n", "\r\n"), "--json", "--const", "N=1:2:3")) == [True] * 3
-    assert audit(log, "--const", "N=7").status == 2
-
-
-def test_a_property_constant_needs_no_property_file(audit):
-    log = prism(('P=? [ F<=k "won" ]', 2, ": 0.0")).replace("\n\nBuilding", "\nProperty constants: k=1\n\nBuilding")
-    assert audit(log).status == 0
 
 
 def test_deadlocks_mean_what_they_do_to_the_tool(audit):
@@ -117,57 +36,24 @@ def test_a_log_of_another_model_is_refused(audit, cli, write):
     assert verdicts(cli("audit", "m.prism", *logs, "--json")) == [True, None]
 
 
-def test_a_filter_that_storm_does_not_print_is_not_guessed(audit, write):
-    model, log = MODEL + "init s<2 endinit", storm(('"most": P=? [F "won"]', "0.6666666667"))
-    assert verdicts(audit(log, "--json", model=model)) == [None]
-    assert audit(log, "--props", write("p", '"most": filter(max, P=? [F "won"], "init")'), model=model).status == 0
-
-
-def test_a_refused_or_slow_row_loses_no_other(audit):
-    log = storm(('"1": P=? [F F "won"]', "1"), ('"2": P=? [F s=1]', "1"), (WON, "0.4444444444"))
-    verify = Model.verify
-
-    def slowly(model, prop, *rest, **how):
-        time.sleep(30 * ("s=1" in prop))
-        return verify(model, prop, *rest, **how)
-
-    with patch.object(Model, "verify", slowly):
-        result = audit(log, "--json", "--timeout", "1")
-    assert (verdicts(result), result.status) == ([None, None, True], 3)
-    assert [
-        "LTL" in (reasons := [row.get("reason") for row in result.json["results"]])[0],
-        "time-out" in reasons[1],
-    ] == [True] * 2
-
-
-def test_an_interrupt_keeps_the_finished_rows(write):
-    verify, log = Model.verify, write("log", storm((WON, "0.4444444444"), ('"2": P=? [F s=1]', "1")))
-
-    def stopping(model, prop, *rest, **how):
-        if "s=1" in prop:
-            raise KeyboardInterrupt
-        return verify(model, prop, *rest, **how)
-
-    with patch.object(Model, "verify", stopping):
-        found = exactbwr.audit(write("m.prism", MODEL), log)
-    assert ([row.holds for row in found.rows], found.is_interrupted) == ([True, None], True)
-
-
 @pytest.mark.parametrize(
     ("table", "options", "expected"),
     [
-        ('property,value\nP=? [F "won"],0.44\n\nP=? [F "won"],0.45\n', ["--const", "N=2"], [True, False]),
-        ('\ufeff Value ; Property \r\n0.44;P=? [F "won"]\r\n;\r\n', ["--const", "N=2"], [True]),
+        ('property,value\nP=? [F "won"],0.4444444\n\nP=? [F "won"],0.44\n', ["--const", "N=2"], [True, False]),
+        ('\ufeff Value ; Property \r\n0.4444444;P=? [F "won"]\r\n;\r\n', ["--const", "N=2"], [True]),
         ('P>0.3 [F "won"],TRUE', ["--const", "N=1:3"], [True, True, False]),
         ('N,property,result\n1,P=? [F "won"],2/3\n2,P=? [F "won"],2/3', [], [True, False]),
         ('P=? [F "won"],1', ["--const", "N=1"], [False]),
+        ('P=? [F "won"],nan\nP=? [F "won"],\nP=? [F "won"],2/3', ["--const", "N=1"], [None, None, True]),
     ],
 )
 def test_a_table_of_results(audit, table, options, expected):
     assert verdicts(audit(table, "--json", *options, name="results.csv")) == expected
 
 
-@pytest.mark.parametrize("log", ["", "Storm 1.9\nStates: 4\n", "property,value\nP=? [F s=1],0,5"])
+@pytest.mark.parametrize(
+    "log", ["", "Storm 1.9\nStates: 4\n", "no property\nwas checked", "property,value\nP=? [F s=1],0,5"]
+)
 def test_a_file_without_results_is_bad_input(audit, log):
     assert audit(log, "--const", "N=2").status == 2
 
@@ -218,6 +104,85 @@ def test_published_logs(data, model, ending, expected):
     assert [row["holds"] for row in found["results"]] == expected
 
 
-def test_a_name_that_has_come_to_mean_another_formula_refutes_nothing(audit, write):
-    log = storm(('"a": P=? [F "won"]', "0.4444444444"), ('"b": P>0 [F "won"]', "1"))
-    assert audit(log, "--props", write("p", '"a": P=? [F s=1]; "b": P>0 [F "won"]')).status == 0
+def constant(value, *claims):
+    """A CSV of claims about a property whose result is `value`."""
+    return "property,value\n" + "".join(f'{value},"{claim}"\n' for claim in claims)
+
+
+@pytest.mark.parametrize(
+    ("truth", "claim", "digits", "holds"),
+    [
+        ("0.04", "0.0", None, False),
+        ("0.04", "0.0", 1, False),
+        ("0.0", "0", 3, True),
+        ("0.444", "0.44", None, False),
+        ("0.444", "0.44", 2, True),
+        ("0.444", "0.44", 3, False),
+        ("0.446", "0.44", 2, False),
+        ("-0.444", "-0.44", 2, True),
+        ("0.000014", "1e-05", 1, True),
+        ("1234.0", "1200", None, False),
+        ("1234.0", "1200", 2, True),
+        ("0.34", "1/3", 1, False),
+        # Below a power of ten the last digit is worth a tenth as much.
+        ("1.04", "1.0", 2, True),
+        ("1.06", "1.0", 2, False),
+        ("0.996", "1.0", 2, True),
+        ("0.96", "1.0", 2, False),
+        ("-0.96", "-1.0", 2, False),
+        ("-1.04", "-1.0", 2, True),
+    ],
+)
+def test_a_number_in_a_table_is_what_is_written_unless_digits_are_given(audit, truth, claim, digits, holds):
+    options = ["--digits", digits] if digits else []
+    assert verdicts(audit(constant(truth, claim), "--json", "--const", "N=1", *options, name="r.csv")) == [holds]
+
+
+@pytest.mark.parametrize(("claim", "holds"), [("[0.0014,140]", True), ("[0.0015,140]", False), ("[0.0014,150]", False)])
+def test_each_end_of_a_range_has_its_own_rounding(audit, claim, holds):
+    table = constant('"filter(range, s=0 ? 0.00141 : 141)"', claim)
+    assert verdicts(audit(table, "--json", "--const", "N=1", "--digits", "2", name="r.csv")) == [holds]
+
+
+def test_the_table_shows_an_allowance_for_rounding(audit):
+    table = constant("0.444", "0.44")
+    headings, row = audit(table, "--const", "N=1", "--digits", "2", name="r.csv").out.splitlines()[:2]
+    assert (headings.split()[-2], row.split()[-2]) == ("rounding", "0.005")
+    assert "rounding" not in audit(table, "--const", "N=1", name="r.csv").out
+
+
+def test_a_hint_names_digits_only_where_they_would_help(audit):
+    table = constant("0.444", "0.44", "0.45", "0.440", "0", "0.444")
+    hints = column(audit(table, "--json", "--const", "N=1", name="r.csv"), "hint")
+    assert hints[0].endswith("--digits 2")
+    assert hints[1:] == [None] * 4
+    assert "--digits 2" in audit(table, "--const", "N=1", name="r.csv").out
+    assert "--digits" not in audit(table, "--const", "N=1", "--digits", "5", name="r.csv").out
+
+
+def test_digits_do_not_loosen_a_console_log(audit):
+    result = audit(storm((WON, "0.44")), "--digits", "2")
+    assert (result.status, "about CSV" in result.out) == (1, True)
+
+
+@pytest.mark.parametrize("digits", [0, -1, 2.5, True, 10**9])
+def test_digits_are_a_small_positive_number(digits):
+    with pytest.raises(exactbwr.InputError, match="digits"):
+        exactbwr.audit("m.prism", "r.csv", digits=digits)
+
+
+def test_a_verdict_does_not_depend_on_other_rows(audit):
+    short, long = (WON, "0.4444444"), (WON, "0.44444444444444444444")
+    alone, together = (audit(log, "--json").json["results"][0] for log in (storm(short), storm(short, long)))
+    assert alone == together
+
+
+def test_each_run_in_a_file_has_its_own_settings(audit):
+    loose = storm((WON, "0.4444"), arguments="--constants N=2 --precision 1e-3")
+    log = loose + storm((WON, "0.4444")) + prism(('P=? [ F "won" ]', 2, ": 0.4444"), arguments="-e 1e-3")
+    assert verdicts(audit(log, "--json")) == [True, False, True]
+
+
+def test_a_log_may_be_shown_in_a_web_page(audit):
+    log = storm((WON, "0.4444"), arguments="--constants N=2 '--general:precision' 1e-3")
+    assert audit(f"<!DOCTYPE html><h1>Storm</h1><pre>{html.escape(log.strip())}</pre>").status == 0

@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
+from audit_logs import MODEL, WON, prism, storm
 from conftest import ROOT
 from hypothesis import settings
-from test_audit import MODEL, WON, prism, storm
 from test_jani import MODEL as JANI
 
 import exactbwr
