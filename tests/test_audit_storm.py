@@ -118,11 +118,13 @@ def test_every_property_gets_a_row(audit):
     start = f"Model checking property {WON} ...\n"
     log = run((WON, "{nan, 0.5}")) + start + "Result till abort (for initial states): 0.25\n"
     log += start + "ERROR (x.h:1): Property is unsupported by selected engine/settings.\n"
+    log += start + " failed, property is unsupported by selected engine/settings.\n"
     log += "Computing steady-state probabilities ...\nResult (for initial states): 0.5\n"
     log += start + "ERROR (numerical.cpp:1): underflow is possible.\nResult (for initial states): 0.4444444444\n"
     result = audit(log + start, "--json")
-    assert verdicts(result) == [None, None, None, True, None]
-    for reason, word in zip(column(result, "reason"), ["nan", "aborted", "unsupported", "", "no result"], strict=True):
+    assert verdicts(result) == [None, None, None, None, True, None]
+    words = ["nan", "aborted", "unsupported", "unsupported", "", "no result"]
+    for reason, word in zip(column(result, "reason"), words, strict=True):
         assert word in (reason or "")
 
 
