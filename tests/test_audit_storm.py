@@ -193,6 +193,11 @@ def test_a_result_of_another_formula_has_no_verdict_under_a_propertys_name(audit
     assert (verdicts(result), "the tool checked" in column(result, "reason")[0]) == ([None], True)
 
 
+def test_a_property_that_cannot_be_read_is_not_replaced_by_its_reprint(audit, write):
+    assert audit(run((WON, "0.4444444444")), "--props", write("p", "P=? [F s=1 || F s=2]")).status == 3
+    assert audit(run((WON, "0.4444444444"), options="--prop 'P=? [F s=1 || F s=2]; P=? [F s=2]'")).status == 0
+
+
 def test_storms_number_for_a_property_is_not_its_place(audit, write):
     log = run(('"0": P=? [F "won"]', "0.6666666667"), ('"1": P=? [F (s = 1)]', "{0.6666666667, 1}"))
     props = write("p", 'P=? [F s=1]; filter(max, P=? [F "won"], "init")')

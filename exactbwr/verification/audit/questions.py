@@ -1,7 +1,6 @@
 """Which question a result in a log answers."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 from exactbwr.core.errors import InputError
@@ -116,28 +115,34 @@ def _matching(
         ]
         if matches:
             return matches[0] if len({written.op for written in matches}) == 1 else None
-    if not candidates or any(isinstance(written.values, Refused) for written in candidates):
-        return None  # what could not be read may be the source of the reprint, which is judged as it stands
+    if not candidates:
+        return None
     if len(candidates) == 1:
+        _require_readable(candidates[0].values)
         raise _differs(logged, reported, candidates[0])
     raise InputError(f"the tool checked {quoted(reported.formula, _WIDTH)}, which is none of the given properties")
 
 
 def _candidates(logged: LoggedModel, reported: Reported) -> list[Property]:
     """The written properties that a result may be of. Storm gives unnamed ones a number, and not always their place."""
-    inline: list[Property] = []
-    with suppress(InputError):
-        inline = [entry for entry in parse_properties(reported.written or "") if isinstance(entry, Property)]
     if named := _with_name(logged.model.properties, reported.name):
         _require_readable(named[0].tree)
         return named
+    known = logged.model.properties if reported.written is None else _on_command_line(reported.written)
     if reported.name is None:  # early versions print no names
-        return inline or logged.model.properties
-    if named := _with_name(inline, reported.name):
-        return named
+        return known
     if reported.name.isdigit():
-        return [written for written in inline or logged.model.properties if written.name is None]
-    return []
+        return [written for written in known if written.name in (None, reported.name)]
+    return _with_name(known, reported.name)
+
+
+def _on_command_line(text: str) -> list[Property]:
+    """Empty if any is in syntax that only Storm reads. Its reprints are then judged as they stand."""
+    try:
+        properties = [entry for entry in parse_properties(text) if isinstance(entry, Property)]
+    except InputError:
+        return []
+    return [] if any(isinstance(written.tree, Refused) for written in properties) else properties
 
 
 def _with_name(properties: list[Property], name: str | None) -> list[Property]:
