@@ -94,7 +94,7 @@ def test_a_fine_verdict_needs_no_exact_numbers(model, prop, epsilon):
     exact = model.ask(prop).result
     with never_exactly():
         assert model.verify(prop, float(exact), epsilon=epsilon, relative=True).holds is bool(epsilon)
-        assert not model.verify(prop, exact * (1 + 2 * epsilon or 2), epsilon=epsilon, relative=True)
+        assert not model.verify(prop, exact * (1 + (2 * epsilon or 1)), epsilon=epsilon, relative=True)
 
 
 def test_solve_shows_bounds_before_it_works_on_long_numbers(cli, write):

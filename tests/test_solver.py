@@ -126,7 +126,7 @@ def test_hard_numbers_at_middle_size(seed):
 
 @pytest.mark.parametrize("family", ["fully-random", "multichain", "richman", "grid", "stiff", "queue"])
 def test_bounds_need_no_exact_solve(family):
-    with patch.object(averages, "_evaluation_stage", side_effect=AssertionError("went exact")):
+    with patch.object(averages, "_evaluated", side_effect=AssertionError("went exact")):
         bounds = exactbwr.solve(exactbwr.generate(family, 3000), precision="1e-6")
     assert not bounds.is_exact
     assert (bounds.upper.vector - bounds.lower.vector).max() <= Fraction(1, 10**6)
@@ -135,7 +135,7 @@ def test_bounds_need_no_exact_solve(family):
 def test_short_answers_need_no_exact_solve():
     steps = {f"s{i}": [(f"s{min(i + 10, 100)}", i % 3, "1/7"), ("a", 0, "2/7"), ("b", 0, "4/7")] for i in range(100)}
     game = Game.of(random=steps | {"s100": ["a"], "a": [("a", 1)], "b": [("b", 0)]})
-    with patch.object(averages, "_evaluation_stage", side_effect=AssertionError("went exact")):
+    with patch.object(averages, "_evaluated", side_effect=AssertionError("went exact")):
         assert exactbwr.solve(game).values["s0"] == Fraction(1, 3) + Fraction(2, 3) / 7**10
 
 

@@ -1,4 +1,10 @@
-"""Proofs for a long-run average, from the cheapest guess to exact strategy iteration."""
+"""Proofs for a long-run average. Each stage starts from the last one's policy, and is dearer.
+
+1. Value iteration in floats, which is all that a game needs if it mixes well.
+2. Strategy iteration in floats. Its result is rounded into a proof, or refined until it can be.
+3. Strategy iteration in long decimals, for a game in which a play takes ages to leave some region.
+4. Exact strategy iteration.
+"""
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
@@ -12,11 +18,13 @@ from exactbwr.chains.chain import Chain
 from exactbwr.core.integers import Array, magnitude
 from exactbwr.core.problems.average import Average, GainBias
 from exactbwr.core.problems.bounds import Sides
+from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal, rounding
-from exactbwr.solver.iteration import evaluate, iterate_exactly
+from exactbwr.solver.iteration import Evaluation, evaluate, iterate_exactly
 from exactbwr.solver.lengths import announce_chain
 from exactbwr.solver.precision import Precision
+from exactbwr.solver.residuals import residual_game, shortened
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
 
@@ -26,75 +34,71 @@ Candidate = Sides[GainBias] | None
 def candidates(problem: Average, precision: Precision | None) -> Iterator[Candidate]:
     """Exact values, or bounds. The last candidate is always right."""
     arena = problem.arena
-    policy = arena.first_choices.copy()
-    gap = None if precision is None else precision.first_absolute_gap
-    if arena.move_count > TUNING.small_moves and (offset := _offset(problem)):
-        shifted = candidates(
-            Average(replace(arena, rewards=(arena.rewards - offset).reduced().compact())),
-            None if gap is None else Precision(gap),
-        )
-        yield from (_raised(candidate, offset) for candidate in shifted if candidate)
-    if arena.move_count > TUNING.small_moves:
-        if not arena.has_chance:  # exact values then cost no more
-            gap = precision = None
-        policy, is_settled = yield from _float_stage(problem, precision)
-        if not gap:
-            announce_chain(arena, policy)
-        if is_settled and not gap:
-            yield _evaluation_stage(problem, policy)
-        if arena.move_count - arena.choice_count > TUNING.small_moves and (arena.players or gap):
-            policy = yield from _decimal_stage(problem, policy, gap)
-        if gap or not is_settled:
-            yield _evaluation_stage(problem, policy)
-    policy, gain, bias = iterate_exactly(Exact(arena, problem.durations), policy)
-    yield Sides(GainBias(policy - arena.first_choices, gain, bias))
+    if arena.move_count <= TUNING.small_moves:
+        yield _exact_stage(problem, arena.first_choices)
+        return
+    plain, offset, duration = _normalized(problem)
+    if precision is not None and not precision.is_relative:
+        precision = replace(precision, gap=precision.gap * duration)
+    for candidate in filter(None, _stages(plain, precision if arena.has_chance else None)):
+        if plain is problem:
+            yield candidate
+        else:
+            yield Sides(*(replace(side, gain=(side.gain + offset) / duration) for side, _ in candidate.by_players()))
 
 
-def _offset(problem: Average) -> Fraction:
-    """A constant in all rewards, if it is so large that floats would lose their differences."""
-    rewards = problem.arena.rewards
-    if problem.durations is not None or not (rewards.num[0] and (rewards.signs() == rewards.signs()[0]).all()):
-        return Fraction(0)
-    least = rewards.min()
-    return least if abs(least) > TUNING.offset_ratio * (rewards.max() - least) else Fraction(0)
+def _normalized(problem: Average) -> tuple[Average, Fraction, Fraction]:
+    """Take out a duration that all choices share, and a constant in all rewards that would swamp their differences.
+
+    Returns the problem that is left, the constant, and the duration.
+    """
+    arena, durations, duration = problem.arena, problem.durations, Fraction(1)
+    if durations is not None:
+        if durations.min() != durations.max():
+            return problem, Fraction(0), duration
+        duration = durations.at(0)
+        problem = Average(arena)
+    least, most = arena.rewards.min(), arena.rewards.max()
+    if abs(least) <= TUNING.offset_ratio * (most - least):
+        return problem, Fraction(0), duration
+    rewards = (arena.rewards - least).reduced().compact()
+    return Average(replace(arena.arena, rewards=rewards)), least, duration
 
 
-def _raised(sides: Sides[GainBias], offset: Fraction) -> Sides[GainBias]:
-    return Sides(*(replace(bound, gain=bound.gain + offset) for bound, _ in sides.by_players()))
-
-
-def _float_stage(problem: Average, precision: Precision | None) -> Generator[Candidate, None, tuple[Array, bool]]:
-    """Ends with the policy that floats propose, and whether they could tell that nothing improves it."""
+def _stages(problem: Average, precision: Precision | None) -> Iterator[Candidate]:
     arena = problem.arena
     floats = Floats(arena, problem.durations)
-    gap = float(min(precision.first_absolute_gap / floats.gain_scale, Fraction(1))) if precision else 0.0
-    if gap <= TUNING.resolution:
-        gap = 0.0
-    floats.slack = gap / TUNING.slack_share * floats.shortest_duration
-    policy = arena.first_choices.copy()
-    if problem.durations is None:
-        policy = yield from _sweep_stage(floats, gap)
-    policy, guess = proposal.propose_for_average(floats, policy)
-    if guess is None or (error := TUNING.resolution * np.abs(guess.bias).max()) > TUNING.worst_bias_error:
-        return policy, False
-    if len(guess.chain.hubs) <= arena.size // TUNING.positions_per_hub:
-        if precision:
-            yield _evaluation_stage(problem, policy)
-        return policy, True
-    if precision and precision.is_relative:  # by now the size of the values is known
-        gap = precision.in_floats(guess.gain, floats.gain_scale)
-    if gap > error:
-        yield rounding.earned_bounds(floats, guess, gap)
-        yield rounding.rounded_bounds(guess, gap, floats.scale, floats.gain_scale)
-        yield rounding.earned_bounds(floats, rounding.refined(floats, guess), gap)
-    if problem.durations is None:
-        yield rounding.rounded_values(floats, guess)
-    return policy, True
+    gap = None if precision is None else precision.first_absolute_gap
+    policy = yield from _value_iteration(floats, gap)
+    policy, guess = _strategy_iteration(floats, policy, gap)
+    if guess is not None:
+        if precision is not None and precision.is_relative:  # by now the size of the values is known
+            gap = Fraction(precision.in_floats(guess.gain, floats.gain_scale)) * floats.gain_scale or gap
+        yield from _from_guess(problem, floats, guess, gap)
+    is_found = guess is not None
+    del floats, guess  # they are large
+    if gap is None:
+        announce_chain(arena, policy)
+        if is_found:
+            yield _evaluated(problem, policy)
+    if arena.move_count - arena.choice_count > TUNING.small_moves and (arena.players or gap):
+        policy = yield from _decimal_stage(problem, policy, gap)
+    if gap or not is_found:
+        yield _evaluated(problem, policy)
+    yield _exact_stage(problem, policy)
 
 
-def _sweep_stage(floats: Floats, gap: float) -> Generator[Candidate, None, Array]:
-    """Value iteration, which is all that an easy game needs. Ends with its greedy policy."""
-    sweeps = Sweeps(floats)
+def _in_floats(gap: Fraction | None, floats: Floats) -> float:
+    """In the units of `floats`; 0 if they cannot resolve it."""
+    scaled = 0.0 if gap is None else float(min(gap / floats.gain_scale, Fraction(1)))
+    return scaled if scaled > TUNING.resolution else 0.0
+
+
+def _value_iteration(floats: Floats, exact_gap: Fraction | None) -> Generator[Candidate, None, Array]:
+    """Ends with its greedy policy."""
+    if floats.durations is not None:
+        return floats.game.first_choices.copy()
+    sweeps, gap = Sweeps(floats), _in_floats(exact_gap, floats)
     if guess := proposal.best_possible(sweeps):
         yield rounding.rounded_values(floats, guess, unbeatable=floats.game.players[0])
     proposal.warm_up(sweeps, gap / 2)
@@ -103,24 +107,88 @@ def _sweep_stage(floats: Floats, gap: float) -> Generator[Candidate, None, Array
     return sweeps.policy
 
 
+def _strategy_iteration(floats: Floats, policy: Array, gap: Fraction | None) -> tuple[Array, Evaluation[Array] | None]:
+    """The policy that floats propose, with its evaluation if they could tell that nothing improves it."""
+    floats.slack = _in_floats(gap, floats) / TUNING.slack_share * floats.shortest_duration
+    policy, guess = proposal.propose_for_average(floats, policy)
+    if guess is None or TUNING.resolution * np.abs(guess.bias).max() > TUNING.worst_bias_error:
+        return policy, None
+    return policy, guess
+
+
+def _from_guess(
+    problem: Average, floats: Floats, guess: Evaluation[Array], gap: Fraction | None
+) -> Iterator[Candidate]:
+    """Proofs in short numbers. With few random positions, though, the exact equations are solved as quickly."""
+    if len(guess.chain.hubs) <= problem.arena.size // TUNING.positions_per_hub:
+        if gap is not None:
+            yield _evaluated(problem, guess.chain.policy)
+        return
+    if gap is not None:
+        yield from _bounds(problem, floats, guess, gap)
+    if problem.durations is None:
+        yield rounding.rounded_values(floats, guess)
+
+
+def _bounds(problem: Average, floats: Floats, guess: Evaluation[Array], gap: Fraction) -> Iterator[Candidate]:
+    """Round the guess outward. Where that fails for lack of digits, do the same in ever finer residual games."""
+    yield from _rounded_outward(floats, guess, gap)
+    arena = problem.arena
+    durations = Rationals.full(arena.choice_count, 1) if problem.durations is None else problem.durations
+    gain, bias = Fraction(0), Rationals.full(arena.size, 0)
+    for _ in range(TUNING.refinements):
+        if np.ptp(guess.gain) > max(_in_floats(gap, floats) / 2, floats.tolerance(guess.gain)):
+            return  # a residual game takes away only a gain that all positions share
+        report("refining")
+        gain += shortened(guess.gain[:1], floats.gain_scale).at(0)
+        bias += shortened(guess.bias, floats.scale)
+        steps = max(float(np.abs(guess.bias).max()), 1)
+        floats = Floats(residual_game(arena, guess.chain.policy, bias, durations * gain, steps), problem.durations)
+        _, finer = _strategy_iteration(floats, guess.chain.policy, gap)
+        if finer is None:
+            return
+        guess = finer
+        for candidate in filter(None, _rounded_outward(floats, guess, gap)):
+            bounds = [bound for bound, _ in candidate.by_players()]
+            yield Sides(*(replace(bound, gain=bound.gain + gain, bias=bound.bias + bias) for bound in bounds))
+
+
+def _rounded_outward(floats: Floats, guess: Evaluation[Array], exact_gap: Fraction) -> Iterator[Candidate]:
+    gap = _in_floats(exact_gap, floats)
+    if not gap > TUNING.resolution * np.abs(guess.bias).max():
+        return
+    yield rounding.earned_bounds(floats, guess, gap)
+    has_instant_choices = floats.durations is not None and not floats.durations.all()
+    if np.ptp(guess.gain) > gap / 2 or has_instant_choices:
+        yield rounding.rounded_bounds(guess, gap, floats.scale, floats.gain_scale)
+
+
 def _decimal_stage(problem: Average, policy: Array, gap: Fraction | None) -> Generator[Candidate, None, Array]:
-    """The float stage again, with enough digits for a stiff chain."""
+    """Strategy iteration again, with enough digits for a stiff chain. If it goes in circles, it needs more."""
     arena = problem.arena
     lengths = (arena.largest_reward.numerator, magnitude(arena.totals), gap.denominator if gap else 1)
     digits = TUNING.spare_digits + sum(map(int.bit_length, lengths))
-    bounds = None
-    with localcontext(Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)):
-        policy, guess = proposal.propose_in_decimals(problem, policy, gap)
-        if guess and gap:
-            bounds = rounding.rounded_bounds(
-                guess, TUNING.slack_share * guess.chain.numbers.slack, Fraction(1), Fraction(1)
-            )
-    yield bounds
+    for _ in range(TUNING.doublings):
+        with localcontext(Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)):
+            policy, guess = proposal.propose_in_decimals(problem, policy, gap)
+            bounds = None
+            if guess and gap:
+                decimal_gap = TUNING.slack_share * guess.chain.numbers.slack
+                bounds = rounding.rounded_bounds(guess, decimal_gap, Fraction(1), Fraction(1))
+        if guess:
+            yield bounds
+            break
+        digits *= 2
     return policy
 
 
-def _evaluation_stage(problem: Average, policy: Array) -> Sides[GainBias]:
+def _evaluated(problem: Average, policy: Array) -> Sides[GainBias]:
     """The exact gain and bias of one policy."""
     report("evaluating exactly")
     _, gain, bias = evaluate(Chain(Packed(problem.arena, problem.durations), policy))
+    return Sides(GainBias(policy - problem.arena.first_choices, gain, bias))
+
+
+def _exact_stage(problem: Average, policy: Array) -> Sides[GainBias]:
+    policy, gain, bias = iterate_exactly(Exact(problem.arena, problem.durations), policy)
     return Sides(GainBias(policy - problem.arena.first_choices, gain, bias))

@@ -11,14 +11,12 @@ from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.tuning import TUNING
 
 
-def sweep_in_place(
-    floats: Floats, rewards: Array, values: Array, policy: Array, sweeps: int, tolerance: float = 0.0
-) -> tuple[Array, Array]:
-    """From `values`, with switches only for a clear gain. Returns the policy, and what each choice is worth."""
+def sweep_in_place(floats: Floats) -> tuple[Array, Array]:
+    """From sums of 0, with switches only for a clear gain. Returns the policy, and what each choice is worth."""
     shape = (floats.deciders, floats.choice_starts, floats.move_starts, floats.targets, floats.probabilities)
-    state = (values.copy(), policy.copy(), np.zeros(len(rewards)))
-    limits = (sweeps, TUNING.calm_sweeps, tolerance, floats.relative_noise, 0.0)
-    return _sweep(*floats.components, *shape, rewards, *state, *limits)  # type: ignore[no-any-return]
+    state = (np.zeros(floats.game.size), floats.game.first_choices.copy(), np.zeros(len(floats.rewards)))
+    limits = (TUNING.component_sweeps, TUNING.calm_sweeps, floats.relative_noise, 0.0)
+    return _sweep(*floats.components, *shape, floats.rewards, *state, *limits)  # type: ignore[no-any-return]
 
 
 def sweep_exactly(numbers: Exact, values: Vector, policy: Vector) -> Array:
@@ -26,7 +24,7 @@ def sweep_exactly(numbers: Exact, values: Vector, policy: Vector) -> Array:
     order, block_starts, _ = components(*numbers.game.graph)
     shape = (numbers.deciders, numbers.choice_starts, numbers.move_starts, numbers.targets, numbers.probabilities)
     state = (values.copy(), policy.copy(), numbers.rewards.copy())
-    limits = (2, 2, 0, 0, numbers.zero)
+    limits = (2, 2, 0, numbers.zero)
     return np.array(_sweep(order.tolist(), block_starts.tolist(), *shape, numbers.rewards, *state, *limits)[0])
 
 
@@ -45,7 +43,6 @@ def _sweep(
     worth: Vector,
     sweeps: int,
     calm_sweeps: int,
-    tolerance: float,
     relative_tolerance: float,
     zero: Any,
 ) -> Any:
@@ -64,7 +61,7 @@ def _sweep(
                     worth[choice] = total / leaving if leaving else x[v]  # a mere loop changes nothing
                 best = policy[v]
                 for choice in range(choice_starts[v], choice_starts[v + 1]):
-                    if (worth[choice] - worth[best]) * deciders[v] > tolerance + relative_tolerance * abs(worth[best]):
+                    if (worth[choice] - worth[best]) * deciders[v] > relative_tolerance * abs(worth[best]):
                         best, last_switch = choice, sweep
                 x[v], policy[v] = worth[best], best
             if sweep >= last_switch + calm_sweeps:

@@ -14,13 +14,12 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.runtime.progress import report
 
-_BOTH = 0
+_WHOEVER = 0
 
 
 class Rule(Enum):
-    """Who switches when. With one player all three are the same, and end."""
+    """Who switches when. With one player both rules are the same, and end."""
 
-    TOGETHER = "both players switch at once: fast, but it may cycle"
     IN_TURN = "Black replies fully before White switches: it may cycle where choices tie"
     THREE_TERMS = "in turn, with Black's ties broken by a third term: it ends"
 
@@ -45,7 +44,7 @@ def evaluate(chain: Chain[V]) -> Evaluation[V]:
 Shortcut = Callable[[Evaluation[Any], Vector], Vector]  # from an evaluation and the policy that improves on it
 
 
-def _no_shortcut(current: Evaluation[Any], improved: Vector) -> Vector:
+def no_shortcut(current: Evaluation[Any], improved: Vector) -> Vector:
     return improved
 
 
@@ -53,7 +52,7 @@ def iterate(
     numbers: Floats | Exact,
     policy: Vector,
     rule: Rule = Rule.THREE_TERMS,
-    shortcut: Shortcut = _no_shortcut,
+    shortcut: Shortcut = no_shortcut,
 ) -> Iterator[Evaluation[Any]]:
     """Evaluations of better and better policies. If there is a last one, no switch improves it.
 
@@ -67,7 +66,7 @@ def iterate(
 
 
 def iterate_exactly(
-    numbers: Exact, policy: Array, shortcut: Shortcut = _no_shortcut
+    numbers: Exact, policy: Array, shortcut: Shortcut = no_shortcut
 ) -> tuple[Array, Rationals, Rationals]:
     """An optimal policy, with its gain and bias."""
     for count, evaluation in enumerate(iterate(numbers, policy.tolist(), shortcut=shortcut)):  # noqa: B007
@@ -97,8 +96,8 @@ def _improved(numbers: Floats | Exact, current: Evaluation[Any], rule: Rule) -> 
         policy, switches, ties = _switch(numbers.deciders, numbers.choice_starts, chain.policy, player, *keys)
         return policy if switches else None, ties
 
-    if rule is Rule.TOGETHER or len(numbers.game.players) < 2:
-        return switched(_BOTH)[0]
+    if len(numbers.game.players) < 2:
+        return switched(_WHOEVER)[0]
     reply, ties = switched(BLACK)
     if reply is not None:
         return reply
@@ -142,7 +141,7 @@ def _switch(
     third_tolerance: Any,
     relative_tolerance: Any,
 ) -> Any:
-    """Move `player` (or both, for 0) to the choices that are best by (gain, bias, third); a tie changes nothing.
+    """Move `player` (for 0, whoever decides) to the best choices by (gain, bias, third). A tie changes nothing.
 
     `gains` and `thirds` may be empty. Returns the new policy, the number of switches, and the number of ties.
     """

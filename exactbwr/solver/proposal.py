@@ -18,8 +18,8 @@ from exactbwr.core.problems.average import Average
 from exactbwr.graphs.attractors import Graph
 from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
-from exactbwr.solver.gauss_seidel import sweep_in_place
-from exactbwr.solver.iteration import Evaluation, Rule, evaluate, iterate
+from exactbwr.solver.iteration import Evaluation, Rule, Shortcut, evaluate, iterate, no_shortcut
+from exactbwr.solver.propagation import Propagation
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
 
@@ -104,86 +104,54 @@ def propose(
     numbers: Floats,
     policy: Array,
     *,
-    in_turn: bool = False,
     widenings: int = TUNING.widenings,
     largest_bias: float = math.inf,
 ) -> tuple[Array, Evaluation[Array] | None]:
     """The best policy that floats find, and its evaluation unless floats broke down.
 
     Whenever iteration goes in circles it turns to a more careful rule, and then to wider tolerances.
-    With `in_turn`, White switches only against a best reply, and only for a strict gain, so a progressive strategy
-    stays so.
+    White switches only against a best reply, and only for a strict gain, so a progressive strategy stays so.
 
     Raises:
         BiasTooLarge: Some policy's bias exceeds `largest_bias`.
     """
-    hasty = [Rule.TOGETHER, Rule.IN_TURN][in_turn:] if len(numbers.game.players) == 2 else []
     with np.errstate(all="ignore"):
-        for rule in hasty + [Rule.THREE_TERMS] * widenings:
-            last, evaluation = _until_circling(numbers, policy, rule, largest_bias)
+        for rule in [Rule.IN_TURN] + [Rule.THREE_TERMS] * widenings:
+            shortcut = Propagation(numbers).carried_on if rule is Rule.IN_TURN else no_shortcut
+            policy, evaluation = _until_circling(numbers, policy, rule, shortcut, largest_bias)
             if evaluation is not None:
-                return last, evaluation
-            policy = policy if rule is Rule.TOGETHER else last  # a failed joint run only leads astray
+                return policy, evaluation
             if rule is Rule.THREE_TERMS:
                 numbers.noise *= TUNING.widening
     return policy, None
 
 
 def _until_circling(
-    numbers: Floats | Decimals, policy: Vector, rule: Rule, largest_bias: float = math.inf
+    numbers: Floats | Decimals,
+    start: Vector,
+    rule: Rule,
+    shortcut: Shortcut = no_shortcut,
+    largest_bias: float = math.inf,
 ) -> tuple[Array, Evaluation[Any] | None]:
     """The last policy, with its evaluation if iteration came to its end."""
     seen: set[int] = set()
-    last, fewest = np.asarray(policy), math.inf
-    last_bias = None
+    policy, last_bias = np.asarray(start), None
     with suppress(Singular):
-        for evaluation in iterate(numbers, policy, rule, lambda old, new: _look_ahead(old, new, len(seen))):
+        for evaluation in iterate(numbers, start, rule, shortcut):
             if largest_bias < math.inf and not np.abs(evaluation.bias).max() <= largest_bias:
                 raise BiasTooLarge
             if isinstance(numbers, RelativeFloats) and last_bias is not None:
                 numbers.learn_noise(last_bias, evaluation.bias)
             last_bias = evaluation.bias
             report(f"strategy iteration in {type(numbers).__name__.lower()}, round {len(seen) + 1:,}")
-            last, before = np.asarray(evaluation.chain.policy), last
-            switches, key = int(np.count_nonzero(last != before)), zlib.crc32(last.data)
-            is_astray = rule is Rule.TOGETHER and (switches > 2 * fewest or len(seen) > TUNING.joint_rounds)
-            if (
-                is_astray
-                or key in seen
-                or len(seen) > TUNING.rounds + len(last)
-                or not abs(np.sum(evaluation.bias)) < math.inf
-            ):
-                return last, None
-            seen.add(key)
-            fewest = min(fewest, switches or math.inf)
-        return last, evaluation
-    return last, None
-
-
-def _look_ahead(evaluation: Evaluation[Any], improved: Vector, rounds: int) -> Vector:
-    """Where an evaluation is dear or gains little, sweeps carry a lone player's improvements much further."""
-    chain, gain, bias = evaluation
-    numbers = chain.numbers
-    if not isinstance(numbers, Floats) or numbers.durations is not None or len(numbers.game.players) > 1:
-        return improved
-    largest, switches = np.diff(np.asarray(chain.system.block_starts)).max(), np.count_nonzero(improved != chain.policy)
-    is_large = largest >= max(TUNING.lookahead_block, numbers.game.size // TUNING.lookahead_share)
-    is_dear = is_large and switches >= TUNING.lookahead_switches
-    tolerance, values = numbers.tolerance(bias) + numbers.slack, bias + (gain - gain[0]) * TUNING.gain_weight
-    if isinstance(numbers, RelativeFloats):  # a switch only for a gain keeps the policy progressive
-        if is_dear or rounds >= TUNING.crawling_rounds:
-            sweeps_left = TUNING.component_sweeps if is_dear else 2
-            return sweep_in_place(numbers, numbers.rewards, bias, np.asarray(improved), sweeps_left, tolerance)[0]
-    elif is_dear and rounds in TUNING.lookahead_rounds:
-        sweeps = Sweeps(numbers, values)
-        while sweeps.count < largest**0.5 and not sweeps.is_calm:
-            sweeps.sweep()
-        return sweeps.policy
-    elif rounds in TUNING.crawling_rounds_of_averages and switches < TUNING.lookahead_switches:
-        excess = numbers.rewards - gain[numbers.game.choice_sources]
-        tolerance += numbers.tolerance(values)
-        return sweep_in_place(numbers, excess, values, np.asarray(improved), 2, tolerance)[0]
-    return improved
+            policy = np.asarray(evaluation.chain.policy)
+            checksum = zlib.crc32(policy.data)
+            is_finite = abs(np.sum(evaluation.bias)) < math.inf
+            if checksum in seen or len(seen) > TUNING.rounds + len(policy) or not is_finite:
+                return policy, None
+            seen.add(checksum)
+        return policy, evaluation
+    return policy, None
 
 
 def propose_in_decimals(

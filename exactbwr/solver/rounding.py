@@ -80,8 +80,8 @@ def constant_bounds(
 
     Those lie within `gap / 2`. All are in the units of `numbers`.
     """
-    grid = _power_of_two(64 / gap)
-    bias_grid = grid * _power_of_two(1 / numbers.shortest_duration - 1)
+    grid = power_of_two(64 / gap)
+    bias_grid = grid * power_of_two(1 / numbers.shortest_duration - 1)
     rounded = Rationals(on_grid(bias - bias[0], bias_grid), bias_grid) * numbers.scale
     ends = (math.floor(earnings[0] * grid) - 2, math.ceil(earnings[1] * grid) + 2)
     gains = (Rationals.full(numbers.game.size, Fraction(end, grid) * numbers.gain_scale) for end in ends)
@@ -93,16 +93,6 @@ def _earnings(numbers: Floats, bias: Array) -> Array:
     game = numbers.game
     ahead = expect(game.move_starts, numbers.probabilities, bias[game.targets], 0.0)
     return np.asarray(numbers.rewards + ahead - bias[game.choice_sources])
-
-
-def refined(numbers: Floats, guess: Evaluation[Array]) -> Evaluation[Array]:
-    """With the digits that an iterative solver left out, where floats can find them."""
-    chain, gain, bias = guess
-    durations = 1.0 if numbers.durations is None else numbers.durations[chain.policy]
-    with suppress(Singular):
-        gain_error, bias_error = chain.poisson(_earnings(numbers, bias)[chain.policy] - gain * durations)
-        return Evaluation(chain, gain + gain_error, bias + bias_error)
-    return guess
 
 
 def earned_bounds(numbers: Floats, guess: Evaluation[Array], gap: float) -> Sides[GainBias] | None:
@@ -127,9 +117,9 @@ def rounded_bounds(guess: Evaluation[Any], gap: Any, scale: Fraction, gain_scale
     chain, margin, in_floats = guess.chain, gap / 8, isinstance(gap, float)
     game = chain.numbers.game
     policy, guessed, bias = map(np.asarray, (chain.policy, guess.gain, guess.bias))
-    least, most, bias_grid = guessed.min(), guessed.max(), _power_of_two(2**12 / gap)
+    least, most, bias_grid = guessed.min(), guessed.max(), power_of_two(2**12 / gap)
     if (durations := chain.numbers.exact_durations) is not None:  # a margin on the gain is worth less in a short step
-        bias_grid *= _power_of_two(durations.max() / durations[durations.num > 0].min())
+        bias_grid *= power_of_two(durations.max() / durations[durations.num > 0].min())
     settler, bounds, is_flat = _Settler(game, policy, durations), [], most - least <= 4 * margin
     grid = bias_grid if is_flat else 2**48 if in_floats else bias_grid << 40
     if not is_flat:
@@ -159,7 +149,7 @@ def _times_to_recurrence(chain: Chain[Array]) -> Array:
     return np.zeros(len(chain.policy))
 
 
-def _power_of_two(least: Any) -> int:
+def power_of_two(least: Any) -> int:
     return 1 << int(least).bit_length()
 
 

@@ -92,7 +92,7 @@ def _charged(
         numbers = RelativeFloats(game.keep_choices(live))
         numbers.rewards, numbers.slack = (floats.rewards - player * margin * is_charged)[live], margin / 8
         try:
-            _, reply = propose(numbers, policy, in_turn=True, widenings=1, largest_bias=2 * np.abs(sums).max() + gap)
+            _, reply = propose(numbers, policy, widenings=1, largest_bias=2 * np.abs(sums).max() + gap)
         except BiasTooLarge:  # the opponent can delay the end almost for ever
             margin *= TUNING.negligible
             continue

@@ -4,8 +4,9 @@ In the open game of `qualitative`, every good pair of strategies has the gain 0,
 strategy iteration is the one that solves averages.
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Generator, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from exactbwr.solver.lengths import announce_chain
 from exactbwr.solver.lumping import lumped_sums
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.qualitative import Qualitative
+from exactbwr.solver.residuals import residual_game, shortened
 from exactbwr.solver.sum_bounds import bounds_on_sums, margin_per_step, uneven_steps
 from exactbwr.solver.tuning import TUNING
 
@@ -40,8 +42,7 @@ def candidates(qualitative: Qualitative, precision: Precision | None) -> Iterato
             floats = RelativeFloats(game)
             policy = _first_policy(qualitative, floats)
         else:
-            policy, bounds = _bounds_stage(qualitative, precision)
-            yield bounds and qualitative.sides(policy, *bounds)
+            policy = yield from _bounds_stage(qualitative, precision)
             floats = RelativeFloats(game)
         policy, guess = _float_stage(qualitative, floats, policy)
         if guess is not None and (sums := lumped_sums(game, guess)) is not None:
@@ -74,9 +75,7 @@ def _first_policy(qualitative: Qualitative, floats: RelativeFloats) -> Array:
     game = floats.game
     if not game.players:
         return game.first_choices.copy()
-    policy, worth = sweep_in_place(
-        floats, floats.rewards, np.zeros(game.size), game.first_choices, TUNING.component_sweeps
-    )
+    policy, worth = sweep_in_place(floats)
     best = worth[policy][game.choice_sources]
     return qualitative.progressive(policy, np.abs(worth - best) <= TUNING.same_value * np.abs(best))
 
@@ -85,31 +84,60 @@ def _float_stage(
     qualitative: Qualitative, floats: RelativeFloats, policy: Array
 ) -> tuple[Array, Evaluation[Array] | None]:
     """A progressive policy, with its evaluation if floats could tell that nothing improves it."""
-    policy, guess = proposal.propose(floats, policy, in_turn=True)
+    policy, guess = proposal.propose(floats, policy)
     if guess is None or guess.chain.class_count > 1:
         return qualitative.progressive(policy), None
     return policy, guess
 
 
-def _bounds_stage(qualitative: Qualitative, precision: Precision) -> tuple[Array, tuple[Rationals, Rationals] | None]:
-    """A progressive policy, and bounds on the open game if floats can propose any.
-
-    An improvement below the margin of a step cannot matter. That margin is known once the play's length is.
-    """
-    floats = RelativeFloats(qualitative.open_game)
+def _bounds_stage(qualitative: Qualitative, precision: Precision) -> Generator[Candidate, None, Array]:
+    """Bounds from floats, and then from ever finer residual games. Ends with a progressive policy."""
+    game = qualitative.open_game
+    floats = RelativeFloats(game)
     policy = _first_policy(qualitative, floats)
+    known: Rationals | None = None  # what the residual game has taken away
+    for refinements_left in range(TUNING.refinements, -1, -1):
+        policy, estimate = _estimate(qualitative, floats, policy, precision)
+        if estimate is None:
+            break
+        sums, gap, steps = estimate
+        has_digits = precision.is_relative or margin_per_step(gap, steps) >= TUNING.finest_margin * np.abs(sums).max()
+        if has_digits and (bounds := bounds_on_sums(floats, qualitative.open_graph, policy, sums, gap, steps)):
+            low, high = bounds if known is None else (bounds[0] + known, bounds[1] + known)
+            yield qualitative.sides(policy, low, high)
+        if not refinements_left or not gap or not steps.max() < 1 / TUNING.finest_margin:
+            break
+        report("refining")
+        if precision.is_relative:
+            precision = Precision(Fraction(gap) * floats.scale)
+        guessed = shortened(sums, floats.scale)
+        known = guessed if known is None else known + guessed
+        floats = RelativeFloats(residual_game(game, policy, known, 0, steps=max(float(steps.max()), 1)))
+    return policy
+
+
+class _Estimate(NamedTuple):
+    sums: Array  # in the units of the floats,
+    gap: float  # as is the gap that bounds may have
+    steps: Array  # from each position, at which rounding can break a rule
+
+
+def _estimate(
+    qualitative: Qualitative, floats: RelativeFloats, policy: Array, precision: Precision
+) -> tuple[Array, _Estimate | None]:
+    """An improvement below the margin of a step cannot matter. That margin is known once the play's length is."""
     if not precision.is_relative:
         floats.slack = TUNING.first_slack * precision.in_floats(np.zeros(0), floats.scale)
     while True:
         policy, guess = _float_stage(qualitative, floats, policy)
         if guess is None:
             return policy, None
-        sums = guess.bias
-        gap = precision.in_floats(sums[qualitative.open_positions], floats.scale)
-        steps = uneven_steps(floats, guess, gap)
+        gap = precision.in_floats(guess.bias[qualitative.open_positions], floats.scale)
+        estimate = _Estimate(guess.bias, gap, uneven_steps(floats, guess, gap))
         del guess  # its chain is large
-        if not floats.slack > (margin := margin_per_step(gap, steps)) / 8:
-            return policy, bounds_on_sums(floats, qualitative.open_graph, policy, sums, gap, steps)
+        margin = margin_per_step(gap, estimate.steps)
+        if not floats.slack > margin / 8:
+            return policy, estimate
         floats.slack = margin / 32
 
 

@@ -41,18 +41,20 @@ class Tuning:
 
     # Strategy iteration in floats
     rounds: int = 2000  # under one rule and tolerance, beyond one per position
-    joint_rounds: int = 15  # in which both players switch at once; if that works at all, it works soon
     widenings: int = 6  # of the tolerance, when iteration goes in circles
     widening: int = 30  # the factor of each
     leak: float = 1e-10  # the discount that leads past policies whose bias is too large for floats
-    lookahead_rounds: range = range(2, 41, 2)  # after which to sweep, where an evaluation is dear:
-    lookahead_block: int = 2000  # a component of this many positions,
-    lookahead_share: int = 100  # and at least one in this many of all,
-    lookahead_switches: int = 50  # with this many switches to carry further
+    plain_rounds: int = 2  # before each round's switches are propagated
+    rounds_per_update: int = 3  # a propagation passes on one more change of each position after so many rounds,
+    updates: int = 16  # up to this many
+    doublings: int = 4  # of the decimals' digits, when iteration goes in circles
+    gain_weight: float = 1e6  # steps of bias that a difference in gain counts for, in a propagation
 
-    crawling_rounds: int = 8  # from this round on, a lone player's few switches are carried further in place;
-    crawling_rounds_of_averages: range = range(8, 2000, 4)  # for an average, with plain rounds between to mend errors
-    gain_weight: float = 1e6  # steps of bias that a difference in gain counts for, in sweeps
+    # Refinement
+    refinements: int = 3  # each gains about ten digits
+    finest_margin: float = 2.0**-52  # of a step, relative to the largest sum, that floats can still keep
+    guess_bits: int = 40  # of a float solution that are kept, and of a residual
+    clear_loss: int = 64  # times what the policy earns in a residual game: a choice that loses this much is never made
 
     # Rounding
     first_slack: float = 1e-5  # of the gap: improvements of a sum that are ignored until the play's length is known
