@@ -94,6 +94,8 @@ def _answer(game: BareGame, claim: Claim, proofs: Mapping[str, Sequence[Proof]])
 
 def _stationary(chain: BareGame, claim: Claim, proofs: Mapping[str, Sequence[Proof]]) -> Proved:
     _require_proofs(proofs, ["stationary"])
+    if len(proofs["stationary"]) != 1:
+        raise InputError("a stationary distribution has exactly one proof")
     shares = stationary_problem(chain, claim).proved(proofs["stationary"][0])
     return Proved(shares, judge_stationary(claim, shares))
 

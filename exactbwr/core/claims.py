@@ -33,6 +33,10 @@ class Entries(NamedTuple):
     numbers: Enclosure  # exact, and perhaps infinite
     length: int
 
+    def missing(self, places: Array) -> Array:
+        """Those of `places` that have no number."""
+        return places[~np.isin(places, self.places)]
+
     def on(self, places: Array) -> Enclosure:
         """The numbers at `places`, which they must cover."""
         return self.numbers[self.places.searchsorted(places)]
@@ -57,12 +61,18 @@ class Claim:
     slack: tuple[Fraction, Fraction] = (Fraction(0), Fraction(0))  # for the rounding of each end of `result`
 
     def __post_init__(self) -> None:
-        is_single = self.stationary is not None or self.result is not None
-        notions = ("relative", "absolute") if is_single else NOTIONS
+        if sum([self.stationary is not None, self.result is not None, self._is_answer]) > 1:
+            raise InputError("a claim is an answer, a stationary distribution or a result, and only one of them")
+        notions = NOTIONS if self.stationary is None and self.result is None else ("relative", "absolute")
         if self.notion not in notions:
             raise InputError(f"the notion must be one of {', '.join(notions)}")
         if min(self.epsilon, *self.slack) < 0:
             raise InputError("epsilon must not be negative, nor an allowance for rounding")
+
+    @property
+    def _is_answer(self) -> bool:
+        parts = (self.mixture, self.values, self.lower, self.upper, self.q_values, self.winners)
+        return bool(self.strategies) or any(part is not None for part in parts)
 
     @property
     def is_relative(self) -> bool:
@@ -85,8 +95,9 @@ class Claim:
 
     def q_scope(self, game: BareGame) -> Array:
         """The choices whose Q-values are judged: those of the players, in the scope."""
-        is_judged = np.isin(game.choice_sources, self.scope(game)) & (game.owners != RANDOM)[game.choice_sources]
-        return np.flatnonzero(is_judged & (self.q_values is not None))
+        is_in_scope = np.isin(game.choice_sources, self.scope(game))
+        is_a_players = game.owners[game.choice_sources] != RANDOM
+        return np.flatnonzero(is_in_scope & is_a_players & (self.q_values is not None))
 
     def is_vacuous(self, game: BareGame) -> bool:
         """Whether nothing in it could be wrong, as with the strategy of a player who has no decision to make."""
@@ -103,7 +114,11 @@ class Claim:
         needed = [name for name, held in HELD_PLAYERS.items() if set(held) <= self.strategies.keys()]
         if self.winners is not None and "payoff" in needed:
             needed.remove("payoff")
-        return {name: name_of[tuple(p for p in HELD_PLAYERS[name] if p in game.players)] for name in needed}
+        stand_ins = {}
+        for name in needed:
+            deciding = tuple(player for player in HELD_PLAYERS[name] if player in game.players)
+            stand_ins[name] = name_of[deciding]
+        return stand_ins
 
     def held_game(self, game: AnyGame, quantity: str) -> AnyGame:
         """The game whose value is `quantity`."""
@@ -131,16 +146,17 @@ class Claim:
         if self.mixture is not None:
             _require_length("mixture", len(self.mixture), game.choice_count)
             require_mixture(game, self.mixture)
+        scope = self.scope(game)
         for key in NUMBERED:
             if (entries := getattr(self, key)) is not None:
                 _require_length(key, entries.length, game.size)
-                _require_covered(game, key, np.setdiff1d(self.scope(game), entries.places, assume_unique=True))
+                _require_covered(game, key, entries.missing(scope))
         if self.winners is not None:
             _require_length("winners", len(self.winners), game.size)
-            _require_covered(game, "winners", self.scope(game)[self.winners[self.scope(game)] == 0])
+            _require_covered(game, "winners", scope[self.winners[scope] == 0])
         if self.q_values is not None:
             _require_length("q_values", self.q_values.length, game.choice_count)
-            missing = np.setdiff1d(self.q_scope(game), self.q_values.places, assume_unique=True)
+            missing = self.q_values.missing(self.q_scope(game))
             _require_covered(game, "q_values", game.choice_sources[missing])
         if self.strategies and self.winners is None and (reason := self.why_undefined(game, self.notion)):
             raise InputError(f"the notion {self.notion} is undefined here: {reason}")

@@ -65,12 +65,13 @@ class BareGame(Arena):
         is_open = ~self.decided_positions[self.choice_sources]
         has_future = is_open & (Rationals.full(self.choice_count, 1) * factors > 0)
         ahead = values.infinite[self.targets]
-        infinite = (self.any_move(ahead > 0).astype(np.int8) - self.any_move(ahead < 0)) * has_future
+        infinite_ahead = self.any_move(ahead > 0).astype(np.int8) - self.any_move(ahead < 0)
+        infinite = infinite_ahead * has_future  # a factor of 0 hides an infinite successor
 
         def worth(x: Rationals) -> Rationals:
             expected = self.expectations(x[self.targets]) * factors + rewards
             return expected.where(is_open, x[self.choice_sources]).masked(infinite == 0)
 
         if values.is_exact:
-            return Enclosure.exactly(worth(values.low), infinite)
+            return Enclosure.exactly(worth(values.exact), infinite)
         return Enclosure.between(worth(values.low), worth(values.high), infinite)

@@ -57,16 +57,17 @@ def floor_divide(a: Integers, b: Integers) -> Integers:
 
 def gcd(a: Array, b: Integers) -> Array:
     """Entry by entry."""
-    wide = is_wide(a) or is_wide(b)
-    return np.asarray(np.gcd(widen(a), np.asarray(b, dtype=object)) if wide else np.gcd(a, b))
+    if is_wide(b):
+        b = np.asarray(b, dtype=object)
+    return np.asarray(np.gcd(a, b))
 
 
 def segment_sums(values: Array, starts: Array) -> Array:
     """The sum of each non-empty segment `starts[i]:starts[i + 1]`."""
     if len(values) == len(starts) - 1:
         return values
-    if not is_wide(values) and magnitude(values) * len(values) >= INT64:
-        values = widen(values) if magnitude(values) * magnitude(lengths(starts)) >= INT64 else values
+    if not is_wide(values) and magnitude(values) * magnitude(lengths(starts)) >= INT64:
+        values = widen(values)
     return np.add.reduceat(values, starts[:-1])
 
 
@@ -98,5 +99,13 @@ def numbered(entries: Array) -> Array:
     """Numbers from 0 without a gap, which ascend as the entries do."""
     if is_wide(entries) or not len(entries) or int(entries.max()) - int(entries.min()) > 4 * len(entries):
         return np.unique(entries, return_inverse=True)[1]
-    shifted = entries - entries.min()
-    return np.asarray((np.bincount(shifted) > 0).cumsum()[shifted] - 1)
+    shifted = entries - entries.min()  # they lie close together, so counting is faster than sorting
+    occurs = np.bincount(shifted) > 0
+    return np.asarray(occurs.cumsum()[shifted] - 1)
+
+
+def representatives(numbers: Array) -> Array:
+    """For numbers from 0 without a gap: an entry that has the number 0, one that has 1, and so on."""
+    entries = np.zeros(numbers.max(initial=-1) + 1, dtype=np.int64)
+    entries[numbers] = np.arange(len(numbers))
+    return entries

@@ -36,9 +36,9 @@ class Outcome:
         """PRISM's filter of this name. The filter "values" is what it applies to the initial states by default."""
         match name, are_boolean:
             case "forall" | "values", True:
-                return Outcome.of_truth(bool(values.low.num.all()))
+                return Outcome.of_truth(bool(values.exact.num.all()))
             case "exists", True:
-                return Outcome.of_truth(bool(values.low.num.any()))
+                return Outcome.of_truth(bool(values.exact.num.any()))
             case ("count", True) | ("sum", False):
                 return _outcome([_sum(values, 1)])
             case "avg", False:
@@ -77,7 +77,7 @@ Interval = tuple[Extended, Extended]
 
 def _outcome(ends: Sequence[Interval]) -> Outcome:
     lows, highs = Enclosure.of([low for low, _ in ends]), Enclosure.of([high for _, high in ends])
-    return Outcome(Enclosure.between(lows.low, highs.low, lows.infinite))
+    return Outcome(Enclosure.between(lows.exact, highs.exact, lows.infinite))
 
 
 def _greatest(values: Enclosure) -> Interval:

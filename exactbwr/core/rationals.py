@@ -112,9 +112,7 @@ class Rationals:
             slots: dict[tuple[int, int], int] = {}
             pairs = zip(self.num.tolist(), self.dens.tolist(), strict=True)
             which = np.array([slots.setdefault(pair, len(slots)) for pair in pairs], dtype=np.int64)
-        examples = np.zeros(which.max(initial=-1) + 1, dtype=np.int64)
-        examples[which] = np.arange(len(which))
-        return self[examples], which
+        return self[ints.representatives(which)], which
 
     def floats(self) -> Array:
         """Approximations, for proposals only. The entries must lie in the range of floats."""

@@ -66,7 +66,8 @@ def _decide(claim: Claim, inequalities: Iterable[Inequality], conditions: Iterab
         least, most, worst = _least_epsilon(inequality.excess, inequality.unit)
         least_so_far, most_so_far = errors.get(inequality.measure, (least, most))
         errors[inequality.measure] = max(least, least_so_far), max(most, most_so_far)
-        if inequality.measure in claim.measures and least > claim.epsilon and least >= least_so_far:
+        is_worst_so_far = least >= least_so_far
+        if inequality.measure in claim.measures and least > claim.epsilon and is_worst_so_far:
             failures[inequality.measure] = Failure(inequality, int(inequality.places[worst]))
     is_certain = all(most <= claim.epsilon for measure, (_, most) in errors.items() if measure in claim.measures)
     for condition in conditions:
@@ -83,11 +84,14 @@ def _least_epsilon(excess: Enclosure, unit: Enclosure | None) -> tuple[Extended,
     is_infinite = excess.infinite > 0
     if is_infinite.any():
         return math.inf, math.inf, int(is_infinite.argmax())
-    size = None if unit is None else unit.absolute()
-    least, worst = _largest_ratio(excess.low, None if size is None else size.high)
-    if excess.is_exact and (size is None or size.is_exact):
+    smallest_unit = largest_unit = None
+    if unit is not None:
+        unit = unit.absolute()
+        smallest_unit, largest_unit = unit.low, unit.high
+    least, worst = _largest_ratio(excess.low, largest_unit)
+    if excess.is_exact and (unit is None or unit.is_exact):
         return least, least, worst
-    most, _ = _largest_ratio(excess.high, None if size is None else size.low)
+    most, _ = _largest_ratio(excess.high, smallest_unit)
     return least, most, worst
 
 
@@ -102,8 +106,10 @@ def _largest_ratio(excess: Rationals, unit: Rationals | None) -> tuple[Extended,
         if has_no_room.any():
             return math.inf, int(over[has_no_room.argmax()])
         if excess.num.dtype == object:  # long numbers are dear to divide, and mostly repeat
-            pairs = ratios.distinct()[1] * len(over) + unit[over].distinct()[1]
-            over = over[np.sort(np.unique(pairs, return_index=True)[1])]
+            _, which_excess = excess[over].distinct()
+            _, which_unit = unit[over].distinct()
+            _, first_of_each_pair = np.unique(which_excess * len(over) + which_unit, return_index=True)
+            over = over[np.sort(first_of_each_pair)]
         ratios = excess[over] / unit[over]
     worst = ratios.argmax()
     return ratios.at(worst), int(over[worst])

@@ -51,14 +51,14 @@ class RewardIfReached(UntilGoal):
 
 def _gains(arena: Arena, goal: Array, prove: Prover) -> Enclosure:
     """The values, for rewards that are all at least 0."""
-    is_hopeless = reach_probabilities(arena, goal, goal, prove, exactly=True).low.num == 0
+    is_hopeless = reach_probabilities(arena, goal, goal, prove, exactly=True).exact.num == 0
     infinite = prove(TotalReward(arena, goal | is_hopeless), exactly=True).infinite
     is_final = goal | is_hopeless | (infinite != 0)
     is_avoided = ~is_final[arena.choice_sources] & arena.any_move(infinite[arena.targets] != 0)  # by Black
     arena = replace(arena, rewards=arena.rewards.masked(~is_final[arena.move_sources]))
     arena = arena.keep_choices(np.flatnonzero(~is_avoided))
 
-    chance = reach_probabilities(arena, goal, is_final, prove, exactly=True).low
+    chance = reach_probabilities(arena, goal, is_final, prove, exactly=True).exact
     chance_drift = _drifts(arena, is_final, chance, Rationals.full(arena.move_count, 0))
     weighted = (arena.rewards * chance[arena.targets]).reduced().compact()
     likeliest = replace(arena, rewards=weighted).keep_choices(np.flatnonzero(chance_drift.num == 0))
@@ -67,13 +67,13 @@ def _gains(arena: Arena, goal: Array, prove: Prover) -> Enclosure:
         raise LimitError("the minimiser can make the target less likely only by letting the reward grow without bound")
 
     deviating = np.flatnonzero(chance_drift.num)  # from the count `enough` on, none of these is worth making
-    rest_drift = _drifts(arena, is_final, rest.low, weighted)[deviating]
+    rest_drift = _drifts(arena, is_final, rest.exact, weighted)[deviating]
     break_even = rest_drift * -chance_drift.signs()[deviating] / abs(chance_drift[deviating])
     enough = break_even.with_zero().max()
     if enough == 0:
-        return Enclosure.exactly(rest.low, infinite)
-    counting = _counting(arena, is_final, enough, chance, rest.low)
-    return Enclosure.exactly(prove(counting, exactly=True).low[: arena.size], infinite)
+        return Enclosure.exactly(rest.exact, infinite)
+    counting = _counting(arena, is_final, enough, chance, rest.exact)
+    return Enclosure.exactly(prove(counting, exactly=True).exact[: arena.size], infinite)
 
 
 def _drifts(arena: Arena, is_final: Array, x: Rationals, rewards: Rationals) -> Rationals:

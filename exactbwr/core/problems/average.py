@@ -52,12 +52,15 @@ class Average:
     def drifts(self, bound: GainBias, asked: Array) -> tuple[Array, Array]:
         """For the `asked` choices, the sign of left minus right in (a), and in (b) where (a) is an equality."""
         arena, gain = self.arena, bound.gain
-        is_constant = isinstance(gain.den, int) and bool((gain.num == gain.num[0]).all())
-        gain_drift = drift_signs(arena, asked & (not is_constant), gain, with_rewards=False)
+        if isinstance(gain.den, int) and (gain.num == gain.num[0]).all():
+            gain_drift = np.zeros(arena.choice_count, dtype=np.int8)
+        else:
+            gain_drift = drift_signs(arena, asked, gain, with_rewards=False)
         cost = gain[arena.choice_sources]
         if self.durations is not None:
             cost = cost * self.durations
-        return gain_drift, drift_signs(arena, asked & (gain_drift == 0), bound.bias, with_rewards=True, cost=cost)
+        bias_drift = drift_signs(arena, asked & (gain_drift == 0), bound.bias, with_rewards=True, cost=cost)
+        return gain_drift, bias_drift
 
     def as_total_reward(self) -> tuple[TotalReward, Rationals] | None:
         """The total that pays an absorbing position's reward once, on entering it; and each position's own reward.

@@ -60,8 +60,10 @@ class Guarantee(NamedTuple):
         broken = np.flatnonzero(self.is_live & breaks)
         if len(broken):
             position = int(self.arena.choice_sources[broken[0]])
-            side, rule = ("lower", rule) if self.player == WHITE else ("upper", rule.replace(">=", "<="))
             choice = int(broken[0] - self.arena.choice_starts[position])
+            side = "lower"
+            if self.player == BLACK:
+                side, rule = "upper", rule.replace(">=", "<=")
             raise BrokenProof(f"the {side} bound on {self.quantity} breaks rule {rule}", position, choice)
 
 
@@ -74,7 +76,7 @@ def require_strategy(arena: Arena, strategy: Array) -> None:
         raise BrokenProof(f"a strategy does not have one entry for each of the {arena.size:,} positions")
     is_wrong = (strategy < 0) | (strategy >= np.diff(arena.choice_starts))
     if is_wrong.any():
-        raise BrokenProof("a strategy names no choice of it", int(is_wrong.argmax()))
+        raise BrokenProof("a strategy names no choice of its position", int(is_wrong.argmax()))
 
 
 def require_rationals(arena: Arena, *vectors: Rationals) -> None:

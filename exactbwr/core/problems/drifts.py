@@ -14,9 +14,9 @@ from exactbwr.core.arena import Arena
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 
-_BATCH = 1 << 15  # choices at once, which bounds the memory
+_BATCH = 32_768  # choices at once, which bounds the memory
 _INT64 = 2**63
-_LOW_BITS = 32
+_HALF_WORD = 2**32
 
 
 def drift_signs(
@@ -28,20 +28,26 @@ def drift_signs(
     """
     signs = np.zeros(arena.choice_count, dtype=np.int8)
     has_reward = arena.any_move(arena.rewards.num != 0) & with_rewards
-    is_sure = np.diff(arena.move_starts) == 1
-    # Most choices are sure or earn nothing. They are kept apart from the others, whose numbers get longer.
-    for earning, sure in product((False, True), repeat=2):
-        choices = (asked & (has_reward == earning) & (is_sure == sure)).nonzero()[0]
+    has_one_move = np.diff(arena.move_starts) == 1
+    # Most choices have one move or earn nothing. They are kept apart from the others, whose numbers get longer.
+    for earns, is_sure in product((False, True), repeat=2):
+        choices = np.flatnonzero(asked & (has_reward == earns) & (has_one_move == is_sure))
         for first in range(0, len(choices), _BATCH):
             batch = choices[first : first + _BATCH]
             moves, starts = _moves(arena, batch)
-            ahead = [x[arena.targets[moves]]]
-            here = [x[arena.choice_sources[batch]]]
-            if earning:
-                ahead.append(arena.rewards[moves])
+            per_move = [x[arena.targets[moves]]]
+            if earns:
+                per_move.append(arena.rewards[moves])
+            here = x[arena.choice_sources[batch]]
             if cost is not None:
-                here.append(cost[batch])
-            signs[batch] = _signs(arena.weights[moves], starts, arena.totals[batch], ahead, here)
+                here = _sum([here, cost[batch]])
+            if is_sure:
+                ahead = _sum(per_move)
+            else:  # both sides are multiplied by the sum of the weights
+                ahead = _sum([_weighted_sums(terms, arena.weights[moves], starts) for terms in per_move])
+                here = Rationals(_multiply(here.num, arena.totals[batch]), here.den)
+            left, right = _numerators(ahead, here)
+            signs[batch] = (left > right).view(np.int8) - (left < right)
     return signs
 
 
@@ -53,80 +59,80 @@ def _moves(arena: Arena, choices: Array) -> tuple[Array, Array]:
     return (first - starts).repeat(counts) + np.arange(counts.sum()), starts
 
 
-def _signs(
-    weights: Array, starts: Array, totals: Array, ahead: Sequence[Rationals], here: Sequence[Rationals]
-) -> Array:
-    """Per choice, the sign of E[sum(ahead)] - sum(here), where `ahead` has an entry per move."""
-    right = _sum(here)
-    if len(starts) < len(weights):  # both sides are multiplied by the sum of the weights
-        ahead = [_weighted_sums(terms, weights, starts) for terms in ahead]
-        right = Rationals(_product(right.num, totals), right.den)
-    left = _sum(ahead)
-    if isinstance(left.den, int) and isinstance(right.den, int):
-        a, b, _ = _aligned(left, right)
-    else:
-        a, b = _product(left.num, right.den), _product(right.num, left.den)
-    return np.asarray((a > b).view(np.int8) - (a < b))
-
-
-def _sum(terms: Sequence[Rationals]) -> Rationals:
-    total = terms[0]
-    for term in terms[1:]:
-        a, b, den = _aligned(total, term)
-        total = Rationals(_added(a, b), den)
+def _sum(vectors: Sequence[Rationals]) -> Rationals:
+    """Entry by entry."""
+    total = vectors[0]
+    for vector in vectors[1:]:
+        den: Array | int
+        if isinstance(total.den, int) and isinstance(vector.den, int):
+            den = math.lcm(total.den, vector.den)
+        else:
+            den = _multiply(total.dens, vector.den)
+        total = Rationals(_add(*_numerators(total, vector)), den)
     return total
 
 
-def _weighted_sums(terms: Rationals, weights: Array, starts: Array) -> Rationals:
-    num, den = terms.num, terms.den
-    if not isinstance(den, int):
-        counts, common = np.diff(starts, append=len(den)), den[starts]
-        if (den != common.repeat(counts)).any():
-            common = np.lcm.reduceat(den.astype(object), starts)
-            num = _product(num, common.repeat(counts) // den)
-        den = common
-    is_narrow = num.dtype == weights.dtype == np.int64
-    if is_narrow and _size(num) * _size(weights) >= _INT64:  # in halves, the products may still fit
-        high, low = (_sums(_product(half, weights), starts) for half in np.divmod(num, 1 << _LOW_BITS))
-        return Rationals(_added(_product(high, 1 << _LOW_BITS), low), den)
-    return Rationals(_sums(_product(num, weights), starts), den)
-
-
-def _aligned(a: Rationals, b: Rationals) -> tuple[Array, Array, Array | int]:
-    """The numerators over a common denominator, and that denominator."""
+def _numerators(a: Rationals, b: Rationals) -> tuple[Array, Array]:
+    """Over a common denominator: the least, if each vector has only one, and else the product."""
     if isinstance(a.den, int) and isinstance(b.den, int):
         den = math.lcm(a.den, b.den)
-        return _product(a.num, den // a.den), _product(b.num, den // b.den), den
-    return _product(a.num, b.den), _product(b.num, a.den), _product(a.dens, b.den)
+        return _multiply(a.num, den // a.den), _multiply(b.num, den // b.den)
+    return _multiply(a.num, b.den), _multiply(b.num, a.den)
 
 
-def _added(a: Array, b: Array) -> Array:
-    return np.asarray(np.add(a, b, dtype=_kind(_size(a) + _size(b))))
+def _weighted_sums(terms: Rationals, weights: Array, starts: Array) -> Rationals:
+    """Per choice, the sum of weight times term over its moves."""
+    num, den = terms.num, terms.den
+    if not isinstance(den, int):
+        num, den = _over_one_denominator_per_choice(num, den, starts)
+    is_int64 = num.dtype == weights.dtype == np.int64
+    if is_int64 and _size(num) * _size(weights) >= _INT64:  # the products of each half of the bits may still fit
+        high_bits, low_bits = np.divmod(num, _HALF_WORD)
+        high_sums = _segment_sums(_multiply(high_bits, weights), starts)
+        low_sums = _segment_sums(_multiply(low_bits, weights), starts)
+        return Rationals(_add(_multiply(high_sums, _HALF_WORD), low_sums), den)
+    return Rationals(_segment_sums(_multiply(num, weights), starts), den)
 
 
-def _product(a: Array, b: Array | int) -> Array:
+def _over_one_denominator_per_choice(num: Array, den: Array, starts: Array) -> tuple[Array, Array]:
+    """A numerator for each move, and a denominator for each choice."""
+    counts = np.diff(starts, append=len(den))
+    if np.array_equal(den, den[starts].repeat(counts)):
+        return num, den[starts]
+    common = np.lcm.reduceat(den.astype(object), starts)
+    return _multiply(num, common.repeat(counts) // den), common
+
+
+def _add(a: Array, b: Array) -> Array:
+    return np.asarray(np.add(a, b, dtype=_dtype(_size(a) + _size(b))))
+
+
+def _multiply(a: Array, b: Array | int) -> Array:
     if isinstance(b, int) and b == 1:
         return a
-    return np.asarray(np.multiply(a, b, dtype=_kind(_size(a) * _size(b))))
+    return np.asarray(np.multiply(a, b, dtype=_dtype(_size(a) * _size(b))))
 
 
-def _sums(values: Array, starts: Array) -> Array:
+def _segment_sums(values: Array, starts: Array) -> Array:
     """In int64 the running total may wrap, but each difference is right, since it is known to fit."""
-    bounds = np.append(starts, len(values))
-    if _kind(_size(values) * int(np.diff(bounds).max())) is object:
+    edges = np.append(starts, len(values))
+    longest = int(np.diff(edges).max())
+    if _dtype(_size(values) * longest) is object:
         return np.add.reduceat(values, starts, dtype=object)
     running = np.zeros(len(values) + 1, dtype=np.int64)
     values.cumsum(out=running[1:])
-    return np.asarray(np.diff(running[bounds]))
+    return np.asarray(np.diff(running[edges]))
 
 
 def _size(values: Array | int) -> int:
-    """At least 1 and every absolute value; or 2^63, for what is already too wide for int64."""
+    """At least 1 and every absolute value; or 2^63, for an array that is not int64. A single integer is positive."""
     if isinstance(values, int):
-        return max(abs(values), 1)
-    return _INT64 if values.dtype != np.int64 else max(int(values.max()), -int(values.min()), 1)
+        return values
+    if values.dtype != np.int64:
+        return _INT64
+    return max(int(values.max()), -int(values.min()), 1)
 
 
-def _kind(bound: int) -> Any:
+def _dtype(bound: int) -> Any:
     """The type that holds integers up to `bound`: Python's own, unless int64 is certainly enough."""
     return np.int64 if bound < _INT64 else object

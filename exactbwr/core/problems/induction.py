@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from exactbwr.core.rationals import Rationals
 # Sees the players whose bound is being computed, and what each choice is worth in it, from the last move to the first.
 Watcher = Callable[[tuple[int, ...], Array], object]
 
-_CACHED = 1 << 14  # entries of a table that the processor's cache holds
+_CACHED = 16_384  # entries of a block that the processor's cache holds
 
 
 @dataclass(frozen=True)
@@ -58,56 +59,67 @@ def _exact(problem: Induction, watch: Watcher | None) -> Rationals:
     """The position in slot s is worth table[x[s]] / den.
 
     Each step multiplies den by a common denominator of the probabilities. Long numbers are dear and mostly repeat, so
-    each is worked out once. The table ascends, so x compares as they do.
+    each is worked out once. The table ascends, so the indices x compare as the numbers do.
     """
-    arena = problem.arena
-    scale = math.lcm(*np.unique(arena.totals).tolist())
+    arena, last = problem.arena, problem.last.exact
     rewards = arena.expected_rewards.reduced()
-    reward_den = math.lcm(*np.unique(rewards.dens).tolist())
-    den = math.lcm(reward_den, *np.unique(problem.last.low.dens).tolist())
-    layout = _Layout(problem, rewards.num != 0)
-    table, x = np.unique(ints.widen((problem.last.low[layout.positions] * den).floor()), return_inverse=True)
-    fixed, which_fixed = np.unique(problem.fixed[problem.is_fixed], return_inverse=True)
+    layout = _Layout(problem, earns=rewards.num != 0)
+    step_den, reward_den = _lcm(arena.totals), _lcm(rewards.dens)
+    den = math.lcm(reward_den, _lcm(last.dens))
+    table, x = np.unique(ints.widen((last[layout.positions] * den).floor()), return_inverse=True)
+    fixed, which_fixed = np.unique(ints.widen(problem.fixed[problem.is_fixed]), return_inverse=True)
 
-    mixing = layout.mixing
-    moves, starts = ints.segment_entries(arena.move_starts, mixing)
-    shares, earned = (arena.probabilities[moves] * scale).floor(), (rewards[mixing] * reward_den).floor()
-    kinds = _alike(ints.numbered(earned), ints.numbered(shares), starts)
-    mixed_targets = layout.slots[arena.targets[moves]]
+    # The computed choices, with their probabilities and rewards as numerators over step_den and reward_den.
+    moves, starts = ints.segment_entries(arena.move_starts, layout.computed)
+    target_slots = layout.slots[arena.targets[moves]]
+    probabilities = (arena.probabilities[moves] * step_den).floor()
+    earned = (rewards[layout.computed] * reward_den).floor()
+    shapes = _refined(ints.numbered(earned), ints.numbered(probabilities), starts)
+
     for step in range(problem.steps):
         _require_affordable(problem, step, den.bit_length())
-        den *= scale
-        classes = _alike(kinds, x[mixed_targets], starts)
-        examples = np.zeros(classes.max(initial=-1) + 1, dtype=np.int64)
-        examples[classes] = np.arange(len(classes))
-        own_moves, own_starts = ints.segment_entries(starts, examples)
-        mixed = ints.segment_sums(ints.widen(shares[own_moves]) * table[x[mixed_targets[own_moves]]], own_starts)
-        mixed = mixed + ints.widen(earned[examples]) * (den // reward_den)
+        den *= step_den
 
-        numbers, ranks = np.unique(np.concatenate([table * scale, mixed, ints.widen(fixed) * den]), return_inverse=True)
-        kept, of_mixed, of_fixed = np.split(ranks, [len(table), len(table) + len(mixed)])
-        before = kept[x]
-        worth, best = np.append(before, of_mixed[classes]), np.empty_like(before)
+        # Choices of one shape whose successors are worth the same are worth the same. Work out one of each class.
+        classes = _refined(shapes, x[target_slots], starts)
+        examples = ints.representatives(classes)
+        example_moves, example_starts = ints.segment_entries(starts, examples)
+        terms = probabilities[example_moves] * table[x[target_slots[example_moves]]]
+        computed = ints.segment_sums(terms, example_starts) + ints.widen(earned[examples]) * (den // reward_den)
+
+        # Sort the old, the computed and the fixed numbers into one table, and choose by the indices.
+        numbers, indices = np.unique(np.concatenate([table * step_den, computed, fixed * den]), return_inverse=True)
+        of_old, of_computed, of_fixed = np.split(indices, [len(table), len(table) + len(computed)])
+        before = of_old[x]
+        worth = np.append(before, of_computed[classes])
         if watch:
             watch((WHITE, BLACK), worth[layout.choice_slots])
-        layout.choose(worth, best)
-        best[layout.fixed] = of_fixed[which_fixed]
+        after = np.empty_like(before)
+        layout.choose(worth, after)
+        after[layout.fixed] = of_fixed[which_fixed]
 
-        is_used = np.bincount(best, minlength=len(numbers)) > 0
-        table, x = numbers[is_used], (is_used.cumsum() - 1)[best]
-        if np.array_equal(best, before):
+        # Keep only the numbers that some position is worth.
+        x = ints.numbered(after)
+        table = numbers[after[ints.representatives(x)]]
+        if np.array_equal(after, before):
             break
     return Rationals(ints.integers(table)[x[layout.slots]], den)
 
 
-def _alike(kinds: Array, entries: Array, starts: Array) -> Array:
-    """Numbers for some segments of natural `entries`, equal only where the kinds and all the entries are."""
-    classes, counts, width = kinds.copy(), ints.lengths(starts), int(entries.max(initial=0)) + 1
-    rows = np.arange(len(kinds))
-    for place in range(counts.max(initial=0)):
-        rows = rows[counts[rows] > place]
-        pairs = ints.multiply(classes[rows], width) + entries[starts[rows] + place]
-        classes[rows] = classes.max() + 1 + ints.numbered(pairs)
+def _lcm(numbers: Array) -> int:
+    return math.lcm(*np.unique(numbers).tolist())
+
+
+def _refined(classes: Array, entries: Array, starts: Array) -> Array:
+    """Two segments stay in one class exactly if they have the same `entries`, which are natural numbers."""
+    classes, lengths = classes.copy(), ints.lengths(starts)
+    base = ints.magnitude(entries) + 1
+    segments = np.arange(len(classes))
+    for index in range(ints.magnitude(lengths)):
+        segments = segments[lengths[segments] > index]
+        pairs = ints.multiply(classes[segments], base) + entries[starts[segments] + index]
+        first_unused = classes.max() + 1  # so they differ from the shorter segments
+        classes[segments] = first_unused + ints.numbered(pairs)
     return ints.numbered(classes)
 
 
@@ -116,83 +128,105 @@ def _rounded(problem: Induction, grid: int, watch: Watcher | None) -> Enclosure:
     arena, size = problem.arena, problem.arena.size
 
     def outward(low: Rationals, high: Rationals) -> Array:
-        return np.column_stack([(low * grid).floor(), ints.multiply((high * -grid).floor(), -1)])
+        rounded_down = (low * grid).floor()
+        rounded_up = ints.multiply((high * -grid).floor(), -1)
+        return np.column_stack([rounded_down, rounded_up])
 
-    expected, fixed = arena.expected_rewards, Rationals(problem.fixed[problem.is_fixed])
-    last, fixed_rows = outward(problem.last.low, problem.last.high), outward(fixed, fixed)
-    layout = _Layout(problem, expected.num != 0)
-    rewards = outward(expected[layout.mixing], expected[layout.mixing])
-    largest = max(ints.magnitude(last.ravel()), ints.magnitude(fixed_rows.ravel()))
-    largest += max(problem.steps, 1) * ints.magnitude(rewards.ravel()) + 1
-    kind = np.int64 if largest * ints.magnitude(arena.totals) < ints.INT64 else object
+    expected, payoffs = arena.expected_rewards, Rationals(problem.fixed[problem.is_fixed])
+    layout = _Layout(problem, earns=expected.num != 0)
+    last = outward(problem.last.low, problem.last.high)
+    fixed = outward(payoffs, payoffs)
+    rewards = outward(expected[layout.computed], expected[layout.computed])
 
-    means = []
-    for rows, moves in layout.move_tables:
-        weights = np.dstack([arena.weights[moves]] * 2).astype(kind)
+    # No position is ever worth as much as `bound`, and a step multiplies a worth by at most a choice's total weight.
+    largest_payoff = max(ints.magnitude(last.ravel()), ints.magnitude(fixed.ravel()))
+    bound = largest_payoff + max(problem.steps, 1) * ints.magnitude(rewards.ravel()) + 1
+    dtype = np.int64 if bound * ints.magnitude(arena.totals) < ints.INT64 else object
+
+    expectations = []
+    for slots, moves in layout.move_blocks:
+        weights = np.dstack([arena.weights[moves]] * 2).astype(dtype)
         totals = weights.sum(axis=0)
-        added = rewards[rows].astype(kind) * totals + (totals - 1) * [0, 1]  # the floor then rounds the second one up
-        means.append((rows, layout.slots[arena.targets[moves]], weights, added, totals))
+        round_up = (totals - 1) * [0, 1]  # with this added, the floor of a quotient is its ceiling
+        added = rewards[slots].astype(dtype) * totals + round_up
+        expectations.append((slots, layout.slots[arena.targets[moves]], weights, added, totals))
 
-    x = np.concatenate([last[layout.positions], rewards]).astype(kind)
-    before = x.copy()
+    after = np.concatenate([last[layout.positions], np.zeros_like(rewards)]).astype(dtype)
+    before = after.copy()
     for step in range(problem.steps):
-        _require_affordable(problem, step, 0)
-        x, before = before, x
-        for rows, targets, weights, added, totals in means:
-            before[size:][rows] = ((weights * before.take(targets, axis=0)).sum(axis=0) + added) // totals
+        _require_affordable(problem, step, bits=0)
+        before, after = after, before
+        computed = before[size:]
+        for slots, target_slots, weights, added, totals in expectations:
+            weighted_sums = (weights * before.take(target_slots, axis=0)).sum(axis=0)
+            computed[slots] = (weighted_sums + added) // totals
         if watch:
             watch((WHITE,), before[layout.choice_slots, 0])
             watch((BLACK,), before[layout.choice_slots, 1])
-        layout.choose(before, x)
-        x[layout.fixed] = fixed_rows
-        if step % 16 == 0 and np.array_equal(x[:size], before[:size]):
+        layout.choose(before, after)
+        after[layout.fixed] = fixed
+        if step % 16 == 0 and np.array_equal(after[:size], before[:size]):
             break
-    low, high = (Rationals(ints.integers(column), grid) for column in x[layout.slots].T)
+    low, high = (Rationals(ints.integers(column), grid) for column in after[layout.slots].T)
     return Enclosure.between(low, high)
 
 
-class _Layout:
-    """The slots of a vector that holds what each position is worth, and after them each of the `mixing` choices.
+class _Block(NamedTuple):
+    """Some segments of one length: the choices of some positions, or the moves of some choices."""
 
-    Any other choice is sure and has no reward, so it is worth what its target is. What is alike lies side by side, so
-    that a step works on whole tables and writes whole slices.
+    slots: slice  # one for each segment
+    entries: Array  # a column for each segment
+
+
+class _Layout:
+    """The slots of a vector that holds what each position is worth, and after them each of the `computed` choices.
+
+    Any other choice has one move and no reward, so it is worth what its target is. Segments of one length lie side by
+    side, so that a step works on whole blocks and writes whole slices.
     """
 
     def __init__(self, problem: Induction, earns: Array) -> None:
         arena = problem.arena
-        is_mixing = (ints.lengths(arena.move_starts) > 1) | earns
-        self.mixing, self.move_tables = _tables(arena.move_starts, is_mixing, 0)
-        whites, white_tables = _tables(arena.choice_starts, ~problem.is_fixed & (arena.owners == WHITE), 0)
-        others, other_tables = _tables(arena.choice_starts, ~problem.is_fixed & (arena.owners != WHITE), len(whites))
-        self.positions = np.concatenate([whites, others, np.flatnonzero(problem.is_fixed)])
-        self.fixed = slice(len(whites) + len(others), arena.size)
+        is_computed = (ints.lengths(arena.move_starts) > 1) | earns
+        self.computed, self.move_blocks = _blocks(arena.move_starts, is_computed, first_slot=0)
+
+        # White's positions come first, then the others that are not fixed, and then the fixed ones.
+        is_free, is_white = ~problem.is_fixed, arena.owners == WHITE
+        whites, white_blocks = _blocks(arena.choice_starts, is_free & is_white, first_slot=0)
+        others, other_blocks = _blocks(arena.choice_starts, is_free & ~is_white, first_slot=len(whites))
+        self.positions = np.concatenate([whites, others, np.flatnonzero(problem.is_fixed)])  # per slot
         self.slots = self.positions.argsort()  # per position
-        self.choice_slots = self.slots[arena.targets[arena.move_starts[:-1]]]
-        self.choice_slots[self.mixing] = arena.size + np.arange(len(self.mixing))
-        self.choosing: list[tuple[np.ufunc, slice, Array]]
-        self.choosing = [(np.maximum, rows, self.choice_slots[choices]) for rows, choices in white_tables]
-        self.choosing += [(np.minimum, rows, self.choice_slots[choices]) for rows, choices in other_tables]
+        self.fixed = slice(len(whites) + len(others), arena.size)
+
+        first_targets = arena.targets[arena.move_starts[:-1]]
+        self.choice_slots = self.slots[first_targets]
+        self.choice_slots[self.computed] = arena.size + np.arange(len(self.computed))
+        self._maximised = [(slots, self.choice_slots[choices]) for slots, choices in white_blocks]
+        self._minimised = [(slots, self.choice_slots[choices]) for slots, choices in other_blocks]
 
     def choose(self, worth: Array, best: Array) -> None:
         """Write into `best` what each position that is not fixed is worth to its owner."""
-        for better, rows, slots in self.choosing:
-            better.reduce(worth.take(slots, axis=0), out=best[rows])
+        for slots, choice_slots in self._maximised:
+            np.maximum.reduce(worth.take(choice_slots, axis=0), out=best[slots])
+        for slots, choice_slots in self._minimised:
+            np.minimum.reduce(worth.take(choice_slots, axis=0), out=best[slots])
 
 
-def _tables(starts: Array, is_wanted: Array, first_slot: int) -> tuple[Array, list[tuple[slice, Array]]]:
-    """The wanted segments by length. And for a few of one length at a time: their slots, and a column for each."""
+def _blocks(starts: Array, is_wanted: Array, first_slot: int) -> tuple[Array, list[_Block]]:
+    """The wanted segments in order of length, which is the order of their slots; and the same cut into blocks."""
     lengths = ints.lengths(starts)
     segments = np.flatnonzero(is_wanted)
     segments = segments[lengths[segments].argsort(kind="stable")]
-    tables, first = [], 0
-    for length, count in zip(*np.unique(lengths[segments], return_counts=True), strict=True):
-        end = first + count
-        while first < end:
-            last = min(first + _CACHED // length + 1, end)
-            entries = starts[segments[first:last]] + np.arange(length)[:, None]
-            tables.append((slice(first_slot + first, first_slot + last), entries))
-            first = last
-    return segments, tables
+    sorted_lengths = lengths[segments]
+    blocks = []
+    for length in np.unique(sorted_lengths):
+        first_of_length, end_of_length = sorted_lengths.searchsorted([length, length + 1])
+        block_size = _CACHED // length + 1
+        for first in range(first_of_length, end_of_length, block_size):
+            end = min(first + block_size, end_of_length)
+            entries = starts[segments[first:end]] + np.arange(length)[:, None]
+            blocks.append(_Block(slice(first_slot + first, first_slot + end), entries))
+    return segments, blocks
 
 
 def _require_affordable(problem: Induction, step: int, bits: int) -> None:

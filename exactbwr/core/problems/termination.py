@@ -25,10 +25,11 @@ class Termination:
     def violations(self, ranks: Array) -> Array:
         """Per choice, whether `ranks` fail to show the premise there.
 
-        A choice must be an exit, have a successor of smaller rank, or be idle with only successors of rank 0.
+        A choice must be an exit, have a successor of smaller rank, or be idle and lead from rank 0 only to rank 0.
         """
         arena = self.arena
-        rests = self.idle & ~arena.any_move(ranks[arena.targets] != 0) & (ranks[arena.choice_sources] == 0)
+        is_at_rest = ranks == 0
+        rests = self.idle & is_at_rest[arena.choice_sources] & ~arena.any_move(~is_at_rest[arena.targets])
         return np.asarray(~(self.exits | arena.descends(ranks) | rests))
 
 
