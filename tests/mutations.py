@@ -1,8 +1,13 @@
-"""The changes that tests/mutants.py tries. Strings, f-strings and annotations are left alone."""
+"""The changes that tests/mutants.py tries.
+
+Left alone are docstrings, annotations, the wording inside a `raise`, and the keywords `frozen`, `repr` and `strict`.
+Any other text is changed, and so is every expression inside an f-string.
+"""
 
 import ast
 import copy
 from collections import Counter
+from contextlib import contextmanager
 
 OPERATORS = {
     **{ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt, ast.Eq: ast.NotEq, ast.NotEq: ast.Eq},
@@ -11,7 +16,10 @@ OPERATORS = {
     **{ast.Mod: ast.FloorDiv, ast.Pow: ast.Mult, ast.LShift: ast.RShift, ast.RShift: ast.LShift},
     **{ast.BitAnd: ast.BitOr, ast.BitOr: ast.BitAnd, ast.And: ast.Or, ast.Or: ast.And},
 }
-PAIRS = [("min", "max"), ("argmin", "argmax"), ("any", "all"), ("low", "high"), ("WHITE", "BLACK")]
+PAIRS = [
+    *[("min", "max"), ("argmin", "argmax"), ("minimum", "maximum"), ("any", "all")],
+    *[("low", "high"), ("lower", "upper"), ("WHITE", "BLACK")],
+]
 OPPOSITES = dict(PAIRS) | {second: first for first, second in PAIRS}
 DELETED = (ast.Raise, ast.Expr, ast.AugAssign, ast.Break, ast.Continue)
 
@@ -22,7 +30,7 @@ def changed(node, **fields):
     return other
 
 
-def replacements(node, parent):
+def replacements(node, parent, is_in_error):
     """What may stand in the place of `node`."""
     match node:
         case ast.Compare(ops=ops):
@@ -38,8 +46,10 @@ def replacements(node, parent):
             yield ast.Constant(value + 1)
             if value == 1:
                 yield ast.Constant(0)
+        case ast.Constant(value=str()) | ast.FormattedValue() if not is_in_error:
+            yield ast.Constant("?")
         case ast.Name(id=name, ctx=ast.Load()) if name in OPPOSITES:
-            yield ast.Name(OPPOSITES[name])
+            yield changed(node, id=OPPOSITES[name])
         case ast.Attribute(attr=name) if name in OPPOSITES:
             yield changed(node, attr=OPPOSITES[name])
     match node:  # a part is forgotten
@@ -47,7 +57,8 @@ def replacements(node, parent):
             yield kept
         case ast.BoolOp(values=values):
             for index in range(len(values)):
-                yield changed(node, values=values[:index] + values[index + 1 :])
+                rest = values[:index] + values[index + 1 :]
+                yield changed(node, values=rest) if len(rest) > 1 else rest[0]
         case ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
             yield node.left
             yield node.right
@@ -67,20 +78,26 @@ def is_update(node):
 
 
 def is_spared(node, parent):
-    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    is_annotation = node in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
-    is_alias = isinstance(node, ast.AnnAssign) and ast.unparse(node.annotation) == "TypeAlias"
-    return is_docstring or is_annotation or is_alias or isinstance(node, ast.JoinedStr)
+    """Docstrings, and what only guards against a programmer's slip."""
+    match node:
+        case ast.keyword(arg="frozen" | "repr" | "strict"):
+            return True
+        case ast.Expr(value=ast.Constant()) | ast.AnnAssign(annotation=ast.Name(id="TypeAlias")):
+            return True
+        case ast.Call(func=ast.Name(id="TypeVar")) | ast.ClassDef(bases=[ast.Name(id="Protocol")]):
+            return True
+    return node in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
 
 
-def places(parent, function=""):
-    """Each node that may change, with its parent and the name of the function or class that it is in."""
+def places(parent, scope="", is_in_error=False):
+    """Each node that may change, its parent, the function or class that it is in, and whether it is in a `raise`."""
     if isinstance(parent, ast.FunctionDef | ast.ClassDef):
-        function = f"{function}.{parent.name}".lstrip(".")
-    for node in ast.iter_child_nodes(parent):
+        scope = f"{scope}.{parent.name}".lstrip(".")
+    is_in_error |= isinstance(parent, ast.Raise)
+    for node in list(ast.iter_child_nodes(parent)):
         if not is_spared(node, parent):
-            yield node, parent, function or "module"
-            yield from places(node, function)
+            yield node, parent, scope or "module", is_in_error
+            yield from places(node, scope, is_in_error)
 
 
 def described(node, new, parent):
@@ -94,17 +111,29 @@ def described(node, new, parent):
     return f"{old} -> {ast.unparse(new)}{context}"
 
 
-def mutants(source):
-    """For each mutant of `source`, which is bytes: its function, its change in words, and its source."""
-    lines = source.splitlines(keepends=True)
+@contextmanager
+def replaced(parent, node, new):
+    ast.copy_location(new, node)
+    original = dict(vars(parent))
+    for field, value in original.items():
+        if isinstance(value, list):
+            setattr(parent, field, [new if entry is node else entry for entry in value])
+        elif value is node:
+            setattr(parent, field, new)
+    yield
+    vars(parent).update(original)
+
+
+def mutants(path):
+    """For each mutant of a file: its function or class, its change in words, and its compiled module."""
+    tree = ast.parse(path.read_bytes())
     seen = Counter()
-    for node, parent, function in places(ast.parse(source)):
-        for new in replacements(node, parent):
-            before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
-            after = lines[node.end_lineno - 1][node.end_col_offset :] + b"".join(lines[node.end_lineno :])
-            text = ast.unparse(new) if isinstance(new, ast.stmt) else f"({ast.unparse(new)})"
+    for node, parent, scope, is_in_error in places(tree):
+        for new in list(replacements(node, parent, is_in_error)):
             change = described(node, new, parent)
-            seen[function, change] += 1
-            if seen[function, change] > 1:
-                change += f" #{seen[function, change]}"
-            yield function, change, before + text.encode() + after
+            seen[scope, change] += 1
+            if seen[scope, change] > 1:
+                change += f" #{seen[scope, change]}"
+            with replaced(parent, node, copy.copy(new)):
+                code = compile(tree, str(path), "exec", dont_inherit=True)
+            yield scope, change, code
