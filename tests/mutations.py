@@ -1,7 +1,7 @@
 """The changes that tests/mutants.py tries.
 
-Left alone are docstrings, annotations, the wording inside a `raise`, and the keywords `frozen`, `repr` and `strict`.
-Any other text is changed, and so is every expression inside an f-string.
+Left alone are docstrings, annotations, assertions, the wording inside a `raise`, and the keywords `frozen`, `repr` and
+`strict`. Any other text is changed, and so is every expression inside an f-string.
 """
 
 import ast
@@ -80,7 +80,7 @@ def is_update(node):
 def is_spared(node, parent):
     """Docstrings, and what only guards against a programmer's slip."""
     match node:
-        case ast.keyword(arg="frozen" | "repr" | "strict"):
+        case ast.Assert() | ast.keyword(arg="frozen" | "repr" | "strict"):
             return True
         case ast.Expr(value=ast.Constant()) | ast.AnnAssign(annotation=ast.Name(id="TypeAlias")):
             return True

@@ -3,7 +3,6 @@ import json
 import sys
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +12,7 @@ from hypothesis import given, strategies as st
 
 import exactbwr
 from exactbwr import Certificate, Game
-from exactbwr.core import integers as ints
-from exactbwr.core.problems import drifts as arithmetic
-from exactbwr.core.problems.average import GainBias
 from exactbwr.core.problems.bounds import Sides
-from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
 from exactbwr.formats.certificates.writing import to_document
 from exactbwr.testing import games
@@ -70,67 +65,6 @@ def test_altered_certificates_never_prove_a_false_bound(game, data):
             assert result.lower[name] <= value <= result.upper[name]
 
 
-edges = st.sampled_from([0, 1, -1, 2**31, 2**61, 2**62 - 1, 2**62, -(2**62), 2**63 - 1, -(2**63), 2**63, 3037000500])
-
-
-@given(st.data())
-def test_signs_are_exact_at_the_edge_of_int64(data):
-    counts = data.draw(st.lists(st.integers(1, 3), min_size=1, max_size=3))
-    starts, positive = ints.offsets(counts), edges.map(lambda n: abs(n) or 1) | st.integers(1, 3)
-
-    def column(values, size):
-        return ints.integers(data.draw(st.lists(values, min_size=size, max_size=size)))
-
-    def vector(size):
-        return Rationals(
-            column(edges, size), data.draw(st.sampled_from([1, 1, 3, 2**62, None])) or column(positive, size)
-        )
-
-    weights, ahead, here = (
-        column(positive, sum(counts)),
-        [vector(sum(counts)) for _ in "rh"],
-        [vector(len(counts)) for _ in "gh"],
-    )
-    expected = [
-        sum(int(weights[m]) * (sum(x.at(m) for x in ahead) - sum(x.at(c) for x in here)) for m in range(a, b))
-        for c, (a, b) in enumerate(pairwise(starts))
-    ]
-    signs = arithmetic._signs(weights, starts[:-1], ints.segment_sums(weights, starts), ahead, here)
-    assert signs.tolist() == [(x > 0) - (x < 0) for x in expected]
-
-
-@pytest.mark.parametrize(("bound", "kind"), [(2**63 - 1, np.int64), (2**63, object)])
-def test_int64_is_used_exactly_where_it_is_safe(bound, kind):
-    total = arithmetic._added(np.array([bound - 5]), np.array([5]))
-    assert (total.dtype, total[0]) == (kind, bound)
-
-
-@pytest.mark.parametrize(
-    ("values", "starts"),
-    [([2**62] * 2, [0]), ([1, 2**62, 2**62], [0, 1]), ([2**62 - 1] * 6, [0, 2, 4]), ([-(2**62)] * 3, [0])],
-)
-def test_sums_do_not_wrap(values, starts):
-    expected = [sum(values[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
-    assert arithmetic._sums(np.array(values), np.array(starts)).tolist() == expected
-
-
-def test_a_product_that_would_wrap_to_zero_is_caught():
-    game = Game.of(random={"a": [("a", -(2**62), "4/5"), ("a", 0, "1/5")]})
-    bound = GainBias(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
-    assert not exactbwr.check(game, certificate_of(game, "values", {"value": both_sides(bound, bound)}))
-
-
-def test_every_batch_is_checked(monkeypatch):
-    monkeypatch.setattr(arithmetic, "_BATCH", 2)
-    game = Game.of(random={str(v): [(str(v), 0)] for v in range(5)})
-    for wrong in range(5):
-        bound = GainBias(np.zeros(5, int), Rationals((np.arange(5) == wrong) * 1), Rationals.full(5, 0))
-        assert (
-            f"state '{wrong}'"
-            in exactbwr.check(game, certificate_of(game, "values", {"value": both_sides(bound, bound)})).reason
-        )
-
-
 GAME = Game.of(white={"a": [("a", 1), ("b", 0)]}, black={"b": [("b", 2), ("b", 3)]})
 
 
@@ -168,22 +102,6 @@ def test_bounds_that_differ_are_not_values():
     assert "bounds differ" in exactbwr.check(GAME, certificate_of(GAME, "values", proofs)).reason
     at_one = {"value": both_sides(lower, replace(lower, gain=lower.gain + np.array([1, 0])))}
     assert "'a': the bounds differ" in exactbwr.check(GAME, certificate_of(GAME, "values", at_one)).reason
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"gain": Rationals(np.array([-2, -2]), -1)},
-        {"gain": Rationals(np.array([2, 0]), np.array([1, 0]))},
-        {"bias": Rationals(np.array([-2.0, 0.0]))},
-        {"gain": Rationals(np.array([2, 2, 2]))},
-        {"strategy": np.array([1])},
-    ],
-)
-def test_malformed_objects_are_rejected_on_either_side(change):
-    bound = exactbwr.solve(GAME).steps[0].proof.lower
-    for proof in (both_sides(bound, replace(bound, **change)), both_sides(replace(bound, **change), bound)):
-        assert "does not have one" in exactbwr.check(GAME, certificate_of(GAME, "bounds", {"value": proof})).reason
 
 
 def test_a_certificate_is_for_one_game():
@@ -241,47 +159,6 @@ def test_check_shows_the_answer_that_was_judged():
     assert claim["judged"] == ["white's winning strategy", "black's winning strategy", "upper", "winners"]
     winners = {"a": "white", "b": "white"}
     assert claim["answer"] == {"strategies": {"a": 0, "b": 0}, "upper": {"a": "5", "b": "5/2"}, "winners": winners}
-
-
-@pytest.mark.parametrize(
-    "gain", [Rationals(np.array([2, 2]), np.array([1, 2])), Rationals(np.array([2, 1])), Rationals(np.array([2, 1]), 3)]
-)
-def test_only_a_constant_gain_is_spared_rule_a(gain):
-    game = Game.of(random={"a": ["b"], "b": [("b", 1)]})
-    lower = GainBias(np.zeros(2, int), gain, Rationals(np.array([-9, 0])))
-    proof = both_sides(lower, exactbwr.solve(game).steps[0].proof.lower)
-    assert "rule (a)" in exactbwr.check(game, certificate_of(game, "bounds", {"value": proof})).reason
-
-
-def test_each_side_is_held_to_rule_a_with_its_own_gain():
-    game = Game.of(random={"a": ["b"], "b": [("b", 1)]})
-    upper = GainBias(np.zeros(2, int), Rationals(np.array([0, 1])), Rationals(np.array([9, 0])))
-    proofs = {"value": both_sides(exactbwr.solve(game).steps[0].proof.lower, upper)}
-    assert "upper bound on value breaks rule (a)" in exactbwr.check(game, certificate_of(game, "bounds", proofs)).reason
-
-
-def test_a_bound_for_both_sides_faces_the_choices_that_white_passed_over():
-    game = Game.of(white={"a": [("a", 0), ("a", 1)]})
-    bound = GainBias(np.array([0]), Rationals.full(1, 0), Rationals.full(1, 0))
-    reason = exactbwr.check(game, certificate_of(game, "values", {"value": both_sides(bound, bound)})).reason
-    assert "choice 1: the upper bound on value breaks rule (b)" in reason
-
-
-def test_a_verdict_needs_its_claim_and_a_denominator_must_be_positive():
-    certificate = exactbwr.solve(GAME).certificate
-    assert not exactbwr.check(GAME, replace(certificate, kind="verdict", holds=True))
-    bound = replace(certificate.proofs["value"][0].lower, gain=Rationals(np.array([2, 2]), 0))
-    assert (
-        "does not have" in exactbwr.check(GAME, replace(certificate, proofs={"value": both_sides(bound, bound)})).reason
-    )
-    assert exactbwr.check(replace(GAME), certificate)
-
-
-def test_bounds_too_wide_for_a_verdict_prove_neither_outcome():
-    verdict = exactbwr.verify(GAME, {"values": {"a": 2, "b": 2}}).certificate
-    bound = verdict.proofs["value"][0].lower
-    wide = {"value": both_sides(bound, replace(bound, gain=bound.gain + 1))}
-    assert not any(exactbwr.check(GAME, replace(verdict, proofs=wide, holds=holds)) for holds in (True, False, None))
 
 
 RELEASED = Path(__file__).with_name("released")

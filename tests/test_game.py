@@ -1,9 +1,11 @@
 import json
+import math
 import pickle
 from dataclasses import FrozenInstanceError
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -117,3 +119,65 @@ def test_the_bwr_form_keeps_values_names_and_choices(game):
 @given(games(bwr=False))
 def test_a_game_prints_as_the_call_that_makes_it(game):
     assert dict(exactbwr.solve(eval(as_call(game, game.names, game.start))).values) == dict(exactbwr.solve(game).values)
+
+
+def test_each_way_to_write_a_move():
+    split = [("a", 3, "1/3"), ((1, 2), 4, "2/3")]
+    game = Game.of(white={"a": ["a", ("a",), ("a", 2), split]}, black={(1, 2): {"only": (1, 2)}})
+    assert list(game.moves()) == [
+        ("a", 0, "a", 0, 1),
+        ("a", 1, "a", 0, 1),
+        ("a", 2, "a", 2, 1),
+        ("a", 3, "a", 3, Fraction(1, 3)),
+        ("a", 3, "(1, 2)", 4, Fraction(2, 3)),
+        ("(1, 2)", 0, "(1, 2)", 0, 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("owners", "cause"),
+    [
+        ({}, "0 positions"),
+        ({"white": {1: [1]}, "black": {"1": [1]}}, "position '1' must have one owner"),
+        ({"white": {"a": "a"}}, "needs a list of moves"),
+        ({"random": {"a": {"x": "a"}}}, "needs a list of moves"),
+        ({"white": {"a": ["a", []]}}, "position 'a', choice 1 has no move"),
+        ({"white": {"a": [("a", 0, 1, 1)]}}, "is not .target, reward, probability"),
+    ],
+)
+def test_a_wrong_mapping_is_refused(owners, cause):
+    with pytest.raises(InputError, match=cause):
+        Game.of(**owners)
+
+
+def test_games_are_equal_only_with_the_same_moves_names_and_objective():
+    game = Game.of(white={"a": [("a", 1)]})
+    others = [Game.of(white={"a": [("a", 2)]}), Game.of(white={"b": [("b", 1)]}), game.hitting_time([])]
+    assert game == Game.of(white={"a": [("a", "2/2")]})
+    assert game not in others
+
+
+@pytest.mark.parametrize(
+    ("targets", "hit"), [("ab", ["ab"]), (1, ["1"]), ((1, 2), ["(1, 2)"]), ((2, 1), ["1", "2"]), ([], [])]
+)
+def test_targets_are_one_position_or_several(targets, hit):
+    game = Game.of(random={name: [(name, 0)] for name in ("ab", 1, 2, (1, 2))})
+    assert [name for name, chance in exactbwr.solve(game.hitting_probability(targets)).values.items() if chance] == hit
+
+
+def test_a_strategy_that_is_not_claimed_is_not_blamed():
+    """Black's two choices have the same moves, but not the same factor."""
+    game = Game.of(white={"a": [("b", 1), ("b", 0)]}, black={"b": [("b", -1), ("b", -1)]})
+    objective = {"type": "discounted", "discount": ["1/2", "1/2", 0, "1/2"]}
+    assert exactbwr.verify(
+        exactbwr.from_json(exactbwr.to_json(game) | {"objective": objective}), {"strategies": {"a": 0}}
+    )
+
+
+def test_values_as_a_mapping_as_json_and_as_arrays():
+    game = Game.of(white={"a": [("c", 0, 1)]}, random={"b": ["b"], "c": ["c"]})
+    solution = exactbwr.solve(game.hitting_time("c"))
+    assert dict(solution.values) == {"a": 1, "b": math.inf, "c": 0}
+    assert solution.values.to_json() == {"a": "1", "b": "inf", "c": "0"}
+    assert (np.asarray(solution.values).dtype, solution.values.to_numpy(exact=True).dtype) == (float, object)
+    assert (dict(solution.strategies), solution.strategies.to_numpy().tolist()) == ({"a": 0}, [0, -1, -1])

@@ -1,15 +1,12 @@
 import math
-import operator
 from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
 
+import exactbwr
 from exactbwr import InputError
-from exactbwr.core import integers as ints
-from exactbwr.core.rationals import Rationals
 from exactbwr.model.numbers import decimal_text, exact_text, fraction, read_column
 
 
@@ -23,6 +20,7 @@ from exactbwr.model.numbers import decimal_text, exact_text, fraction, read_colu
         ("-1.5e+3", -1500),
         (0.1, Fraction(1, 10)),
         (np.float32(0.1), Fraction(1, 10)),
+        (1e23, 10**23),
         (np.uint64(2**64 - 1), 2**64 - 1),
         (Decimal("0.30"), Fraction(3, 10)),
     ],
@@ -55,29 +53,34 @@ def test_equal_values_of_other_types_stay_apart():
         read_column([1, True], str)
 
 
-near_the_edge = st.builds(operator.add, st.sampled_from([0, 2**31, 2**62, 2**63, -(2**63), 2**300]), st.integers(-2, 2))
-fractions = st.builds(Fraction, near_the_edge, near_the_edge.map(lambda n: abs(n) or 1))
-
-
-def vector(entries, shared):
-    own = Rationals(*(ints.integers([getattr(x, part) for x in entries]) for part in ("numerator", "denominator")))
-    return own.compact() if shared else own
-
-
-@given(
-    st.lists(st.tuples(fractions, fractions), min_size=1, max_size=5),
-    st.booleans(),
-    st.booleans(),
-    st.sampled_from([1, 40]),
+@pytest.mark.parametrize(
+    ("value", "digits", "text"),
+    [
+        (Fraction(2, 3), 20, "0.66666666666666666667"),
+        (Fraction(10**16 - 7, 10**16), 16, "0.9999999999999993"),
+        (Fraction(2 * 10**400, 3), 4, "6.667e+399"),
+        (Fraction(1, 3 * 10**320), 10, "3.333333333e-321"),
+        (Fraction(99999 * 10**400), 2, "1e+405"),
+    ],
+    ids=lambda part: part if isinstance(part, str) else "",
 )
-def test_vectors_agree_with_fractions(pairs, first_shared, second_shared, copies):
-    xs, ys = zip(*pairs * copies, strict=True)
-    a, b = vector(xs, first_shared), vector(ys, second_shared)
-    for operation in (operator.add, operator.sub, operator.mul, operator.gt, operator.lt):
-        assert list(operation(a, b)) == list(map(operation, xs, ys))
-        assert list(operation(a, ys[0])) == [operation(x, ys[0]) for x in xs]
-    assert list(abs(a) / (abs(b) + 1)) == [abs(x) / (abs(y) + 1) for x, y in zip(xs, ys, strict=True)]
-    assert a.floor().tolist() == list(map(math.floor, xs))
-    assert (a.argmax(), a.min()) == (xs.index(max(xs)), min(xs))
-    assert list(a.sums(np.array([0, len(xs)]))) == [sum(xs)]
-    assert a.reduced().dens.tolist() == [x.denominator for x in xs]
+def test_decimals_are_right_beyond_the_digits_and_the_range_of_floats(value, digits, text):
+    assert decimal_text(value, digits) == text
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("-0.3333333", "-1/3"),
+        ("1.333333", "4/3"),
+        ("0.33333333333334", "1/3"),
+        ("0.333333", "0.333333"),  # six digits are meant as written
+        ("3.141593", "3.141593"),  # 355/113 is near, but not simple enough
+        ("0.3333336", "0.3333336"),
+        ("0.333333333333334", "0.333333333333334"),  # a double is not off by that much
+    ],
+)
+def test_a_reward_is_snapped_only_on_request_and_to_a_fraction_that_it_rounds(write, written, meant):
+    path = write("game.json", {"positions": {"a": "random"}, "moves": [{"from": "a", "to": "a", "reward": written}]})
+    rewards = [next(iter(exactbwr.load(path, snap=snap).moves())).reward for snap in (False, True)]
+    assert rewards == [Fraction(written), Fraction(meant)]

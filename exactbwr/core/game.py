@@ -63,7 +63,7 @@ class BareGame(Arena):
             raise UnsupportedError("Q-values are defined for a total, a discounted total or the chance of a target")
         rewards, factors = terms
         is_open = ~self.decided_positions[self.choice_sources]
-        has_future = is_open & (Rationals.full(self.choice_count, 1) * factors > 0)
+        has_future = is_open & (factors > 0)
         ahead = values.infinite[self.targets]
         infinite_ahead = self.any_move(ahead > 0).astype(np.int8) - self.any_move(ahead < 0)
         infinite = infinite_ahead * has_future  # a factor of 0 hides an infinite successor

@@ -20,7 +20,7 @@ from small_games import (
 )
 
 from exactbwr import Game
-from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.arena import BLACK, RANDOM, WHITE, coprime_weights
 
 ROWS = [(WHITE, [[(0, HALF, 1)], [(0, 1, THIRD), (1, 0, 2 * THIRD)]]), (RANDOM, [[(1, 0, 1)]])]
 
@@ -82,3 +82,12 @@ def test_an_arena_cannot_be_changed_even_after_pickling():
     assert rows_of(arena) == ROWS
     arrays = [arena.owners, arena.choice_starts, arena.move_starts, arena.targets, arena.weights]
     assert not any(array.flags.writeable for array in [*arrays, arena.rewards.num, arena.rewards.den])
+
+
+def test_an_arena_can_be_a_key():
+    arena = arena_of(ROWS)
+    assert len({arena, arena, arena_of(ROWS)}) == 2
+
+
+def test_weights_are_made_coprime_within_each_choice():
+    assert coprime_weights(np.array([4, 6, 5, 9, 3]), np.array([0, 2, 3, 5])).tolist() == [2, 3, 1, 3, 1]

@@ -149,6 +149,7 @@ NEAR_5 = Certificate("verdict", Claim("absolute", 2, result=Outcome(exact([5])))
 
 
 def test_results_of_properties():
+    assert not SIX.is_brief  # a check explores the whole model, unless the certificate says otherwise
     (six, no_verdict), (bounded, _), (_, verdict) = map(checked_sum, (SIX, FROM_4_TO_7, NEAR_5))
     assert (six.bounds, no_verdict, bounded.bounds, verdict.holds) == ((6, 6), None, (4, 7), True)
 

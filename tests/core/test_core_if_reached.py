@@ -6,7 +6,8 @@ from functools import cache
 
 import numpy as np
 import pytest
-from small_games import HALF, THIRD, arena_of, rows_of, seeded, values_of
+from definitions import true_values
+from small_games import HALF, THIRD, arena_of, game_of, rows_of, seeded, values_of
 
 import exactbwr
 from exactbwr.core import limits
@@ -125,3 +126,41 @@ def test_the_case_that_is_not_decided():
 def test_where_the_goal_leads_plays_no_part():
     leaving = [(RANDOM, [[(TRAP, 1, 1)]]), *COUNTING[1:]]
     assert solved(leaving) == solved(COUNTING)
+
+
+def layered_rows(rng):
+    """Positions 2 and 3, and 4 and 5, are layers with cycles of reward 0. Only a move to an earlier layer earns.
+
+    The riskier way to the goal pays more, so that it matters what was collected.
+    """
+
+    def move(layer, p):
+        target = rng.randrange(2 * layer + 2)
+        if target in (GOAL, TRAP):
+            return target, rng.choice((0, 1) if p == 1 else (0, 3, 4)), p
+        return target, rng.choice((0, 1, 2)) * (target < 2 * layer), p
+
+    def row(layer):
+        return rng.choice((WHITE, BLACK)), [[move(layer, 1)], [move(layer, HALF), move(layer, HALF)]]
+
+    return [*ENDS, row(1), row(1), row(2), row(2)]
+
+
+def layer_values(rows, layer, collected):
+    """Within a layer nothing is collected, so it is a game of two positions that pays once, when the play leaves it."""
+
+    def move(target, reward, p):
+        if target // 2 == layer:
+            return target % 2, 0, p
+        if target in (GOAL, TRAP):
+            return 2, (collected + reward) * (target == GOAL), p
+        return 2, layer_values(rows, target // 2, collected + reward)[target % 2], p
+
+    inner = [(owner, [[move(*m) for m in choice] for choice in own]) for owner, own in rows[2 * layer : 2 * layer + 2]]
+    return true_values(game_of([*inner, (RANDOM, [[(2, 0, 1)]])], Total(np.arange(3) == 2)))[:2]
+
+
+def test_games_with_cycles_have_the_values_of_their_layers():
+    for rng in seeded("layers", 1 / 10):
+        rows = layered_rows(rng)
+        assert solved(rows) == [0, 0, *layer_values(rows, 1, 0), *layer_values(rows, 2, 0)]

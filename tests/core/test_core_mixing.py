@@ -8,6 +8,7 @@ import pytest
 from definitions import named, true_values
 from small_games import HALF, THIRD, choices_of, drawn_mask, drawn_rows, game_of, rows_of, seeded, vector
 
+from exactbwr import Game
 from exactbwr.core import objectives as o
 from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.core.mixing import mixed
@@ -81,3 +82,8 @@ def test_a_mixture_must_be_a_distribution_at_each_position(second):
 def test_a_parity_game_has_no_mixtures():
     with pytest.raises(UnsupportedError, match="no strategy can be randomised"):
         mixed(replace(GAME, objective=o.Parity(np.array([0, 1]))), vector([HALF] * 4), FIRST)
+
+
+def test_a_choice_that_is_sure_to_be_made_keeps_its_name():
+    game = Game.of(white={"a": {"x": "a", "y": "a"}})
+    assert mixed(game, vector([0, 1]), np.array([True])).label(0) == "y"

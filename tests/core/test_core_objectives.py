@@ -184,3 +184,8 @@ def test_which_payoffs_may_be_negative():
         assert [objective.may_be_negative(arena) for arena in (gains, costs)] == [False, True]
     assert o.Horizon(1, vector([0, -1])).may_be_negative(gains)
     assert o.Parity(np.array([0, 0])).may_be_negative(gains)
+
+
+def test_a_game_can_be_a_key():
+    game = game_of(ROWS)
+    assert len({game, game, game_of(ROWS)}) == 2
