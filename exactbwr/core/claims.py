@@ -71,7 +71,7 @@ class Claim:
 
     @property
     def _is_answer(self) -> bool:
-        parts = (self.mixture, self.values, self.lower, self.upper, self.q_values, self.winners)
+        parts = (self.start, self.mixture, self.values, self.lower, self.upper, self.q_values, self.winners)
         return bool(self.strategies) or any(part is not None for part in parts)
 
     @property
@@ -153,7 +153,7 @@ class Claim:
                 _require_covered(game, key, entries.missing(scope))
         if self.winners is not None:
             _require_length("winners", len(self.winners), game.size)
-            _require_covered(game, "winners", scope[self.winners[scope] == 0])
+            _require_covered(game, "winners", scope[~np.isin(self.winners[scope], (WHITE, BLACK))])
         if self.q_values is not None:
             _require_length("q_values", self.q_values.length, game.choice_count)
             missing = self.q_values.missing(self.q_scope(game))

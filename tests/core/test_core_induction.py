@@ -88,8 +88,8 @@ def test_no_step_may_meet_a_long_reward():
     assert values_of(induce(free([(0, [[(0, 2**70, 1)]])], 0, [HALF]), 1)) == [HALF]
 
 
-def test_zeros_may_meet_long_weights():
-    rare = Fraction(1, 2**70)
+@pytest.mark.parametrize("rare", [Fraction(1, 2**63), Fraction(1, 2**70)])
+def test_zeros_may_meet_long_weights(rare):
     assert values_of(induce(free([(0, [[(0, 0, rare), (0, 0, 1 - rare)]])], 1, [0]), 0)) == [0]
 
 

@@ -189,3 +189,7 @@ def test_which_payoffs_may_be_negative():
 def test_a_game_can_be_a_key():
     game = game_of(ROWS)
     assert len({game, game, game_of(ROWS)}) == 2
+
+
+def test_one_factor_is_written_as_one_number():
+    assert game_of(chain_rows([(0, 0, 1)]), o.Discounted(vector([HALF]))).objective_json()["discount"] == "1/2"

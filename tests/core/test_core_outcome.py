@@ -53,3 +53,8 @@ def test_a_filter_of_the_other_type_is_refused(name, are_boolean):
 def test_infinities_of_both_signs_have_no_sum():
     with pytest.raises(InputError, match="both signs"):
         Outcome.of_filter("sum", exact([math.inf, -math.inf]))
+
+
+def test_an_outcome_can_be_a_key():
+    outcome = Outcome.of_truth(True)
+    assert len({outcome, outcome}) == 1

@@ -33,6 +33,11 @@ def read(numbers):
     return [Fraction(num, den) for num, den in zip(numbers.num.tolist(), dens, strict=True)]
 
 
+def test_comparisons_across_denominators():
+    assert (Rationals(array([1, 2, 3]), 4) > HALF).tolist() == [False, False, True]
+    assert (Rationals(array([0, 1])) > HALF).tolist() == [False, True]
+
+
 def test_entries():
     for rng in seeded("entries", 1 / 2):
         xs, a = drawn(rng, rng.randint(1, 7))

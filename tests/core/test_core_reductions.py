@@ -80,6 +80,7 @@ def test_reaching_has_the_problems_that_the_specification_lists(first, last, ste
     asked = []
 
     def prove(problem, *, exactly=False):
+        assert not exactly  # bounds are enough
         asked.append(getattr(problem, "steps", None))
         return enumerated(problem)
 
@@ -161,3 +162,10 @@ def test_only_a_factor_of_0_hides_an_infinite_successor(infinity):
     game = game_of(rows, o.Discounted(vector([0, HALF, HALF, 1])))
     q_values = game.q_values(enclosing([(2, 4), (infinity, infinity)]))
     assert pairs_of(q_values) == [(5, 5), (infinity, infinity), (6, 7), (infinity, infinity)]
+
+
+@pytest.mark.parametrize("objective", [o.Total, o.RewardUntil])
+def test_a_q_value_of_a_sum_adds_the_reward_to_the_value_ahead(objective):
+    rows = [(1, [[(1, 1, 1)], [(2, 2, 1)]]), (0, [[(2, 5, 1)]]), (0, [[(2, 9, 1)]])]
+    game = game_of(rows, objective(np.array([False, False, True])))
+    assert values_of(game.q_values(exact([6, 5, 0]))) == [6, 2, 5, 0]

@@ -207,6 +207,7 @@ TO_A_LOOP_THAT_EARNS = total([(1, 0, 1)], [(1, 1, 1)])
         (BOTH_SIGNS, potential([0, -1, 0], ranks=[3, 2, 1]), "e"),
         (total([(0, 1, HALF), (0, -1, HALF)]), potential([0]), "e"),
         (total([(1, 0, 1)], [(0, 0, 1)], [(2, 1, HALF), (0, -1, HALF)]), potential([0] * 3, ranks=[0, 1, 2]), "e"),
+        (total([(1, 0, 1)], [(1, 0, 1)], [(1, 1, HALF), (1, -1, HALF)]), potential([-1, 0, 0], ranks=[0, 0, 1]), "e"),
         (TO_A_LOOP_THAT_EARNS, potential([0, 0], levels=[0, 1]), "d"),
         (TO_A_LOOP_THAT_EARNS, potential([0, 0], levels=[2, 1]), None),
         (TO_A_LOOP_THAT_EARNS, potential([0, 0], levels=[1, 1]), "f"),
@@ -229,6 +230,13 @@ def test_both_bounds_must_be_infinite_at_the_same_positions():
 def test_only_a_constant_gain_is_spared_rule_a(gain):
     problem = Average(arena_of(chain_rows([(1, 0, 1)], [(1, 1, 1)])))
     assert reported(problem, Sides(GainBias(np.array([0, 0]), gain, vector([-9, 0])))) == ("lower", "a", 0, 0)
+
+
+def test_the_drifts_of_an_average_are_0_where_they_are_not_asked_for_or_do_not_apply():
+    arena = arena_of(chain_rows([(2, 5, 1)], [(2, 5, 1)], [(2, 5, 1)], [(3, 5, 1)]))
+    bound = GainBias(np.zeros(4, dtype=int), vector([0, 0, 1, 1]), vector([0] * 4))
+    gain_drift, bias_drift = Average(arena).drifts(bound, np.array([True, False, True, False]))
+    assert (gain_drift.tolist(), bias_drift.tolist()) == ([1, 0, 0, 0], [0, 0, 1, 0])
 
 
 def test_an_average_is_a_sum_if_only_absorbing_positions_earn_and_with_one_sign():
@@ -255,7 +263,7 @@ def test_a_proof_must_be_of_a_kind_that_fits():
         (Average(arena), Sides(as_sum, as_average)),
         (TO_A_LOOP_THAT_EARNS, Sides(as_average)),
     ):
-        with pytest.raises(BrokenProof, match="of the wrong kind"):
+        with pytest.raises(BrokenProof, match="proof of value is of the wrong kind"):
             problem.proved(proof)
 
 

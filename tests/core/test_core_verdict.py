@@ -267,6 +267,7 @@ def test_a_mixture_takes_the_place_of_the_strategies():
         ({"values": entries([0, 0], [0, 2], 3)}, "values: position 1 is missing"),
         ({"upper": entries([0], [0], 3), "start": 2}, "upper: position 2 is missing"),
         ({"winners": np.array([WHITE, BLACK, 0])}, "winners: position 2 is missing"),
+        ({"winners": np.array([WHITE, 2, BLACK])}, "winners: position 1 is missing"),
         ({"q_values": entries([0, 0, 0], length=5)}, "q_values: position 1 is missing"),
         ({"notion": "relative", "strategies": STRATEGIES}, "it needs rewards >= 0"),
         ({"notion": "absolute-equilibrium", "strategies": {WHITE: STRATEGIES[WHITE]}}, "it needs both"),
