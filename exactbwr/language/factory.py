@@ -10,14 +10,21 @@ from typing import Any
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import UNKNOWN_INTEGER, Expression, Type, differs_in_doubles, evaluate
-from exactbwr.language.operators import COMPARISONS, MEANINGS, ROUNDINGS, TooLarge, Undefined, Value
+from exactbwr.language.operators import (
+    ARITY,
+    COMPARISONS,
+    MEANINGS,
+    ROUNDINGS,
+    TooLarge,
+    Undefined,
+    Value,
+    nearest_double,
+)
 from exactbwr.model.messages import quoted
 
 BOOL, INT, REAL = Type.BOOL, Type.INT, Type.REAL
 
 _LOGICAL = ("&", "|", "!")
-_ARITY = dict.fromkeys(("!", "neg", "abs", "sgn", "floor", "ceil", "round", "trunc", "real"), 1)
-_ARITY |= dict.fromkeys((*COMPARISONS, "/", "mod", "pow", "whole_pow", "log", "floor_log", "=>", "<=>"), 2)
 _NATIVE = (*_LOGICAL, *COMPARISONS, "?", "neg", "+", "*", "min", "max")
 _SYNONYMS = {"^": "pow", "%": "mod"}
 _WIDEST_RANGE = 2**1024  # far past a machine integer; it stands for any wider bound
@@ -32,7 +39,7 @@ class Factory:
     def literal(self, value: Value, *, is_decimal: bool = False, double: Any = None) -> Expression:
         kind = BOOL if isinstance(value, bool) else INT if isinstance(value, int) else REAL
         if double is None or kind is not REAL:
-            double = _double(value) if kind is REAL else value
+            double = nearest_double(value) if kind is REAL else value
         key = (kind, value, is_decimal and kind is REAL, double)
         if key not in self.made:
             made = Expression("literal", (), kind, value=value, double=double, is_decimal=key[2])
@@ -59,7 +66,8 @@ class Factory:
 
     def substituted(self, expression: Expression, values: Mapping[int, Expression]) -> Expression:
         """With expressions in the place of some variables."""
-        replaced, done = sum(1 << variable for variable in values), dict[Expression, Expression]()
+        replaced = sum(1 << variable for variable in expression.variables if variable in values)
+        done: dict[Expression, Expression] = {}
 
         def visit(part: Expression) -> Expression:
             if not part.reads & replaced:
@@ -137,18 +145,11 @@ class Factory:
         )
 
 
-def _double(value: Value) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf
-
-
 def _result_type(op: str, args: Sequence[Expression]) -> Type:
     if op not in MEANINGS and op not in ("&", "|", "?", "=>", "<=>"):
         raise InputError(f"there is no function {quoted(op)}")
-    if len(args) != _ARITY.get(op, len(args)):
-        raise InputError(f"{op} takes {_ARITY[op]} argument(s), not {len(args)}")
+    if len(args) != ARITY.get(op, len(args)):
+        raise InputError(f"{op} takes {ARITY[op]} argument(s), not {len(args)}")
     kinds = {arg.type for arg in args}
     if op in (*_LOGICAL, "=>", "<=>"):
         return _require(kinds <= {BOOL}, f"{op} needs Booleans", BOOL)

@@ -36,6 +36,13 @@ def within_limit(number: Any) -> Any:
     return number
 
 
+def nearest_double(value: Value) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
 def _sum(total: Any, *terms: Any) -> Any:
     for term in terms:
         total = within_limit(total + term)
@@ -173,3 +180,6 @@ MEANINGS: dict[str, Callable[..., Any]] = {
 }
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 ROUNDINGS = ("floor", "ceil", "round", "trunc", "sgn", "floor_log", "whole")
+ARITY = dict.fromkeys(("outside", "irrational", "too_large"), 0)  # any other operator takes one operand or more
+ARITY |= dict.fromkeys(("!", "neg", "abs", "sgn", "floor", "ceil", "round", "trunc", "whole", "real"), 1)
+ARITY |= dict.fromkeys((*COMPARISONS, "/", "mod", "pow", "whole_pow", "log", "floor_log", "=>", "<=>"), 2)

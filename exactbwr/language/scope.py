@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
@@ -12,7 +13,7 @@ from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
 from exactbwr.language.operators import within_limit
-from exactbwr.language.syntax.parsing import number
+from exactbwr.language.syntax.numerals import number
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import parse_property
 from exactbwr.language.syntax.trees import FALSE, TRUE, Apply, Definition, Literal, Name, Quoted, Tree
@@ -77,10 +78,9 @@ class Scope:
         definitions: Iterable[Definition] = (),
         given: Mapping[str, Tree] | None = None,
         parent: Scope | None = None,
-        unknown: Callable[[Tree], Expression] | None = None,
     ) -> None:
         self.factory, self.given, self.parent = factory, given or {}, parent
-        self.unknown = unknown or _refuse
+        self.unknown: Callable[[Tree], Expression] = _refuse
         self.variables: dict[str, Expression] = {}
         self._resolved: dict[tuple[str, str], Expression | None] = {}  # None while it is being resolved
         self._by_kind: dict[bool, dict[str, Definition]] = {False: {}, True: {}}  # apart: labels
@@ -123,9 +123,15 @@ class Scope:
         outer = [] if self.parent is None else self.parent.parameters
         return outer + [name for name, known in self.names.items() if known.tree is None]
 
-    def inner(self, unknown: Callable[[Tree], Expression] | None) -> Scope:
+    def inner(self) -> Scope:
         """An empty scope inside this one."""
-        return Scope(self.factory, given=self.given, parent=self, unknown=unknown)
+        return Scope(self.factory, given=self.given, parent=self)
+
+    def asking(self, unknown: Callable[[Tree], Expression]) -> Scope:
+        """With the same definitions, which are resolved anew with the help of `unknown`."""
+        scope = copy(self)
+        scope.unknown, scope._resolved = unknown, {}
+        return scope
 
     def resolve(self, tree: Tree) -> Expression:
         """Raises InputError for an unknown name or a wrong type."""

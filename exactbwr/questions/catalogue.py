@@ -71,7 +71,7 @@ class Catalogue:
         counts = Counter(name for name, _ in self.properties if name is not None)
         if repeated := [name for name, count in counts.items() if count > 1]:
             raise InputError(f"two properties have the name {quoted(repeated[0])}")
-        parameters = self.vocabulary.constants.parameters
+        parameters = dict.fromkeys(self.vocabulary.constants.parameters)
         if unknown := [name for name in given or () if name not in parameters]:
             known = f"the open ones are {', '.join(parameters)}" if parameters else "it has none"
             raise InputError(
@@ -137,7 +137,7 @@ class Catalogue:
 
     def _numbered(self, digits: str) -> Property:
         """As in PRISM, a number picks a property, counting from 1."""
-        by_number = {str(number): entry for number, entry in enumerate(self.properties, 1)}.get(digits.lstrip("0"))
+        by_number = self._by_number.get(digits.lstrip("0"))
         if digits in self.vocabulary.properties:
             if by_number is not None and by_number.name != digits:
                 raise InputError(
@@ -149,6 +149,10 @@ class Catalogue:
                 f"a number picks a property of a file, but there is no property {quoted(digits)}; {self._listing()}"
             )
         return by_number
+
+    @cached_property
+    def _by_number(self) -> dict[str, Property]:
+        return {str(number): entry for number, entry in enumerate(self.properties, 1)}
 
     def _listing(self) -> str:
         if not self.properties:

@@ -48,9 +48,8 @@ def _require_known(name: Name | Quoted, signature: Signature, vocabulary: Vocabu
         isinstance(name, Name) and (program.declared is None or vocabulary.constants.knows(name.name))
     ):
         return
-    labels = vocabulary.label_names(signature)
-    if name.name not in labels:
-        raise unknown_name(name, labels)
+    if name.name not in ("init", "deadlock") and not vocabulary.defines_label(name.name, signature):
+        raise unknown_name(name, vocabulary.label_names(signature))
 
 
 def _operands(tree: Tree, signature: Signature, vocabulary: Vocabulary) -> tuple[Tree, ...]:

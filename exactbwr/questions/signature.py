@@ -1,6 +1,8 @@
 """What is known of a model before any state is explored: its kind, and the names of its labels, rewards and players."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import Type
@@ -15,7 +17,7 @@ from exactbwr.model.messages import quoted
 @dataclass(frozen=True)
 class Signature:
     kind: Kind
-    labels: list[str]
+    labels: Collection[str]
     rewards: list[str]  # "" for a structure without a name
     rewards_are_numbered: bool  # they come in the order in which PRISM numbers them
     players: tuple[str, ...] | None  # of a game
@@ -25,14 +27,14 @@ class Signature:
         if isinstance(source, Program):
             return Signature(
                 kind=source.kind,
-                labels=list(source.scope.labels),
+                labels=source.scope.labels,
                 rewards=[name for name, _ in source.rewards],
                 rewards_are_numbered=source.declared is not None,
                 players=source.player_names if source.kind is Kind.SMG else None,
             )
         return Signature(
             kind=source.kind,
-            labels=list(source.labels),
+            labels=source.labels,
             rewards=[structure.name for structure in source.rewards],
             rewards_are_numbered=source.rewards_are_numbered,
             players=None if source.players is None else source.players.names,
@@ -48,7 +50,7 @@ class Signature:
         """Some properties that fit the model, for the end of a message."""
         rewards = [self.reward_key(place) for place in range(min(len(self.rewards), 12))]
         queries = [Query("R", path or Path("LRA"), reward=key) for key in rewards]
-        for label in map(Quoted, self.labels[:6] or ["init"]):
+        for label in map(Quoted, list(self.labels)[:6] or ["init"]):
             queries += [Query("LRA", label), Query("P", Path("F", (label,)))]
         coalition = None if self.players is None else Coalition(self.players[:1])
         directions = (None,) if self.kind.is_chain else ("max", "min")
@@ -78,9 +80,14 @@ class Signature:
             if (self.rewards_are_numbered or len(names) == 1) and 1 <= int(key) <= len(names):
                 return int(key) - 1
         name = key if isinstance(key, str) else quoted(key)
-        if name not in names:
+        if name not in self._reward_places:
             raise InputError(f"the model has no reward structure {quoted(key)}; {self.suggestions()}")
-        return names.index(name)
+        return self._reward_places[name]
+
+    @cached_property
+    def _reward_places(self) -> dict[str, int]:
+        """Of the first structure with each name."""
+        return {name: place for place, name in reversed(list(enumerate(self.rewards)))}
 
     def _default_reward_place(self) -> int:
         names = self.rewards

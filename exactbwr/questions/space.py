@@ -27,31 +27,34 @@ class Vocabulary:
     definitions: Sequence[Definition] = ()
     properties: Mapping[str, Tree] = field(default_factory=dict)
 
-    def scope_with(self, unknown: Callable[[Tree], Expression] | None) -> Scope:
-        scope = self.scope.inner(unknown)
-        for definition in self.definitions:
-            scope.define(definition)
-        return scope
+    def scope_with(self, unknown: Callable[[Tree], Expression]) -> Scope:
+        return self.constants.asking(unknown)
 
     @cached_property
     def constants(self) -> Scope:
         """For what must not depend on a state or a result."""
-        return self.scope_with(None)
+        scope = self.scope.inner()
+        for definition in self.definitions:
+            scope.define(definition)
+        return scope
 
     def expanded(self, tree: Tree) -> Tree:
         """A property's name stands for that property."""
         for _ in range(len(self.properties) + 1):
             if not isinstance(tree, Name | Quoted) or tree.name not in self.properties:
                 return tree
-            if isinstance(tree, Quoted) and tree.name in self.constants.labels | self.scope.labels:
+            if isinstance(tree, Quoted) and (tree.name in self.constants.labels or tree.name in self.scope.labels):
                 return tree
             tree = self.properties[tree.name]
         raise InputError("a property is defined by itself")
 
     def property_named(self, reference: Name | Quoted, signature: Signature) -> Tree | None:
         """The property that a name in quotes stands for inside a formula, unless a label has that name."""
-        is_label = reference.name in signature.labels or reference.name in self.constants.labels
+        is_label = self.defines_label(reference.name, signature)
         return self.properties.get(reference.name) if isinstance(reference, Quoted) and not is_label else None
+
+    def defines_label(self, name: str, signature: Signature) -> bool:
+        return name in signature.labels or name in self.constants.labels
 
     def label_names(self, signature: Signature) -> list[str]:
         return [*signature.labels, *self.constants.labels, "init", "deadlock"]

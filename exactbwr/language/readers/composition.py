@@ -1,13 +1,11 @@
 """How the modules of a PRISM model run together: on all shared actions, or as `system ... endsystem` says."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
-
-from lark import Token
+from collections.abc import Mapping, Set
+from typing import NamedTuple
 
 from exactbwr.core.errors import InputError
 from exactbwr.language.program import Command
-from exactbwr.language.syntax.models import System
+from exactbwr.language.syntax.models import Component, Parallel, Process, System
 from exactbwr.model.messages import quoted
 
 
@@ -26,9 +24,7 @@ def compose(modules: Mapping[str, list[Behaviour]], systems: list[System], renam
     For that, the `renamed` modules count as the last ones.
     """
     if not systems:
-        behaviours: list[Behaviour] = []
-        for own in modules.values():
-            behaviours = _together(behaviours, own, _actions(behaviours) & _actions(own))
+        behaviours = _all_together(list(modules.values()))
     else:
         composer = _Composer(modules, systems)
         behaviours = composer.visit(next((s for s in systems if s.name is None), systems[0]).process)
@@ -44,7 +40,18 @@ def _actions(behaviours: list[Behaviour]) -> set[str]:
     return {behaviour.action for behaviour in behaviours} - {""}
 
 
-def _together(left: list[Behaviour], right: list[Behaviour], shared: set[str]) -> list[Behaviour]:
+def _all_together(modules: list[list[Behaviour]]) -> list[Behaviour]:
+    """By halves, so that a command is not looked at once for each module."""
+    if len(modules) == 1:
+        return modules[0]
+    half = len(modules) // 2
+    return _together(_all_together(modules[:half]), _all_together(modules[half:]), None)
+
+
+def _together(left: list[Behaviour], right: list[Behaviour], shared: Set[str] | None) -> list[Behaviour]:
+    """Synchronised on the `shared` actions, or else on all that both have."""
+    if shared is None:
+        shared = _actions(left) & _actions(right)
     alone = [behaviour for behaviour in left + right if behaviour.action not in shared]
     partners: dict[str, list[Behaviour]] = {}
     for behaviour in _pooled(right, shared):
@@ -55,15 +62,17 @@ def _together(left: list[Behaviour], right: list[Behaviour], shared: set[str]) -
     return alone + [a._replace(parts=a.parts + b.parts) for a, b in joint]
 
 
-def _pooled(behaviours: list[Behaviour], actions: set[str]) -> list[Behaviour]:
+def _pooled(behaviours: list[Behaviour], actions: Set[str]) -> list[Behaviour]:
     """Those with one of `actions`. A module's lone commands with the same action become one part."""
-    pools: dict[object, Behaviour] = {}
+    pools: dict[object, list[Behaviour]] = {}
     for place, behaviour in enumerate(behaviours):
         if behaviour.action in actions:
             key = (behaviour.action, behaviour.takes_time, behaviour.module) if len(behaviour.parts) == 1 else place
-            pool = pools.get(key)
-            pools[key] = behaviour if pool is None else pool._replace(parts=(pool.parts[0] + behaviour.parts[0],))
-    return list(pools.values())
+            pools.setdefault(key, []).append(behaviour)
+    return [
+        pool[0] if len(pool) == 1 else pool[0]._replace(parts=(tuple(c for b in pool for c in b.parts[0]),))
+        for pool in pools.values()
+    ]
 
 
 class _Composer:
@@ -71,26 +80,18 @@ class _Composer:
         self.modules, self.systems = modules, {system.name: system.process for system in systems}
         self.used: list[str] = []
 
-    def visit(self, process: Any) -> list[Behaviour]:
-        if isinstance(process, Token):
+    def visit(self, process: Process) -> list[Behaviour]:
+        if isinstance(process, Component):
             return self._named(process)
-        first, *rest = process.children
-        behaviours = self.visit(first)
-        if process.data == "hiding":
-            return [b._replace(action="") if b.action in rest[0].children else b for b in behaviours]
-        if process.data == "relabelling":
-            renaming = {pair.children[0].value: pair.children[1].value for pair in rest}
-            return [b._replace(action=renaming.get(b.action, b.action)) for b in behaviours]
-        others = self.visit(rest[-1])
-        if process.data == "parallel":
-            return _together(behaviours, others, _actions(behaviours) & _actions(others))
-        shared = {name.value for name in rest[0].children if name} if process.data == "synchronised" else set()
-        return _together(behaviours, others, shared)
+        if isinstance(process, Parallel):
+            return _together(self.visit(process.left), self.visit(process.right), process.actions)
+        return [b._replace(action=process.renaming.get(b.action, b.action)) for b in self.visit(process.process)]
 
-    def _named(self, name: Token) -> list[Behaviour]:
-        if name.type == "STRING" and name.value in self.systems:
-            return self.visit(self.systems.pop(name.value))
-        if name.value not in self.modules:
-            raise InputError(f"line {name.line}: there is no module or system {quoted(name.value)} left to use")
-        self.used.append(name.value)
-        return self.modules[name.value]
+    def _named(self, component: Component) -> list[Behaviour]:
+        name = component.name
+        if name in self.systems:
+            return self.visit(self.systems.pop(name))
+        if name not in self.modules:
+            raise InputError(f"line {component.line}: there is no module or system {quoted(name)} left to use")
+        self.used.append(name)
+        return self.modules[name]

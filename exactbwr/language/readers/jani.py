@@ -265,11 +265,14 @@ class _Reader:
             for action, command in own:
                 if not action or (len(automata) == 1 and not vectors):
                     yield Synchronisation(action, ((command,),), command.rate is not None)
+        by_action = list(map(_by_action, edges))
         for vector in vectors or ():
             named = [
-                (own, action) for own, action in zip(edges, vector["synchronise"], strict=True) if action is not None
+                (own, action)
+                for own, action in zip(by_action, vector["synchronise"], strict=True)
+                if action is not None
             ]
-            parts = [tuple(command for label, command in own if label == action) for own, action in reversed(named)]
+            parts = [tuple(own.get(action, ())) for own, action in reversed(named)]
             if parts and all(parts):
                 rated = {command.rate is not None for part in parts for command in part}
                 if len(rated) > 1:
@@ -292,6 +295,13 @@ class _Reader:
                     Definition("label", written["name"], Name(written["name"]), f"the label {quoted(written['name'])}")
                 )
         return public
+
+
+def _by_action(edges: list[tuple[str, Command]]) -> dict[str, list[Command]]:
+    commands: dict[str, list[Command]] = {}
+    for action, command in edges:
+        commands.setdefault(action, []).append(command)
+    return commands
 
 
 def _base_type(kind: Any) -> Type:

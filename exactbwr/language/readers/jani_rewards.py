@@ -1,5 +1,6 @@
 """JANI's transient variables, which are its labels and rewards."""
 
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby, product
@@ -40,7 +41,7 @@ class Transients:
         """Of an expression, or of an array of them."""
         if isinstance(value, tuple):
             return tuple(map(self.in_state, value))
-        return self.factory.substituted(value, self.resting | self.located)
+        return self.factory.substituted(value, ChainMap(self.located, self.resting))
 
     def add_locations(self, location: Expression, values: list[list[Assignment]]) -> None:
         """What each location of one automaton sets."""

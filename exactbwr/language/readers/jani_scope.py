@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from exactbwr.core import limits
@@ -36,17 +37,16 @@ class JaniScope(Scope):
 
     def __init__(self, outer: Scope, values: Mapping[str, Structured], functions: list[Any] | None = None) -> None:
         super().__init__(outer.factory, given=outer.given, parent=outer)
-        self.values: dict[str, Structured] = dict(values)
-        self.functions: dict[str, Any] = {function["name"]: function for function in functions or ()}
+        self.values: ChainMap[str, Structured] = ChainMap(dict(values))
+        self.functions: ChainMap[str, Any] = ChainMap({function["name"]: function for function in functions or ()})
         if isinstance(outer, JaniScope):
-            self.values, self.functions = outer.values | self.values, outer.functions | self.functions
+            self.values.maps += outer.values.maps
+            self.functions.maps += outer.functions.maps
         self.enclosing: JaniScope = self  # where a function's body is read
         self.expansion: _Expansion | None = None  # inside a call or an array constructor
 
-    def inner(self, unknown: Callable[[Tree], Expression] | None) -> Scope:
-        inner = JaniScope(self, {})
-        inner.unknown = unknown or inner.unknown
-        return inner
+    def inner(self) -> Scope:
+        return JaniScope(self, {})
 
     def knows(self, name: str) -> bool:
         return name in self.values or super().knows(name)

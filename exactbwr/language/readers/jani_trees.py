@@ -7,7 +7,8 @@ from typing import Any
 from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.language.operators import within_limit
 from exactbwr.language.readers.jani_schema import require_known
-from exactbwr.language.syntax.parsing import cases, joined, number
+from exactbwr.language.syntax.grouping import cases, joined
+from exactbwr.language.syntax.numerals import number
 from exactbwr.language.syntax.properties import Property, not_asked
 from exactbwr.language.syntax.trees import (
     ASSOCIATIVE,

@@ -1,5 +1,6 @@
 """The PRISM language."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -150,11 +151,12 @@ class _Reader:
         if players and self.kind is not Kind.SMG:
             raise InputError(f"line {players[0].line}: only a model of the type smg has players")
         owners: dict[tuple[str, str], int] = {}
+        module_names, numbers = {module.name for module in self.modules}, dict[str, int]()
         for number, player in enumerate(players):
             with located(f"line {player.line}"):
-                if player.name in [other.name for other in players[:number]]:
+                if numbers.setdefault(player.name, number) != number:
                     raise InputError(f"the player {quoted(player.name)} is defined twice")
-                if unknown := set(player.modules) - {module.name for module in self.modules}:
+                if unknown := set(player.modules) - module_names:
                     raise InputError(f"there is no module {quoted(min(unknown))}")
                 for key in [("module", name) for name in player.modules] + [("action", a) for a in player.actions]:
                     if owners.setdefault(key, number) != number:
@@ -168,8 +170,8 @@ class _Reader:
 
     def reward_structures(self) -> list[tuple[str, Any]]:
         structures = self.all(text.RewardsText)
-        names = [structure.name for structure in structures if structure.name]
-        if repeated := [name for name in names if names.count(name) > 1]:
+        counts = Counter(structure.name for structure in structures if structure.name)
+        if repeated := [name for name, count in counts.items() if count > 1]:
             raise InputError(f"the reward structure {quoted(repeated[0])} is defined twice")
         return [(structure.name, partial(self.earning, structure)) for structure in structures]
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
-from exactbwr.language.syntax.parsing import Expressions, parse, parser
-from exactbwr.language.syntax.trees import Literal, Tree
+from exactbwr.language.syntax.trees import Definition, Literal, Tree
+from exactbwr.language.syntax.words import END, Words, is_name, is_string
 from exactbwr.model.labelled import Kind, unsupported
 
-if TYPE_CHECKING:
-    from lark import Lark, Token
+T = TypeVar("T")
 
+_MODEL_TYPES = ("dtmc", "mdp", "smg", "ctmc", "ma", "lts")
+_CONSTANT_TYPES = ("int", "double", "bool", "rate", "prob")
+_PARALLEL = ("||", "|||", "|[")  # from the loosest to the tightest
+_ONE = Literal(1, "1")
 _SYNONYMS = {"stochastic": "ctmc", "probabilistic": "dtmc", "nondeterministic": "mdp"}
-_OTHER_TYPE = re.compile(r"(?m)^\s*(idtmc|imdp|ctmdp|i?pomdp|pta|popta|csg|tptg)\b(?!\s*[:=&|<>])")
+_OTHER_TYPE = re.compile(r"(?m)^[^\S\n]*(idtmc|imdp|ctmdp|i?pomdp|pta|popta|csg|tptg)\b(?!\s*[:=&|<>])")
 
 
 class Action(NamedTuple):
@@ -81,83 +84,246 @@ class Player(NamedTuple):
     line: int
 
 
+class Component(NamedTuple):
+    name: str  # of a module, or in quotes of a system
+    line: int
+
+
+class Parallel(NamedTuple):
+    left: Process
+    right: Process
+    actions: frozenset[str] | None  # on which they synchronise; None for all that they share
+
+
+class Relabelled(NamedTuple):
+    process: Process
+    renaming: dict[str, str]  # a hidden action becomes ""
+
+
+Process = Component | Parallel | Relabelled
+
+
 class System(NamedTuple):
-    name: str | None
-    process: Any  # Lark's own tree, whose rules model.lark names
+    name: str | None  # in quotes
+    process: Process
 
 
 def parse_model(text: str) -> list[Any]:
-    """The declarations, in the order of the file."""
+    """The declarations, in the order of the file. Raises InputError, naming the line and what was expected there."""
     if other := _OTHER_TYPE.search(text):
         raise unsupported(other[1].upper())
-    return parse(_parser(), text).children  # type: ignore[no-any-return]
+    parser, declarations = _Parser(text), []
+    while parser.peek() != END:
+        declarations.append(parser.declaration())
+    return declarations
 
 
-@cache
-def _parser() -> Lark:
-    return parser("model", _Declarations())
+class _Parser(Words):
+    """Recursive descent. A docstring gives the rule, in which brackets mean an option and `...` a repetition."""
 
+    def declaration(self) -> Any:
+        word = self.peek()
+        if word in _MODEL_TYPES or word in _SYNONYMS:
+            return Kind.named(_SYNONYMS.get(self.take(), word))
+        if word in ("const", "rate", "prob"):
+            return self.constant()
+        if word in ("formula", "label"):
+            return self.definition()
+        if self.accept("global"):
+            return self.variable()
+        if self.accept("module"):
+            return self.renamed_module() if self.peek(1) == "=" else self.module()
+        if self.accept("rewards"):
+            return self.rewards()
+        if word == "init":
+            return self.initial()
+        if self.accept("player"):
+            return self.player()
+        if self.accept("system"):
+            return self.system()
+        raise self.expected("a model type, or a declaration such as `const`, `module` or `label`")
 
-class _Declarations(Expressions):
-    """One method for each rule of model.lark."""
+    def listed(self, member: Callable[[], T], separator: str = ",") -> list[T]:
+        """One or more."""
+        members = [member()]
+        while self.accept(separator):
+            members.append(member())
+        return members
 
-    def model_type(self, tokens: list[Token]) -> Kind:
-        return Kind.named(_SYNONYMS.get(tokens[0].value, tokens[0].value))
+    def constant(self) -> Definition:
+        """const [type] name [= expression]; and as of old, `rate` and `prob` need no `const`."""
+        is_typed = not self.accept("const") or (self.peek() in _CONSTANT_TYPES and is_name(self.peek(1)))
+        kind = self.take() if is_typed else None
+        place, name = f"line {self.line}", self.name()
+        tree = self.expression() if self.accept("=") else None
+        self.expect(";")
+        return Definition("constant", name, tree, place, kind)
 
-    def module(self, parts: list[Any]) -> Module:
-        variables = [part for part in parts if isinstance(part, VariableText)]
-        commands = [part for part in parts if isinstance(part, CommandText)]
-        return Module(parts[0].value, variables, commands, parts[0].line, {})
+    def definition(self) -> Definition:
+        """formula name = expression; or label "name" = expression;"""
+        kind, place = self.take(), f"line {self.line}"
+        name = self.name() if kind == "formula" else self.string()
+        self.expect("=")
+        tree = self.expression()
+        self.expect(";")
+        return Definition(kind, name, tree, place)
 
-    def renamed_module(self, parts: list[Any]) -> RenamedModule:
-        return RenamedModule(parts[0].value, parts[1].value, parts[2:], parts[0].line)
+    def module(self) -> Module:
+        """name (variable or command)... endmodule"""
+        line, name = self.line, self.name()
+        variables, commands = [], []
+        while not self.accept("endmodule"):
+            if self.peek() in ("[", "<"):
+                commands.append(self.command())
+            elif is_name(self.peek()):
+                variables.append(self.variable())
+            else:
+                raise self.expected("a variable, a command or `endmodule`")
+        return Module(name, variables, commands, line, {})
 
-    def renaming(self, tokens: list[Token]) -> tuple[str, str]:
-        return tokens[0].value, tokens[1].value
+    def renamed_module(self) -> RenamedModule:
+        """name = name `[` old = new, ... `]` endmodule"""
+        line = self.line
+        name, base = self.pair("=")
+        self.expect("[")
+        renaming = self.listed(lambda: self.pair("="))
+        self.expect("]", "endmodule")
+        return RenamedModule(name, base, renaming, line)
 
-    def variable(self, parts: list[Any]) -> VariableText:
-        name, *kind, initial = parts
-        bounds = (kind[0], kind[1]) if len(kind) == 2 else None
-        return VariableText(name.value, kind[0] == "bool", bounds, initial, name.line)
+    def pair(self, *between: str) -> tuple[str, str]:
+        first = self.name()
+        self.expect(*between)
+        return first, self.name()
 
-    def command(self, parts: list[Any]) -> CommandText:
-        action, guard, arrow, *branches = parts
-        return CommandText(action, guard, branches, arrow.line)
+    def variable(self) -> VariableText:
+        """name : (bool, int or a range) [init expression];"""
+        line, name = self.line, self.name()
+        self.expect(":")
+        is_boolean, bounds = self.accept("bool"), None
+        if not is_boolean and not self.accept("int"):
+            if not self.accept("["):
+                raise self.expected("`bool`, `int` or a range such as [0..1]")
+            low = self.expression()
+            self.expect("..")
+            bounds = low, self.expression()
+            self.expect("]")
+        initial = self.expression() if self.accept("init") else None
+        self.expect(";")
+        return VariableText(name, is_boolean, bounds, initial, line)
 
-    def action(self, tokens: list[Token | None]) -> Action:
-        return Action(str(tokens[0] or ""))
+    def command(self) -> CommandText:
+        """action guard -> update; or action guard -> branch + ...;"""
+        action, guard, line = self.action(), self.expression(), self.line
+        self.expect("->")
+        if self.peek(2) == "'" or (self.peek() == "true" and self.peek(1) == ";"):
+            branches = [BranchText(_ONE, self.update())]
+        else:
+            branches = self.listed(self.branch, "+")
+        self.expect(";")
+        return CommandText(action, guard, branches, line)
 
-    def rated_action(self, tokens: list[Token | None]) -> Action:
-        return Action(str(tokens[0] or ""), is_rated=True)
+    def action(self) -> Action:
+        """A name or none, in square brackets or in angle brackets."""
+        is_rated = self.take() == "<"
+        name = self.take() if is_name(self.peek()) else ""
+        self.expect(">" if is_rated else "]")
+        return Action(name, is_rated)
 
-    def sure(self, parts: list[Any]) -> BranchText:
-        return BranchText(Literal(1, "1"), parts[0])
+    def branch(self) -> BranchText:
+        """expression : update"""
+        if self.accept("["):
+            self.expression()
+            self.expect(",")
+            raise unsupported("a model with intervals")
+        weight = self.expression()
+        self.expect(":")
+        return BranchText(weight, self.update())
 
-    def branch(self, parts: list[Any]) -> BranchText:
-        return BranchText(*parts)
+    def update(self) -> list[tuple[str, Tree]]:
+        """true, or (name' = expression) & ..."""
+        return [] if self.accept("true") else self.listed(self.assignment, "&")
 
-    def interval(self, parts: list[Any]) -> None:
-        raise unsupported("a model with intervals")
+    def assignment(self) -> tuple[str, Tree]:
+        if self.peek(2) != "'" or not self.accept("("):
+            raise self.expected("an update such as (x'=1)")
+        name = self.name()
+        self.expect("'", "=")
+        value = self.expression()
+        self.expect(")")
+        return name, value
 
-    def update(self, assignments: list[Any]) -> list[Any]:
-        return assignments
+    def rewards(self) -> RewardsText:
+        """["name"] ([action] guard : expression;)... endrewards"""
+        name, items = self.string() if is_string(self.peek()) else "", []
+        while not self.accept("endrewards"):
+            action = self.action().name if self.peek() == "[" else None
+            guard, line = self.expression(), self.line
+            self.expect(":")
+            items.append(RewardText(action, guard, self.expression(), line))
+            self.expect(";")
+        return RewardsText(name, items)
 
-    def assignment(self, parts: list[Any]) -> tuple[str, Tree]:
-        return parts[0].value[1:].partition("'")[0].strip(), parts[1]
+    def initial(self) -> Initial:
+        """init expression endinit"""
+        line = self.line
+        self.expect("init")
+        states = self.expression()
+        self.expect("endinit")
+        return Initial(states, line)
 
-    def rewards(self, parts: list[Any]) -> RewardsText:
-        return RewardsText(parts[0].value[1:-1] if parts[0] else "", parts[1:])
+    def player(self) -> Player:
+        """name [(module or action), ...] endplayer"""
+        line, name = self.line, self.name()
+        owned = [] if self.peek() == "endplayer" else self.listed(self.module_or_action)
+        self.expect("endplayer")
+        modules = [member for member in owned if isinstance(member, str)]
+        return Player(name, modules, [member.name for member in owned if isinstance(member, Action)], line)
 
-    def reward(self, parts: list[Any]) -> RewardText:
-        action, guard, colon, value = parts
-        return RewardText(action and action.name, guard, value, colon.line)
+    def module_or_action(self) -> str | Action:
+        return self.action() if self.peek() == "[" else self.name("a module or an action")
 
-    def initial(self, parts: list[Any]) -> Initial:
-        return Initial(parts[1], parts[0].line)
+    def system(self) -> System:
+        """["name"] process endsystem"""
+        following = self.peek(1)
+        starts_process = following == "(" or is_string(following) or (is_name(following) and following != "endsystem")
+        name = self.take() if is_string(self.peek()) and starts_process else None
+        process = self.process()
+        self.expect("endsystem")
+        return System(name, process)
 
-    def player(self, parts: list[Any]) -> Player:
-        modules = [str(part) for part in parts[1:] if isinstance(part, str)]
-        return Player(parts[0].value, modules, [part.name for part in parts if isinstance(part, Action)], parts[0].line)
+    def process(self, level: int = 0) -> Process:
+        """Joined by the operators from this `level` of `_PARALLEL` on."""
+        if level == len(_PARALLEL):
+            return self.relabelled()
+        operator, process = _PARALLEL[level], self.process(level + 1)
+        while self.accept(operator):
+            actions = None if operator == "||" else frozenset(self.names("]|") if operator == "|[" else ())
+            process = Parallel(process, self.process(level + 1), actions)
+        return process
 
-    def system(self, parts: list[Any]) -> System:
-        return System(parts[0] and parts[0].value, parts[1])
+    def relabelled(self) -> Process:
+        """component (/ {name, ...} or {old <- new, ...})..."""
+        process = self.component()
+        while True:
+            if self.accept("/"):
+                self.expect("{")
+                process = Relabelled(process, dict.fromkeys(self.names("}"), ""))
+            elif self.accept("{"):
+                process = Relabelled(process, dict(self.listed(lambda: self.pair("<", "-"))))
+                self.expect("}")
+            else:
+                return process
+
+    def component(self) -> Process:
+        """name, "name" or (process)"""
+        line = self.line
+        if not self.accept("("):
+            return Component(self.take() if is_string(self.peek()) else self.name(), line)
+        process = self.process()
+        self.expect(")")
+        return process
+
+    def names(self, end: str) -> list[str]:
+        names = [] if self.peek() == end else self.listed(self.name)
+        self.expect(end)
+        return names

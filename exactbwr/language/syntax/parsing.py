@@ -1,28 +1,14 @@
-"""Running Lark on a grammar, and building the trees of expressions."""
+"""Running Lark on the grammar of properties, and building the trees of their expressions."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactbwr.core.errors import InputError
-from exactbwr.language.operators import within_limit
-from exactbwr.language.syntax.ambiguity import require_unambiguous
-from exactbwr.language.syntax.trees import (
-    ASSOCIATIVE,
-    BINDING,
-    FALSE,
-    TO_THE_RIGHT,
-    TRUE,
-    Apply,
-    Definition,
-    Literal,
-    Name,
-    Tree,
-)
-from exactbwr.model import numbers
+from exactbwr.language.syntax.grouping import ambiguity, cases, grouped
+from exactbwr.language.syntax.numerals import number
+from exactbwr.language.syntax.trees import FALSE, TRUE, Apply, Definition, Literal, Name, Tree
 from exactbwr.model.messages import quoted
 
 if TYPE_CHECKING:  # Lark is loaded only when there is text to parse
@@ -30,24 +16,26 @@ if TYPE_CHECKING:  # Lark is loaded only when there is text to parse
 
 _FOLDER = Path(__file__).parent
 _WORDS = {"NAME": "a name", "NUMBER": "an expression", "INFIX": "an operator", "STRING": "a quoted name"}
-_WORDS |= {"ASSIGNED": "an update such as (x'=1)", "ASKING": "=?", "RELATION": "a threshold", "$END": "the end"}
+_WORDS |= {"ASKING": "=?", "RELATION": "a threshold", "$END": "the end"}
 
 
-def parser(grammar: str, transformer: Expressions) -> Lark:
+def parser(transformer: Expressions) -> Lark:
     """Its tables are kept beside Python's own bytecode, if that folder can be written."""
     from lark import Lark
 
-    text = "".join((_FOLDER / f"{name}.lark").read_text(encoding="utf-8") for name in ("expression", grammar))
-    cache = _FOLDER / "__pycache__" / f"{grammar}.tables"
+    text = "".join((_FOLDER / f"{name}.lark").read_text(encoding="utf-8") for name in ("expression", "property"))
+    cache = _FOLDER / "__pycache__" / "property.tables"
     return Lark(text, parser="lalr", transformer=transformer, cache=str(cache))
 
 
-def parse(lark: Lark, text: str) -> Any:
+def parse(lark: Lark, text: str, first_line: int) -> Any:
     """Raises InputError, naming the line and what was expected there."""
     from lark import UnexpectedInput, UnexpectedToken
 
     try:
-        return lark.parse(text)
+        reading: Any = lark.parse_interactive(text)
+        reading.lexer_thread.state.line_ctr.line = first_line
+        return reading.resume_parse()
     except UnexpectedInput as error:
         token = error.token if isinstance(error, UnexpectedToken) else None
         found = (
@@ -65,30 +53,6 @@ def _listed(lark: Lark, terminals: Any) -> str:
     plain = {terminal.name: terminal.pattern.value for terminal in lark.terminals if terminal.pattern.type == "str"}
     words = sorted(_WORDS.get(name) or f"`{plain[name]}`" for name in terminals if name in _WORDS or name in plain)
     return " or ".join(words) or "something else"
-
-
-def number(text: str) -> Literal:
-    """Raises InputError if it is no number, or has too many digits."""
-    numerator, denominator, is_decimal = numbers.read(text)
-    within_limit(numerator)
-    within_limit(denominator)
-    return Literal(Fraction(numerator, denominator) if is_decimal else numerator, text)
-
-
-def joined(op: str, left: Tree, right: Tree) -> Apply:
-    """A long sum or conjunction stays flat, so that its length is no depth."""
-    if op == "-":
-        op, right = "+", Apply("neg", (right,))
-    if op in ASSOCIATIVE and isinstance(left, Apply) and left.op == op:
-        return Apply(op, (*left.args, right))
-    return Apply(op, (left, right))
-
-
-def cases(args: Sequence[Tree]) -> Apply:
-    """Conditions and values in turn, and then the default. A chain of them stays flat too."""
-    default = args[-1]
-    is_chained = isinstance(default, Apply) and default.op == "?"
-    return Apply("?", (*args[:-1], *default.args) if is_chained else tuple(args))  # type: ignore[union-attr]
 
 
 class Expressions:
@@ -116,8 +80,9 @@ class Expressions:
         return cases(parts)
 
     def chain(self, parts: list[Any]) -> Tree:
-        require_unambiguous(parts)
-        return _Chain(parts).tree()
+        if found := ambiguity(parts):
+            raise InputError(f"line {found.operator.line}, column {found.operator.column}: {found.cause}")
+        return grouped([str(part) if isinstance(part, str) else part for part in parts])
 
     def constant(self, parts: list[Any]) -> Definition:
         kind, name, tree = parts
@@ -128,35 +93,3 @@ class Expressions:
 
     def label(self, parts: list[Any]) -> Definition:
         return Definition("label", parts[0].value[1:-1], parts[1], f"line {parts[0].line}")
-
-
-class _Chain:
-    """Groups a flat list of operands and operators by precedence climbing."""
-
-    def __init__(self, parts: list[Any]) -> None:
-        self.parts = parts[::-1]  # what is left, the next one last
-
-    def tree(self, least: int = 0) -> Tree:
-        """The operators that bind at least as tightly as `least`."""
-        parts, left = self.parts, self._operand()
-        while parts and BINDING[op := parts[-1].value] >= least:
-            parts.pop()
-            left = joined(op, left, self.tree(BINDING[op] + (op not in TO_THE_RIGHT)))
-            if left.op in ASSOCIATIVE:
-                left = Apply(left.op, (*left.args, *self._further(left.op)))
-        return left
-
-    def _further(self, op: str) -> list[Tree]:
-        operands = []
-        while self.parts and (sign := self.parts[-1].value) in (op, "-" if op == "+" else op):
-            self.parts.pop()
-            operand = self.tree(BINDING[op] + 1)
-            operands.append(Apply("neg", (operand,)) if sign == "-" else operand)
-        return operands
-
-    def _operand(self) -> Tree:
-        first = self.parts.pop()
-        if not isinstance(first, str):
-            return first  # type: ignore[no-any-return]
-        op = "!" if first == "!" else "neg"
-        return Apply(op, (self.tree(BINDING[op]),))

@@ -68,7 +68,7 @@ def parse_properties(text: str) -> Iterator[Property | Definition]:
         body = entry[named.end() :] if named else entry
         try:
             with within_nesting():
-                found = parse(_parser(), "\n" * (line - 1) + body)
+                found = parse(_parser(), body, line)
         except InputError as error:
             if re.match(r"\s*(const|formula|label)\b", body):
                 raise
@@ -101,7 +101,7 @@ def _entries(text: str) -> Iterator[tuple[int, str]]:
 
 @cache
 def _parser() -> Lark:
-    return parser("property", _Properties())
+    return parser(_Properties())
 
 
 class _Properties(Expressions):
