@@ -1,8 +1,7 @@
 """From an explored program to a labelled model: its players, labels and rewards."""
 
 import math
-from collections.abc import Callable, Sequence
-from fractions import Fraction
+from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
@@ -12,8 +11,8 @@ from exactbwr.core.errors import InputError, LimitError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration.columns import Evaluator
-from exactbwr.language.exploration.expansion import CHOICE, COMBINATION, DEADLOCK, FIRED, RATE
 from exactbwr.language.exploration.explorer import explore
+from exactbwr.language.exploration.space import COMBINATION, DEADLOCK, FIRED, IN_CHOICE
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.program import Command, Earning, Program, RewardItem, Synchronisation
 from exactbwr.language.syntax.trees import Definition
@@ -30,7 +29,7 @@ class Build:
         self.program, self.explored = program, explore(program, stop)
         self.states, self.arena = self.explored.states, self.explored.arena
         self.evaluator = Evaluator(self.states.column, self.states.__getitem__)
-        self.fired, self.fired_choices = self.explored.firings[:, FIRED], self.explored.firings[:, CHOICE]
+        self.fired, self.fired_choices = self.explored.firings[:, FIRED], self.explored.firings[:, IN_CHOICE]
         self.model = LabelledModel(
             program.kind,
             self.arena,
@@ -95,7 +94,8 @@ class Build:
 
     def _durations(self) -> Rationals:
         takes_time = self._per_choice(self._per_firing([s.takes_time for s in self.explored.synchronisations], 1))
-        return (Rationals(takes_time.astype(np.int64)) / self.explored.totals).reduced().compact()
+        totals = self.explored.exact(self.explored.totals)
+        return (Rationals(takes_time.astype(np.int64)) / totals).reduced().compact()
 
     def _label(self, label: Definition) -> Array:
         return self.evaluator.holds(self.program.scope.defined(label), np.arange(self.arena.size), label.place)
@@ -105,61 +105,60 @@ class Build:
 
     def rewards(self, earning: Earning) -> Rewards:
         states, arena = np.arange(self.arena.size), self.arena
-        on_choices = None if earning.on_firing is None else self._on_firings(earning)
+        on_choices = None if earning.on_firing is None else self._on_choices(earning)
         if earning.on_exit:
-            leaving = self._sum(earning.on_exit, states)[arena.choice_sources]
+            leaving = self.evaluator.sum(earning.on_exit, states)[arena.choice_sources]
             on_choices = leaving if on_choices is None else on_choices + leaving
-        return Rewards(self._sum(earning.in_states, states) if earning.in_states else None, on_choices)
+        return Rewards(self.evaluator.sum(earning.in_states, states) if earning.in_states else None, on_choices)
+
+    def _on_choices(self, earning: Earning) -> Rationals:
+        """The mean over each choice's firings, each weighted by its rate."""
+        explored, earned = self.explored, self._on_firings(earning)
+        if len(earned) == self.arena.choice_count:
+            return earned
+        weighted = (earned * explored.exact(explored.rates).compact()).sums(self._firing_starts)
+        return (weighted / explored.exact(explored.totals)).reduced().compact()
 
     def _on_firings(self, earning: Earning) -> Rationals:
-        """Per choice, the mean over its firings, each weighted by its rate."""
+        """Firings with the same items form a group. Its number is a further variable, so that one sum serves all."""
+        groups, of_firings = self._groups(earning)
+        factory, further = self.program.scope.factory, len(self.program.variables)
+        group = factory.variable(further, Type.INT, 0, len(groups) - 1)
+        items = [
+            item._replace(guard=factory.apply("&", factory.apply("=", group, factory.literal(number)), item.guard))
+            for number, own in enumerate(groups)
+            for item in own
+        ]
+
+        def sources(firings: Array) -> Array:
+            return np.asarray(self.arena.choice_sources[self.fired_choices[firings]])
+
+        def column(variable: int, firings: Array) -> Array:
+            return of_firings[firings] if variable == further else self.states.column(variable, sources(firings))
+
+        evaluator = Evaluator(
+            column, lambda firing: self.states[int(sources(np.array(firing)))], {}, self.evaluator.notes
+        )
+        earning_firings = of_firings.nonzero()[0]
+        return evaluator.sum(items, earning_firings).scattered(earning_firings, len(of_firings))
+
+    def _groups(self, earning: Earning) -> tuple[list[tuple[RewardItem, ...]], Array]:
+        """The distinct lists of items, of which the first is empty, and which of them each firing has."""
         assert earning.on_firing is not None
-        firings, synchronisations = self.explored.firings, self.explored.synchronisations
-        keys = self.fired.astype(np.int64) + 2
+        synchronisations, keys = self.explored.synchronisations, self.fired + 2
         if earning.needs_commands:
-            distinct, keys = np.unique(keys << 31 | firings[:, COMBINATION], return_inverse=True)
+            keys = keys.astype(np.int64) << 31 | self.explored.firings[:, COMBINATION]
+            distinct, keys = np.unique(keys, return_inverse=True)
         else:
             distinct = np.arange(len(synchronisations) + 2) << 31
-        alike: dict[tuple[RewardItem, ...], list[int]] = {}
+        groups: dict[tuple[RewardItem, ...], int] = {(): 0}
+        of_keys = np.zeros(len(distinct), dtype=np.int32)
         for slot, key in enumerate(distinct.tolist()):
             if (number := (key >> 31) - 2) >= 0:
                 commands = _commands(synchronisations[number], key % 2**31) if earning.needs_commands else []
-                alike.setdefault(tuple(earning.on_firing(synchronisations[number], commands)), []).append(slot)
-        alike.pop((), None)
-        which = np.full(len(distinct), len(alike))
-        for group, slots in enumerate(alike.values()):
-            which[slots] = group
-        which = which[keys]
-        order = which.astype(np.min_scalar_type(len(alike))).argsort(kind="stable")
-        ends = ints.offsets(np.bincount(which, minlength=len(alike)))
-        sources = self.arena.choice_sources[self.fired_choices[order[: ends[len(alike)]]]]
-        parts = [self._sum(items, sources[ends[group] : ends[group + 1]]) for group, items in enumerate(alike)]
-        earned = Rationals.joined([Rationals.full(0, 0), *parts]).scattered(order[: len(sources)], len(firings))
-        if len(firings) == self.arena.choice_count:
-            return earned
-        weighted = (earned * self.explored.numbers[firings[:, RATE]]).sums(self._firing_starts)
-        return (weighted / self.explored.totals).reduced().compact()
-
-    def _sum(self, items: Sequence[RewardItem], states: Array) -> Rationals:
-        """The constant rewards are added up in integers, in one pass."""
-        factory, total = self.program.scope.factory, Rationals.full(len(states), 0)
-        constant = [item for item in items if item.value.is_literal and item.guard.is_pure]
-        if constant:
-            den, zero = math.lcm(*(item.value.value.denominator for item in constant)), factory.literal(0)
-            terms = [
-                factory.apply("?", item.guard, factory.literal(int(item.value.value * den)), zero) for item in constant
-            ]
-            total = self._values(factory.apply("+", *terms), states, constant[0].place) / den
-        for guard, value, place in (item for item in items if not (item.value.is_literal and item.guard.is_pure)):
-            earning = self.evaluator.holds(guard, states, place).nonzero()[0]
-            total += self._values(value, states[earning], place).scattered(earning, len(states))
-        return total.compact()
-
-    def _values(self, expression: Expression, states: Array, place: str) -> Rationals:
-        if expression.op == "real" and expression.args[0].type is Type.INT:
-            expression = expression.args[0]
-        results, table = self.evaluator.evaluate(expression, states, place)
-        return Rationals(results) if table is None else Rationals.of(Fraction(number) for number in table)[results]
+                items = tuple(earning.on_firing(synchronisations[number], commands))
+                of_keys[slot] = groups.setdefault(items, len(groups))
+        return list(groups), of_keys[keys]
 
 
 def _commands(synchronisation: Synchronisation, combination: int) -> list[Command]:

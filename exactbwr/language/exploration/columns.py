@@ -7,11 +7,13 @@ import numpy as np
 
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration import machine as m
 from exactbwr.language.exploration.compiler import Compiler
-from exactbwr.language.exploration.explorer import doubt_note
+from exactbwr.language.exploration.runner import Runner, doubt_note
 from exactbwr.language.expressions import Expression
 from exactbwr.language.operators import Value
+from exactbwr.language.program import RewardItem
 from exactbwr.runtime.kernels import is_compiling
 
 _STRETCH = 1 << 14  # states at once, which keeps their columns in the cache
@@ -37,28 +39,46 @@ class Evaluator:
             if expression.fits:
                 return np.full(len(states), int(expression.value)), None
             return np.zeros(len(states), dtype=np.int64), [expression.value]
-        compiler = Compiler(expression.reads.bit_length(), self.tables)
-        entry, variables = compiler.entry(expression), np.array(expression.variables, dtype=np.int64)
-        compiler.start(np.zeros((0, 5), dtype=np.int64), 1)
-        is_compiled = is_compiling() or len(states) * expression.size > _INTERPRETED_STEPS
-        results = np.zeros(len(states), dtype=np.int64)
-        for first in range(0, len(states), _STRETCH):
-            some, row = states[first : first + _STRETCH], 0
-            columns = np.array([self.column(v, some) for v in variables.tolist()], dtype=np.int64).reshape(
-                -1, len(some)
-            )
-            arguments = (entry, variables, columns, results[first : first + _STRETCH])
-            while (row := m.tabulate.run(compiler.machine, *arguments, row, compiled=is_compiled)) < len(some):
-                self._serve(compiler, place, int(some[row]))
-        return results, None if expression.fits else compiler.numbers
+        compiler = Compiler(tables=self.tables)
+        result = compiler.value(expression)
+        results = self._tabulated(compiler, result, 1 if expression.fits else 2, states, lambda registers: place)
+        if expression.fits:
+            return results[0], None
+        distinct, which = Rationals(*results).distinct()
+        return which, list(map(compiler.long_numbers.value, distinct.num.tolist(), distinct.dens.tolist()))
 
     def holds(self, expression: Expression, states: Array, place: str) -> Array:
         return np.asarray(self.evaluate(expression, states, place)[0] != 0)
 
-    def _serve(self, compiler: Compiler, place: str, state: int) -> None:
+    def sum(self, items: Sequence[RewardItem], states: Array) -> Rationals:
+        """For each state, the values of the items whose guards hold. Raises InputError as `evaluate` does."""
+        compiler = Compiler(tables=self.tables)
+        total, current = compiler.sum(items)
+        results = self._tabulated(compiler, total, 2, states, lambda registers: items[registers[current]].place)
+        return compiler.long_numbers.rationals(*results).compact()
+
+    def _tabulated(
+        self, compiler: Compiler, result: int, width: int, states: Array, place: Callable[[Array], str]
+    ) -> Array:
+        """The `width` registers from `result` on, a row for each. `place` says from the registers what is at work."""
+        runner, registers = Runner(compiler), np.array(list(compiler.variables.values()), dtype=np.int64)
+        is_compiled = is_compiling() or len(states) * len(compiler.code) > _INTERPRETED_STEPS
+        results = np.empty((width, len(states)), dtype=np.int64)
+        for first in range(0, len(states), _STRETCH):
+            some, done = states[first : first + _STRETCH], 0
+            values = np.array([self.column(variable, some) for variable in compiler.variables], dtype=np.int64)
+            columns = m.Columns(
+                registers, values.reshape(-1, len(some)), np.empty((width, len(some)), np.int64), 0, result
+            )
+            while (done := m.tabulate.run(runner.machine, columns, done, compiled=is_compiled)) < len(some):
+                self._serve(runner, place(runner.machine.registers), int(some[done]))
+            results[:, first : first + _STRETCH] = columns.results
+        return results
+
+    def _serve(self, runner: Runner, place: str, state: int) -> None:
         try:
-            compiler.serve()
+            runner.serve()
         except InputError as error:
             raise InputError(f"{place}, in the state {self.describe(state)}: {error}") from None
-        if compiler.has_doubt and not self.notes:
+        if runner.has_doubt and not self.notes:
             self.notes.append(doubt_note(f"{place}, in the state {self.describe(state)}"))

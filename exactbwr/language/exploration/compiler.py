@@ -1,239 +1,324 @@
-"""From expressions to the machine's code, and the answers to its questions."""
+"""From expressions to the machine's code."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import Any
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 
-import numpy as np
-
-from exactbwr.core.integers import Array
 from exactbwr.language.exploration import machine as m
-from exactbwr.language.exploration.machine import Machine
-from exactbwr.language.expressions import (
-    MACHINE_INTEGER,
-    Expression,
-    Valuation,
-    differs_in_doubles,
-    evaluate,
-    set_bits,
-)
-from exactbwr.language.operators import Undefined, Value
-from exactbwr.language.program import Assignment
-from exactbwr.model.numbers import readable
-
-Answerer = Callable[[Valuation], int | list[int]]  # a list is kept in the memo, and the answer is its place
+from exactbwr.language.exploration.arithmetic import OPERATORS
+from exactbwr.language.exploration.boxes import Box, Boxes, clustered, hull, narrowest
+from exactbwr.language.exploration.long_numbers import LongNumbers
+from exactbwr.language.expressions import MACHINE_INTEGER, Expression, Type
+from exactbwr.language.operators import ARITY, Value, nearest_double
+from exactbwr.language.program import Assignment, Command, RewardItem
 
 _OPERATIONS = {"+": m.ADD, "*": m.MULTIPLY, "min": m.MINIMUM, "max": m.MAXIMUM, "mod": m.MODULO}
-_OPERATIONS |= {"=": m.EQUAL, "!=": m.DIFFERENT, "<": m.LESS, "<=": m.AT_MOST, ">": m.LESS, ">=": m.AT_MOST}
+_OPERATIONS |= {"=": m.EQUAL, "!=": m.DIFFERENT, "<": m.LESS, "<=": m.AT_MOST}
+_CALCULATIONS = {op: m.CALCULATE + place for place, op in enumerate(OPERATORS)}
+_REVERSED = {">": "<", ">=": "<="}
+_IN_TURN = 16  # so few conditions are simply tried one after the other
+
+
+def bits_of(double: float) -> int:
+    return struct.unpack("q", struct.pack("d", double))[0]  # type: ignore[no-any-return]
+
+
+def double_of(bits: int) -> float:
+    return struct.unpack("d", struct.pack("q", bits))[0]  # type: ignore[no-any-return]
 
 
 class Compiler:
-    """Compile all entries first; then `start` the machine, and `serve` it whenever it stops."""
+    """An *entry* is the place of some code that ends by returning."""
 
-    machine: Machine
-
-    def __init__(self, variable_count: int, tables: Mapping[int, Sequence[Value]] | None = None) -> None:
-        self.variable_count, self.tables = variable_count, tables or {}  # what the indices of real variables mean
-        self.code: list[list[int]] = []
-        self.registers = [0] * variable_count
-        self.numbers: list[Value] = [0, 1]
-        self.has_doubt = False  # doubles would have answered the last question otherwise
-        self._indices: dict[Value, int] = {0: m.ZERO, 1: m.ONE}
-        self._constants: dict[int, int] = {}
+    def __init__(self, variables: Iterable[int] = (), tables: Mapping[int, Sequence[Value]] | None = None) -> None:
+        """`variables` get the first registers, and any other gets one when it is read."""
+        self.variables = {variable: register for register, variable in enumerate(variables)}
+        self.tables = tables or {}  # what the values of real variables index
+        self.code: list[int] = []  # the instructions, word by word
+        self.registers = [0] * len(self.variables)
+        self.long_numbers = LongNumbers()
+        self._boxes = Boxes()
+        self._constants: dict[object, int] = {}
         self._entries: dict[object, int] = {}
-        self._questions: dict[object, int] = {}
-        self._answerers: dict[int, tuple[Answerer, list[int]]] = {}  # with the variables that each needs
+        self._distributions: dict[object, tuple[int, int]] = {}
+        # The registers of what is sure to have been worked out by now, and whether as a number. The latest are last.
+        self._known: dict[tuple[Expression, bool], int] = {}
 
-    def index_of(self, number: Value) -> int:
-        if number not in self._indices:
-            self._indices[number] = len(self.numbers)
-            self.numbers.append(number)
-        return self._indices[number]
+    def value(self, expression: Expression) -> int:
+        """The only entry. Returns the register of the value, which is an integer if it fits one."""
+        result = self._integer(expression) if expression.fits else self._number(expression)
+        self._return(result)
+        return result
 
-    def entry(self, expression: Expression) -> int:
-        """Code that returns the expression: as it is if it fits a machine integer, and else as an index."""
-        emit = self._integer if expression.fits else self._number
-        return self._entry(expression, lambda: emit(expression))
+    def sum(self, items: Sequence[RewardItem]) -> tuple[int, int]:
+        """The only entry. Returns the registers of the sum, and of the place of the item that is at work."""
+        terms = [(place, *term) for place, item in enumerate(items) for term in _terms(item)]
+        if len(terms) > _IN_TURN:
+            terms = [terms[place] for place in clustered([self._boxes.around(guard) for _, guard, _ in terms])]
+        total, current = self.number_register(), self._register()
+        self._emit(m.AS_NUMBER, total, self._constant(0))
+        for term in self._unskipped([guard for _, guard, _ in terms]):
+            (place, guard, value), known = terms[term], len(self._known)
+            if not (guard.is_pure and value.is_literal):
+                self._emit(m.COPY, current, self._constant(place))
+            skip = self._jump(m.JUMP_UNLESS, self._integer(guard))
+            self._emit(_CALCULATIONS["+"], total, total, self._number(value))
+            self._land([skip], known)
+        self._return(total)
+        return total, current
 
-    def question_entry(self, key: object, parts: Sequence[Expression], answerer: Answerer) -> int:
-        """Code that returns what `answerer` says, which depends only on the values of `parts`."""
-        return self._entry(key, lambda: self._ask(key, parts, answerer))
+    def entry(self, condition: Expression) -> int:
+        if condition not in self._entries:
+            self._entries[condition] = self._here
+            self._return(self._integer(condition))
+        return self._entries[condition]
+
+    def start_entry(self, stop: Expression, terms: Iterable[Expression]) -> tuple[int, dict[Expression, int]]:
+        """Code that returns `stop`, and the registers in which it leaves the `terms`."""
+        entry, registers = self._here, {term: self._integer(term) for term in terms}
+        self._return(self._integer(stop))
+        return entry, registers
 
     def update_entry(self, assignments: tuple[Assignment, ...]) -> int:
-        def emit() -> int:
+        if assignments not in self._entries:
+            self._entries[assignments] = self._here
             for variable, value, _, condition in assignments:
-                skip = None if condition is None else self._emit(m.JUMP_UNLESS, 0, self._integer(condition))
+                known = len(self._known)
+                skips = [] if condition is None else [self._jump(m.JUMP_UNLESS, self._integer(condition))]
                 self._emit(m.STORE, variable, self._integer(value))
-                self._land([] if skip is None else [skip])
-            return self._constant(0)
+                self._land(skips, known)
+            self._return(self._constant(0))
+        return self._entries[assignments]
 
-        return self._entry(assignments, emit)
+    def distribution_entry(self, command: Command) -> tuple[int, int]:
+        """Code that works out the command's total and its weights; and the first of their registers."""
+        weights = tuple([branch.weight for branch in command.branches])
+        key = (weights, command.rate, command.with_rates)
+        if key not in self._distributions:
+            entry, total = self._here, self.number_register(len(weights) + 1)
+            if any(part.reads for part in (*weights, command.rate) if part):
+                self._weigh(weights, command, total)
+            else:
+                is_done = self._register()
+                skip = self._jump(m.JUMP_IF, is_done)
+                self._weigh(weights, command, total)
+                self._emit(m.COPY, is_done, self._constant(1))
+                self._land([skip], 0)
+            self._return(self._constant(0))
+            self._distributions[key] = entry, total
+        return self._distributions[key]
 
-    def _entry(self, key: object, emit: Callable[[], int]) -> int:
-        if key not in self._entries:
-            self._entries[key] = len(self.code)
-            self._emit(m.RETURN, 0, emit())
-        return self._entries[key]
+    def _weigh(self, weights: Sequence[Expression], command: Command, total: int) -> None:
+        shares = range(total + m.NUMBER_SIZE, total + m.NUMBER_SIZE * (len(weights) + 1), m.NUMBER_SIZE)
+        for share, weight in zip(shares, weights, strict=True):
+            self._copy_number(share, self._number(weight))
+        self._copy_number(total, shares[0])
+        for share in shares[1:]:
+            self._emit(_CALCULATIONS["+"], total, total, share)
+        is_decimal = any(weight.is_decimal for weight in weights)
+        question = m.RATES if command.with_rates else m.DECIMALS if is_decimal else m.FRACTIONS
+        self._emit(m.NORMALIZE, total, question, len(weights))
+        if command.rate is not None:
+            rate = self._number(command.rate)
+            self._emit(m.NORMALIZE, rate, m.RATES, 0)
+            for number in (total, *shares):
+                self._emit(_CALCULATIONS["*"], number, number, rate)
 
-    def _emit(self, operation: int, result: int, a: int, b: int = 0) -> list[int]:
-        self.code.append([operation, result, a, b])
-        return self.code[-1]
+    @property
+    def _here(self) -> int:
+        return len(self.code) // m.INSTRUCTION_SIZE
 
-    def _land(self, jumps: list[list[int]]) -> None:
+    def _emit(self, operation: int, result: int, a: int, b: int = 0) -> int:
+        self.code += (operation, result, a, b)
+        return result
+
+    def _return(self, register: int) -> None:
+        self._emit(m.RETURN, 0, register)
+        self._known.clear()
+
+    def _jump(self, operation: int, condition: int) -> int:
+        """Returns where its target is to be written."""
+        self._emit(operation, 0, condition)
+        return len(self.code) - 1
+
+    def _land(self, jumps: Iterable[int], known: int) -> None:
+        """`known` counts what had been worked out before the first jump. All that came later may have been skipped."""
         for jump in jumps:
-            jump[3] = len(self.code)
+            self.code[jump] = self._here
+        while len(self._known) > known:
+            self._known.popitem()
 
     def _register(self, value: int = 0) -> int:
         self.registers.append(value)
         return len(self.registers) - 1
+
+    def number_register(self, count: int = 1) -> int:
+        self.registers += [0] * (count * m.NUMBER_SIZE)
+        return len(self.registers) - count * m.NUMBER_SIZE
 
     def _constant(self, value: int) -> int:
         if value not in self._constants:
             self._constants[value] = self._register(value)
         return self._constants[value]
 
-    def _integer(self, expression: Expression) -> int:
-        """Emit code for an integer or a Boolean, and return its register."""
-        op, args = expression.op, expression.args
-        if op == "variable":
-            return int(expression.value)
-        if not expression.is_native:
-            return self._ask(expression, [expression], partial(self._integer_answer, expression))
-        if op == "literal":
-            return self._constant(int(expression.value))
-        if op == "?":
-            return self._cases(args, self._integer)
-        result = self._register()
-        if op in ("&", "|"):
-            jumps = []
-            for arg in args:
-                self._copy(arg, result)
-                jumps.append(self._emit(m.JUMP_UNLESS if op == "&" else m.JUMP_IF, 0, result))
-            self.code.pop()  # the last jump would only go on
-            self._land(jumps)
-        elif op in ("!", "neg"):
-            self._emit(m.EQUAL if op == "!" else m.SUBTRACT, result, self._constant(0), self._integer(args[0]))
-        else:
-            left, *others = args[::-1] if op in (">", ">=") else args
-            so_far = self._integer(left)
-            for other in others:
-                self._emit(_OPERATIONS[op], result, so_far, self._integer(other))
-                so_far = result
-            return so_far
-        return result
+    def _constant_numbers(self, key: object, values: Iterable[tuple[Value, Value]]) -> int:
+        """From each exact value with its double. Returns the register of the first."""
+        if key not in self._constants:
+            self._constants[key] = len(self.registers)
+            for value, double in values:
+                self.registers += (*self.long_numbers.pair(value), bits_of(nearest_double(double)))
+        return self._constants[key]
 
-    def _copy(self, expression: Expression, result: int) -> None:
-        """A comparison is the last instruction of its code, and can write the result itself."""
-        register = self._integer(expression)
-        if expression.is_native and expression.op in ("=", "!=", "<", "<=", ">", ">=", "!"):
-            self.code[-1][1] = result
-        else:
-            self._emit(m.COPY, result, register)
+    def _constant_number(self, value: float) -> int:
+        """Of a number that a double holds exactly."""
+        return self._constant_numbers(("number", value), [(Fraction(value), value)])
+
+    def _variable(self, variable: int) -> int:
+        if variable not in self.variables:
+            self.variables[variable] = self._register()
+        return self.variables[variable]
+
+    def _integer(self, expression: Expression) -> int:
+        """Emit code for an integer or a Boolean that fits, and return its register."""
+        if expression.op == "variable":
+            return self._variable(expression.value)
+        if expression.op == "literal" and expression.is_native:
+            return self._constant(int(expression.value))
+        if (expression, False) not in self._known:
+            self._known[expression, False] = self._new_integer(expression)
+        return self._known[expression, False]
+
+    def _new_integer(self, expression: Expression) -> int:
+        op, args = expression.op, expression.args
+        if not expression.is_native:
+            result = self._number(expression)
+            if expression.type is Type.INT:
+                low, high = (
+                    max(min(end, MACHINE_INTEGER), -MACHINE_INTEGER) for end in (expression.low, expression.high)
+                )
+                self._emit(m.REQUIRE_BETWEEN, result, self._constant(low), self._constant(high))
+            return result
+        if op == "?":
+            return self._cases(args, self._register(), self._integer, lambda to, value: self._emit(m.COPY, to, value))
+        if op in ("&", "|"):
+            return self._junction(args, decisive=op == "|")
+        result = self._register()
+        if op in ("!", "neg"):
+            return self._emit(m.EQUAL if op == "!" else m.SUBTRACT, result, self._constant(0), self._integer(args[0]))
+        if op in _REVERSED:
+            op, args = _REVERSED[op], args[::-1]
+        so_far = self._integer(args[0])
+        for arg in args[1:]:
+            so_far = self._emit(_OPERATIONS[op], result, so_far, self._integer(arg))
+        return so_far
 
     def _number(self, expression: Expression) -> int:
-        """Emit code for the index of any number, and return its register."""
-        if expression.is_literal:
-            return self._constant(self.index_of(expression.value))
-        if expression.op == "?":
-            return self._cases(expression.args, self._number)
-        return self._ask(
-            ("index", expression), [expression], lambda state: self.index_of(self.value(expression, state))
-        )
+        """Emit code for any expression as a number, and return its register."""
+        if expression.op == "literal":
+            return self._constant_numbers(expression, [(expression.value, expression.double)])
+        if (expression, True) not in self._known:
+            self._known[expression, True] = self._new_number(expression)
+        return self._known[expression, True]
 
-    def _cases(self, args: Sequence[Expression], emit: Callable[[Expression], int]) -> int:
-        result, ends = self._register(), []
-        for condition, value in zip(args[:-1:2], args[1::2], strict=True):
-            skip = self._emit(m.JUMP_UNLESS, 0, self._integer(condition))
-            self._emit(m.COPY, result, emit(value))
-            ends.append(self._emit(m.JUMP_IF, 0, self._constant(1)))
-            self._land([skip])
-        self._emit(m.COPY, result, emit(args[-1]))
-        self._land(ends)
+    def _new_number(self, expression: Expression) -> int:
+        op, args = expression.op, expression.args
+        if op == "real":
+            return self._number(args[0])
+        result = self.number_register()
+        if op == "variable" and expression.type is Type.REAL:
+            table = self._constant_numbers(expression, ((value, value) for value in self.tables[expression.value]))
+            offset = self._emit(m.MULTIPLY, self._register(), self._integer(expression), self._constant(m.NUMBER_SIZE))
+            return self._emit(m.COPY_NUMBER, result, table, offset)
+        if expression.is_native and (expression.is_pure or expression.type is Type.BOOL):
+            return self._emit(m.AS_NUMBER, result, self._integer(expression))
+        if op == "?":
+            return self._cases(args, result, self._number, self._copy_number)
+        return self._calculation(op, result, list(map(self._number, args)))
+
+    def _calculation(self, op: str, result: int, operands: list[int]) -> int:
+        """Some operators are spelt with those that a kernel can work out. In doubles too they then mean the same."""
+        constant = self._constant_number
+        if op in _REVERSED:
+            return self._calculation(_REVERSED[op], result, operands[::-1])
+        if op == "!=":
+            return self._calculation("=", result, [self._calculation("=", result, operands), constant(0)])
+        if op == "neg":
+            return self._calculation("*", result, [operands[0], constant(-1)])
+        if op == "ceil":
+            for step in ("neg", "floor", "neg"):
+                operands = [self._calculation(step, result, operands)]
+            return result
+        if op == "round":
+            return self._calculation("floor", result, [self._calculation("+", result, [operands[0], constant(0.5)])])
+        if op in ARITY:
+            a, b, *_ = *operands, constant(0), constant(0)
+            return self._emit(_CALCULATIONS[op], result, a, b)
+        so_far = operands[0]
+        for operand in operands[1:]:
+            so_far = self._emit(_CALCULATIONS[op], result, so_far, operand)
+        return so_far
+
+    def _copy_number(self, result: int, number: int) -> int:
+        return self._emit(m.COPY_NUMBER, result, number, self._constant(0))
+
+    def _junction(self, args: Sequence[Expression], decisive: bool) -> int:
+        result, known, ends = self._emit(m.COPY, self._register(), self._constant(int(decisive))), len(self._known), []
+        if decisive and len(args) > _IN_TURN and all(arg.is_pure for arg in args):
+            args = [args[place] for place in clustered(list(map(self._boxes.around, args)))]
+        for place in self._unskipped(args) if decisive else range(len(args)):
+            ends.append(self._jump(m.JUMP_IF if decisive else m.JUMP_UNLESS, self._integer(args[place])))
+        self._emit(m.COPY, result, self._constant(int(not decisive)))
+        self._land(ends, known)
         return result
 
-    def _ask(self, key: object, parts: Sequence[Expression], answerer: Answerer) -> int:
-        """The operands are the largest parts that cannot fail, or the variables if those are fewer."""
-        variables = list(set_bits(_reads(parts)))
-        pure = _pure_parts(parts, len(variables))
-        operands = variables if pure is None else [self._integer(part) for part in pure]
-        question = self._questions.setdefault(key, m.SHAPE + 1 + len(self._questions))
-        self._answerers[question] = answerer, variables
-        result = self._register()
-        self._emit(m.ASK, result, question, len(operands))
-        for operand in operands:
-            self._emit(m.ASK, 0, operand)
+    def _cases(
+        self,
+        args: Sequence[Expression],
+        result: int,
+        emit: Callable[[Expression], int],
+        copy: Callable[[int, int], int],
+    ) -> int:
+        known, ends = len(self._known), []
+        for case in self._unskipped(args[:-1:2]):
+            skip = self._jump(m.JUMP_UNLESS, self._integer(args[2 * case]))
+            known_before_value = len(self._known)
+            copy(result, emit(args[2 * case + 1]))
+            ends.append(self._jump(m.JUMP_IF, self._constant(1)))
+            self._land([skip], known_before_value)
+        copy(result, emit(args[-1]))
+        self._land(ends, known)
         return result
 
-    def value(self, expression: Expression, state: Valuation) -> Value:
-        value = evaluate(expression, state)
-        self.has_doubt |= expression.decides and differs_in_doubles(expression, state, value)
-        return value
+    def _unskipped(self, conditions: Sequence[Expression]) -> Iterable[int]:
+        """The place of each, for the caller to emit its code. Jumps go around the runs of them that cannot hold."""
+        if len(conditions) <= _IN_TURN:
+            return range(len(conditions))
+        return self._within_hull(list(map(self._boxes.around, conditions)), range(len(conditions)))
 
-    def _integer_answer(self, expression: Expression, state: Valuation) -> int:
-        value = int(self.value(expression, state))
-        if not max(expression.low, -MACHINE_INTEGER) <= value <= min(expression.high, MACHINE_INTEGER):
-            raise Undefined(f"the integer {readable(value)}, which is past the limit")
-        return value
-
-    def start(self, fields: Array, word_count: int) -> None:
-        control, memo = np.array([m.RUNNING, 1, 0, 0, 0]), np.zeros(1 << 10, dtype=np.int64)
-        code, registers = np.array(self.code or [[m.RETURN, 0, 0, 0]]), np.array([*self.registers, 0])
-        words = np.zeros((2, word_count), dtype=np.int64)
-        self.machine = Machine(code, registers, control, np.zeros(1 << 10, dtype=np.int64), memo, fields, *words)
-
-    def serve(self) -> None:
-        """Answer the machine's question, or give its memo more room. Raises Undefined."""
-        control = self.machine.control
-        status, control[m.STATUS] = control[m.STATUS], m.RUNNING
-        if status == m.MEMO_FULL:
-            self._grow()
+    def _within_hull(self, boxes: list[Box], places: range) -> Iterator[int]:
+        if len(places) <= _IN_TURN // 2:
+            yield from places
             return
-        entry = control.item(m.DETAIL)
-        found = self._answer(*self.machine.memo[entry + 2 : entry + 5].tolist())
-        if isinstance(found, list):
-            while control[m.MEMO_USED] + len(found) > len(self.machine.memo):
-                self._grow()
-            place = control.item(m.MEMO_USED)
-            self.machine.memo[place : place + len(found)] = found
-            control[m.MEMO_USED], found = place + len(found), place
-        self.machine.memo[entry] = found
-
-    def _answer(self, question: int, *operands: int) -> int | list[int]:
-        if question in (m.PRODUCT, m.SUM):
-            a, b = (self.numbers[index] for index in operands)
-            return self.index_of(a * b if question == m.PRODUCT else a + b)
-        answerer, variables = self._answerers[question]
-        state: dict[int, Any] = {variable: self.machine.registers.item(variable) for variable in variables}
-        for variable in state.keys() & self.tables.keys():
-            state[variable] = self.tables[variable][state[variable]]
-        return answerer(state)
-
-    def _grow(self) -> None:
-        """A larger hash table starts empty. Asking again costs a fraction of what is still to come."""
-        machine = self.machine
-        if 2 * machine.control[m.MEMO_COUNT] > len(machine.slots):
-            machine.control[m.MEMO_COUNT] = 0
-            self.machine = machine._replace(slots=np.zeros(16 * len(machine.slots), dtype=np.int64))
-        else:
-            self.machine = machine._replace(memo=np.concatenate([machine.memo, np.zeros_like(machine.memo)]))
+        known, skips = len(self._known), []
+        for term, (low, high) in narrowest(hull(boxes[places.start : places.stop]), 2).items():
+            value, holds = self._integer(term), self._register()
+            for a, b in ((self._constant(low), value), (value, self._constant(high))):
+                skips.append(self._jump(m.JUMP_UNLESS, self._emit(m.AT_MOST, holds, a, b)))
+        yield from self._within_hull(boxes, places[: len(places) // 2])
+        yield from self._within_hull(boxes, places[len(places) // 2 :])
+        self._land(skips, known)
 
 
-def _reads(parts: Sequence[Expression]) -> int:
-    bits = 0
-    for part in parts:
-        bits |= part.reads
-    return bits
+def _terms(item: RewardItem) -> Iterator[tuple[Expression, Expression]]:
+    """Guards and values with the same sum. JANI writes a list of items as one sum of `guard ? value : 0`."""
+    total = _without_conversion(item.value)
+    if not (item.guard.is_literal and item.guard.value and total.op == "+"):
+        yield item.guard, item.value
+        return
+    for term in map(_without_conversion, total.args):
+        is_guarded = term.op == "?" and len(term.args) == 3 and term.args[2].is_literal and term.args[2].value == 0
+        yield (term.args[0], term.args[1]) if is_guarded else (item.guard, term)
 
 
-def _pure_parts(parts: Sequence[Expression], most: int) -> list[Expression] | None:
-    """None if there are more than `most`."""
-    pure, seen, unvisited = list[Expression](), set[Expression](), list(parts)
-    while unvisited and len(pure) <= most:
-        part = unvisited.pop()
-        if part.reads and part not in seen:
-            seen.add(part)
-            if part.is_pure:
-                pure.append(part)
-            else:
-                unvisited += part.args
-    return pure if len(pure) <= most else None
+def _without_conversion(expression: Expression) -> Expression:
+    return expression.args[0] if expression.op == "real" else expression

@@ -2,19 +2,21 @@
 
 import time
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import NoReturn
 
 import numpy as np
 
-from exactbwr.core import integers as ints, limits
-from exactbwr.core.arena import WHITE, Arena, coprime_weights
+from exactbwr.core import limits
+from exactbwr.core.arena import WHITE, Arena
 from exactbwr.core.errors import InputError, LimitError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.language.exploration import expansion as x, machine as m
-from exactbwr.language.exploration.expansion import Space
+from exactbwr.language.exploration import machine as m, space as x
+from exactbwr.language.exploration.expansion import PARTS, expand
 from exactbwr.language.exploration.initial import initial_valuations
+from exactbwr.language.exploration.long_numbers import LongNumbers
+from exactbwr.language.exploration.runner import Runner, doubt_note
+from exactbwr.language.exploration.space import Space
 from exactbwr.language.exploration.states import Layout, States
 from exactbwr.language.exploration.tables import Translation
 from exactbwr.language.expressions import Expression
@@ -25,7 +27,7 @@ from exactbwr.runtime.kernels import is_compiling
 from exactbwr.runtime.progress import report
 
 _INTERPRETED_MOVES, _INTERPRETED_SECONDS = 8000, 0.25  # a good part of what loading Numba costs
-_SAMPLE, _STRETCH = 200, 200_000  # states between two reports, interpreted and compiled
+_SAMPLE, _STRETCH = 200, 200_000  # the most states between two reports, interpreted and compiled
 _BYTES_PER_MOVE, _BYTES_PER_CHOICE = 40, 64  # with what a game adds to the explorer's own arrays
 
 
@@ -36,11 +38,17 @@ class Explored:
     states: States
     initial_count: int
     arena: Arena
-    totals: Rationals  # per choice: the sum of its rates, or in a chain the number of its firings
+    totals: Array  # per choice: the sum of its rates, or in a chain the number of its firings
     firings: Array
+    rates: Array  # per firing: its part of that total
     synchronisations: list[Synchronisation]  # as the firings number them
-    numbers: Rationals  # what the firings' rates index
+    long_numbers: LongNumbers
     notes: tuple[str, ...]
+
+    def exact(self, numbers: Array) -> Rationals:
+        """Of `totals` or of `rates`."""
+        is_one = numbers[:, 0] == 0
+        return self.long_numbers.rationals(numbers[:, 0] + is_one, numbers[:, m.DENOMINATOR] + is_one)
 
 
 def explore(program: Program, stop: Expression | None = None, initial: Array | None = None) -> Explored:
@@ -55,68 +63,59 @@ def explore(program: Program, stop: Expression | None = None, initial: Array | N
     return _Explorer(program, stop, initial_valuations(program) if initial is None else initial).run()
 
 
-def doubt_note(place: str) -> str:
-    return (
-        f"{place}: doubles decide a comparison or a rounding otherwise, so a tool that uses them solves another model"
-    )
-
-
 class _Explorer:
     def __init__(self, program: Program, stop: Expression | None, initial: Array) -> None:
         self.program, self.layout = program, Layout(program.variables)
         self.translation = Translation(program, stop)
-        self.compiler = self.translation.compiler
-        self.compiler.start(self.layout.fields, self.layout.word_count)
+        self.runner = Runner(self.translation.compiler, self.layout.fields, self.layout.word_count)
         self.initial = self.layout.packed(initial)
         self.space = self._first_space()
         self.doubt: str | None = None
 
     def _first_space(self) -> Space:
-        tables, room = self.translation.tables, 1 << max(len(self.initial).bit_length(), 10)
-        counts = np.zeros(11, dtype=np.int64)
+        tables, room = self.translation.tables, 1 << max(len(self.initial).bit_length(), 12)
+        counts = np.zeros(x.COUNTS, dtype=np.int64)
         counts[x.STATES] = len(self.initial)
-        most_parts = tables.synchronisations[:, x.PARTS].max(initial=0)
+        most_parts = tables.commands[:, PARTS].max(initial=0)
         return Space(
             counts,
             _grown(self.initial, room),
             np.zeros(2 * room, dtype=np.int32),
             choice_starts=np.zeros(room + 1, dtype=np.int64),
             move_starts=np.zeros(room + 1, dtype=np.int64),
-            shapes=np.zeros(room, dtype=np.int64),
+            totals=np.zeros((room, 2), dtype=np.int64),
             targets=np.zeros(room, dtype=np.int64),
-            firings=np.zeros((room, 4), dtype=np.int32),
-            row_targets=np.zeros(256, dtype=np.int64),
-            row_weights=np.zeros(256, dtype=np.int64),
-            allowed=np.zeros(tables.masks.shape[1], dtype=np.int64),
-            enabled=np.zeros(len(tables.commands) + 1, dtype=np.int64),
-            odometer=np.zeros((4, most_parts + 1), dtype=np.int64),
+            weights=np.zeros(room, dtype=np.int64),
+            firings=np.zeros((room, 3), dtype=np.int32),
+            rates=np.zeros((room, 2), dtype=np.int64),
+            row=np.zeros(256 * x.MOVE_SIZE, dtype=np.int64),
+            enabled=np.zeros(len(tables.guards.nodes), dtype=np.int64),
+            odometer=np.zeros((most_parts + 1, 3), dtype=np.int64),
+            tasks=np.zeros((len(tables.commands) + 1, 2), dtype=np.int64),
         )
 
     def run(self) -> Explored:
-        counts, control = self.space.counts, self.compiler.machine.control
+        counts, control = self.space.counts, self.runner.machine.control
         started = time.thread_time()
-        while counts[x.EXPANDED] < counts[x.STATES]:
+        while (expanded := counts.item(x.EXPANDED)) < counts[x.STATES]:
             is_compiled = is_compiling() or self._is_worth_compiling(time.thread_time() - started)
-            last = counts.item(x.EXPANDED) + (_STRETCH if is_compiled else _SAMPLE)
-            x.expand.run(self.compiler.machine, self.translation.tables, self.space, last, compiled=is_compiled)
-            if control[m.STATUS] in (m.ASKING, m.MEMO_FULL):
-                self._serve()
-            elif control[m.STATUS] in (m.OUT_OF_RANGE, m.WRITTEN_TWICE):
+            stretch = _STRETCH if is_compiled else min(expanded + 1, _SAMPLE)
+            arguments = (self.runner.machine, self.translation.tables, self.space, expanded + stretch)
+            expand.run(*arguments, compiled=is_compiled)
+            if control[m.STATUS] in (m.OUT_OF_RANGE, m.WRITTEN_TWICE):
                 self._refuse_update()
-            else:
+            elif control[m.STATUS] in (m.RUNNING, m.FULL):
                 report(f"exploring: {counts[x.STATES]:,} states, {counts[x.MOVES]:,} moves")
                 self._require_affordable()
-                if control[m.STATUS] == x.FULL:
-                    control[m.STATUS] = m.RUNNING
-                    self._grow()
+                self._grow()
+            else:
+                self._serve()
         return self._explored()
 
     def _is_worth_compiling(self, seconds: float) -> bool:
-        """Each state that is still waiting is taken to cost what the expanded ones did."""
+        """By the work done. Once there is a sample, each state that is still waiting is taken to cost as much."""
         states, expanded, moves, row = self.space.counts[[x.STATES, x.EXPANDED, x.MOVES, x.ROW]].tolist()
-        if expanded < _SAMPLE:
-            return bool(moves + row > _INTERPRETED_MOVES)
-        growth = states / expanded
+        growth = states / expanded if expanded >= _SAMPLE else 1
         return bool((moves + row) * growth > _INTERPRETED_MOVES or seconds * growth > _INTERPRETED_SECONDS)
 
     @property
@@ -127,14 +126,14 @@ class _Explorer:
 
     def _serve(self) -> None:
         try:
-            self.compiler.serve()
+            self.runner.serve()
         except InputError as error:
             raise InputError(f"{self._place}: {error}") from None
-        if self.compiler.has_doubt and self.doubt is None:
+        if self.runner.has_doubt and self.doubt is None:
             self.doubt = self._place
 
     def _refuse_update(self) -> NoReturn:
-        status, _, _, number, value = self.compiler.machine.control.tolist()
+        status, number, value = self.runner.machine.control[[m.STATUS, m.DETAIL, m.VALUE]].tolist()
         name, _, low, high, *_ = self.program.variables[number]
         if status == m.WRITTEN_TWICE:
             raise InputError(f"{self._place}: commands that fire together give {quoted(name)} different values")
@@ -144,7 +143,7 @@ class _Explorer:
         space = self.space
         states, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
         size = states * (space.states[0].nbytes + 16) + choices * _BYTES_PER_CHOICE + firings * 16
-        size += (moves + len(space.row_targets)) * _BYTES_PER_MOVE + self.compiler.machine.memo.nbytes
+        size += (moves + len(space.row) // x.MOVE_SIZE) * _BYTES_PER_MOVE + self.runner.machine.memo.nbytes
         if states > limits.POSITIONS or size > limits.MODEL_BYTES:
             raise LimitError(
                 f"the model passes the limit of {limits.POSITIONS:,} states or {limits.MODEL_BYTES >> 30} GiB, after "
@@ -153,56 +152,56 @@ class _Explorer:
             )
 
     def _grow(self) -> None:
-        space, counts = self.space, self.space.counts
-        if counts[x.STATES] == len(space.states):
-            room, counts[x.INDEXED] = len(space.states) * (4 if len(space.states) < 1 << 20 else 2), 0
-            space = space._replace(
-                states=_grown(space.states, room),
-                slots=np.zeros(2 * room, dtype=np.int32),
-                choice_starts=_grown(space.choice_starts, room + 1),
-            )
-        if counts[x.CHOICES] == len(space.shapes):
-            room = 4 * len(space.shapes)
-            space = space._replace(shapes=_grown(space.shapes, room), move_starts=_grown(space.move_starts, room + 1))
-        if counts[x.MOVES] + counts[x.ROW] > len(space.targets):
-            space = space._replace(targets=_grown(space.targets, 4 * len(space.targets)))
-        if counts[x.FIRINGS] == len(space.firings):
-            space = space._replace(firings=_grown(space.firings, 4 * len(space.firings)))
-        if counts[x.ROW] == len(space.row_targets):
-            room = 4 * len(space.row_targets)
-            space = space._replace(
-                row_targets=_grown(space.row_targets, room), row_weights=_grown(space.row_weights, room)
-            )
-        self.space = space
+        """Make room in whichever arrays are full."""
+        counts = self.space.counts
+        self.runner.machine.control[m.STATUS] = m.RUNNING
+        if counts[x.STATES] == len(self.space.states):
+            room, counts[x.INDEXED] = counts[x.STATES] * (4 if counts[x.STATES] < 1 << 20 else 2), 0
+            self.space = self.space._replace(slots=np.zeros(2 * room, dtype=np.int32))
+            self._resize(states=room, choice_starts=room + 1)
+        if counts[x.CHOICES] == len(self.space.totals):
+            self._resize(totals=4 * counts[x.CHOICES], move_starts=4 * counts[x.CHOICES] + 1)
+        if counts[x.MOVES] + counts[x.ROW] > len(self.space.targets):
+            self._resize(targets=4 * len(self.space.targets), weights=4 * len(self.space.targets))
+        if counts[x.FIRINGS] == len(self.space.firings):
+            self._resize(firings=4 * counts[x.FIRINGS], rates=4 * counts[x.FIRINGS])
+        if counts[x.ROW] * x.MOVE_SIZE == len(self.space.row):
+            self._resize(row=4 * len(self.space.row))
+
+    def _resize(self, **lengths: int) -> None:
+        """One array at a time, so that only one is there twice."""
+        for name, length in lengths.items():
+            self.space = self.space._replace(**{name: _grown(getattr(self.space, name), length)})
 
     def _explored(self) -> Explored:
-        space, numbers = self.space, Rationals.of(Fraction(number) for number in self.compiler.numbers)
+        space, long_numbers = self.space, self.translation.compiler.long_numbers
         size, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
-        weights, totals = self._weights(space.shapes[:choices], numbers)
-        shape = (space.choice_starts[: size + 1], space.move_starts[: choices + 1], space.targets[:moves])
-        arena = Arena(np.full(size, WHITE, dtype=np.int8), *shape, weights, Rationals(np.zeros(moves, dtype=np.int64)))
-        notes = rounding_notes(Rationals.of(self.translation.misses))
+        arena = Arena(
+            owners=np.full(size, WHITE, dtype=np.int8),
+            choice_starts=space.choice_starts[: size + 1],
+            move_starts=space.move_starts[: choices + 1],
+            targets=space.targets[:moves],
+            weights=long_numbers.weights(space.weights[:moves]),
+            rewards=Rationals.full(moves, 0),
+        )
+        notes = rounding_notes(Rationals.of(self.runner.misses.values()))
         notes += tuple(map(doubt_note, [self.doubt] if self.doubt else self.program.scope.factory.doubts[:1]))
-        states, fired = States(self.program, self.layout, space.states[:size]), self.translation.synchronisations
-        return Explored(states, len(self.initial), arena, totals, space.firings[:firings], fired, numbers, notes)
-
-    def _weights(self, shapes: Array, numbers: Rationals) -> tuple[Array, Rationals]:
-        """Each move's weight and each choice's total, worked out once for each distinct shape."""
-        memo = self.compiler.machine.memo
-        is_used = np.zeros(len(memo), dtype=bool)
-        is_used[shapes] = is_used[0] = True
-        entries, which = is_used.nonzero()[0], (is_used.cumsum() - 1)[shapes]
-        lengths = np.where(entries > 0, memo[entries + 1] - 2, 1)
-        starts = ints.offsets(lengths)
-        indices = memo[(entries + 3 - starts[:-1]).repeat(lengths) + np.arange(starts[-1])]
-        indices[0] = m.ONE
-        shares = numbers[indices].aligned(ints.segment_of(starts), len(entries))
-        weights = coprime_weights(shares.num, starts)[ints.segment_entries(starts, which)[0]]
-        return weights, shares.sums(starts).reduced().compact()[which]
+        return Explored(
+            states=States(self.program, self.layout, space.states[:size]),
+            initial_count=len(self.initial),
+            arena=arena,
+            totals=space.totals[:choices],
+            firings=space.firings[:firings],
+            rates=space.rates[:firings],
+            synchronisations=self.translation.synchronisations,
+            long_numbers=long_numbers,
+            notes=notes,
+        )
 
 
 def _grown(array: Array, length: int) -> Array:
-    """The new part costs no memory until it is written."""
+    """Zeros cost no memory until they are written."""
     grown = np.zeros((length, *array.shape[1:]), dtype=array.dtype)
-    grown[: len(array)] = array
+    if array.any():
+        grown[: len(array)] = array
     return grown

@@ -1,42 +1,56 @@
 """A register machine for expressions, as kernel code.
 
-It computes with machine integers only. A fraction is an index into a table, and every operation that involves one or
-may fail is a *question*: the machine looks its operands up in a memo, and stops to ask the evaluator if they are new.
+An integer takes one register. A *number* takes three: a numerator, a denominator, and the double that another tool
+would have in its place. What machine integers cannot work out is a *question*: the machine looks its operands up in a
+memo, and stops to ask `Runner` if they are new. A number that is too long for them has the denominator 0, and its
+numerator is its sign times its place in a table.
 """
 
 from typing import NamedTuple
 
 from exactbwr.core.integers import Array
+from exactbwr.language.exploration.arithmetic import IS_LESS, OPERATORS, exactly, in_doubles, lowest_terms
 from exactbwr.runtime.kernels import helper, kernel_in_place
 
 # An instruction is (operation, result, a, b), where the last three are registers unless said otherwise.
+INSTRUCTION_SIZE = 4
 ADD, SUBTRACT, MULTIPLY, MINIMUM, MAXIMUM, MODULO, LESS, AT_MOST, EQUAL, DIFFERENT, COPY = range(11)
 JUMP_IF, JUMP_UNLESS = 11, 12  # on a, to the instruction b
-ASK = 13  # the question a; its b operands are in the instructions that follow
-STORE = 14  # a, into the variable `result` of the next state
-RETURN = 15  # a
+STORE = 13  # a, into the variable `result` of the next state
+RETURN = 14  # a
+AS_NUMBER = 15  # the integer a
+COPY_NUMBER = 16  # the number that lies as many registers past a as b says
+REQUIRE_BETWEEN = 17  # that the number `result` is an integer from a to b
+NORMALIZE = 18  # `result` is a total, and `b` numbers that sum to it follow; `a` is the question if they need care
+CALCULATE = 19  # plus an operator's place in OPERATORS, on numbers
+
+DENOMINATOR, DOUBLE, NUMBER_SIZE = 1, 2, 3  # in registers, from the numerator
+
+# The questions beside the operators
+RATES, FRACTIONS, DECIMALS, CHOICE = range(len(OPERATORS), len(OPERATORS) + 4)
 
 # Why a kernel stopped
-RUNNING, ASKING, MEMO_FULL, OUT_OF_RANGE, WRITTEN_TWICE = range(5)
+RUNNING, ASKING, MEMO_FULL, DOUBTING, PAST_LIMIT, OUT_OF_RANGE, WRITTEN_TWICE, FULL = range(8)
 
-# The entries of `Machine.control`
-STATUS, MEMO_USED, MEMO_COUNT, DETAIL, VALUE = range(5)
+# The entries of `Machine.control`. DOUBTED says that doubles have decided something otherwise, which is noted once.
+STATUS, MEMO_USED, MEMO_COUNT, DOUBTED, DETAIL, VALUE = range(6)
 
 # The columns of `Machine.fields`, which say where a variable lies in the words of a state
 WORD, SHIFT, MASK, LOW, HIGH = range(5)
 
-UNKNOWN = -(2**63)  # an answer that is not in yet
-ZERO, ONE = 0, 1  # the indices of these two numbers
-PRODUCT, SUM, SHAPE = range(3)  # the questions that every machine has
+# An entry of the memo: where its answer is in the memo, how many words its operands have, its question, its operands
+ANSWER, LENGTH, QUESTION, OPERANDS = range(4)
+
 _BITS = 2**63 - 1
 
 
 class Machine(NamedTuple):
     code: Array
-    registers: Array  # the variables come first
+    registers: Array  # the variables come first, and two numbers for a question's operands last
+    doubles: Array  # the same memory
     control: Array
     slots: Array  # a hash table of the memo's entries
-    memo: Array  # entries of: the answer, the key's length, the question, its operands
+    memo: Array
     fields: Array
     next_words: Array  # the state that is being made
     written: Array  # its bits that were stored
@@ -49,68 +63,73 @@ def mixed(hashed: int, word: int) -> int:
 
 
 @helper
-def begin_key(m: Machine, question: int, operands: int) -> int:
-    """Start a key behind the memo's last entry. Returns where its operands go, or 0 if there is no room."""
-    entry = m.control[MEMO_USED]
-    if entry + operands + 3 > len(m.memo) or 2 * m.control[MEMO_COUNT] > len(m.slots):
-        m.control[STATUS] = MEMO_FULL
-        return 0
-    m.memo[entry], m.memo[entry + 1], m.memo[entry + 2] = UNKNOWN, operands + 2, question
-    return int(entry + 3)
+def copy(source: Array, first: int, count: int, target: Array, place: int) -> None:
+    for i in range(count):
+        target[place + i] = source[first + i]
 
 
 @helper
-def find_key(m: Machine) -> int:
-    """The entry with the key that was just written, which is kept if it is new."""
-    new = m.control[MEMO_USED]
-    length, hashed = m.memo[new + 1], 0
-    for i in range(2, length + 1):
-        hashed = mixed(hashed, m.memo[new + i])
+def ask(m: Machine, question: int, words: Array, first: int, count: int) -> int:
+    """Where the answer is in the memo, or else 0 with a status. The operands are `count` of the `words`."""
+    hashed = question
+    for i in range(count):
+        hashed = mixed(hashed, words[first + i])
     slot = hashed & (len(m.slots) - 1)
     while m.slots[slot]:
-        entry, i = m.slots[slot], 1
-        while i <= length and m.memo[entry + i] == m.memo[new + i]:
-            i += 1
-        if i > length:
-            return int(entry)
+        entry, same = m.slots[slot], 0
+        if m.memo[entry + QUESTION] == question and m.memo[entry + LENGTH] == count:
+            while same < count and m.memo[entry + OPERANDS + same] == words[first + same]:
+                same += 1
+            if same == count:
+                return m.memo[entry + ANSWER]  # type: ignore[no-any-return]
         slot = (slot + 1) & (len(m.slots) - 1)
-    m.slots[slot] = new
-    m.control[MEMO_USED] += length + 1
-    m.control[MEMO_COUNT] += 1
-    return int(new)
-
-
-@helper
-def answer(m: Machine) -> int:
-    """To the key that was just written."""
-    entry = find_key(m)
-    if m.memo[entry] == UNKNOWN:
-        m.control[STATUS], m.control[DETAIL] = ASKING, entry
+    entry = m.control[MEMO_USED]
+    if entry + OPERANDS + count > len(m.memo) or 2 * m.control[MEMO_COUNT] > len(m.slots):
+        m.control[STATUS] = MEMO_FULL
         return 0
-    return int(m.memo[entry])
+    m.memo[entry + LENGTH], m.memo[entry + QUESTION] = count, question
+    copy(words, first, count, m.memo, entry + OPERANDS)
+    m.control[STATUS], m.control[DETAIL] = ASKING, slot
+    return 0
 
 
 @helper
-def ask(m: Machine, question: int, at: int, count: int) -> int:
-    """With the operands that the instructions from `at` on name."""
-    operands = begin_key(m, question, count)
-    if not operands:
-        return 0
-    for i in range(count):
-        m.memo[operands + i] = m.registers[m.code[at + i, 2]]
-    return answer(m)
+def calculate(m: Machine, operator: int, result: int, a: int, b: int) -> None:
+    """On numbers. Their fractions are reduced only if they do not fit as they are."""
+    r = m.registers
+    reduced = len(r) - 2 * NUMBER_SIZE
+    while True:
+        numerator, denominator = exactly(operator, r[a], r[a + DENOMINATOR], r[b], r[b + DENOMINATOR])
+        if denominator:
+            break
+        if a == reduced:
+            copy(m.memo, ask(m, operator, r, reduced, 2 * NUMBER_SIZE), NUMBER_SIZE, r, result)
+            return
+        a, b = _reduce(r, a, reduced), _reduce(r, b, reduced + NUMBER_SIZE)
+    double = in_doubles(operator, m.doubles[a + DOUBLE], m.doubles[b + DOUBLE])
+    r[result], r[result + DENOMINATOR], m.doubles[result + DOUBLE] = numerator, denominator, double
+    if operator >= IS_LESS and abs(double - numerator) > 0 and not m.control[DOUBTED]:
+        m.control[STATUS] = DOUBTING
 
 
 @helper
-def combined(m: Machine, question: int, a: int, b: int) -> int:
-    """The product or the sum of two numbers of the table."""
-    if question == PRODUCT and min(a, b) <= ONE:
-        return ZERO if min(a, b) == ZERO else max(a, b)
-    operands = 0 if m.control[STATUS] else begin_key(m, question, 2)
-    if not operands:
-        return ZERO
-    m.memo[operands], m.memo[operands + 1] = a, b
-    return answer(m)
+def _reduce(r: Array, number: int, place: int) -> int:
+    """Copy the number to `place` in lowest terms, and return that place."""
+    r[place], r[place + DENOMINATOR] = lowest_terms(r[number], r[number + DENOMINATOR])
+    r[place + DOUBLE] = r[number + DOUBLE]
+    return place
+
+
+@helper
+def _normalize(m: Machine, total: int, question: int, count: int) -> None:
+    """Weights need care if one is negative, or if they are probabilities whose total is not 1."""
+    r, size = m.registers, (count + 1) * NUMBER_SIZE
+    needs_care = question != RATES and r[total] != r[total + DENOMINATOR]
+    for place in range(count + 1):
+        needs_care |= r[total + place * NUMBER_SIZE] < 0
+    if needs_care:
+        answer = ask(m, question, r, total, size)
+        copy(m.memo, answer, size if answer else 0, r, total)
 
 
 @helper
@@ -163,19 +182,42 @@ def run(m: Machine, at: int) -> int:
             r[result] = max(r[a], r[b])
         elif operation == MODULO:
             r[result] = r[a] % r[b]
+        elif operation == AS_NUMBER:
+            r[result], r[result + DENOMINATOR], m.doubles[result + DOUBLE] = r[a], 1, float(r[a])
+        elif operation == COPY_NUMBER:
+            copy(r, a + r[b], NUMBER_SIZE, r, result)
+        elif operation == REQUIRE_BETWEEN:
+            if r[result + DENOMINATOR] != 1 or r[result] < r[a] or r[result] > r[b]:
+                m.control[STATUS], m.control[DETAIL] = PAST_LIMIT, result
+        elif operation == NORMALIZE:
+            _normalize(m, result, a, b)
         else:
-            r[result] = ask(m, a, at, b)
-            at += b
+            calculate(m, operation - CALCULATE, result, a, b)
     return 0
 
 
+class Columns(NamedTuple):
+    """Some valuations, with a row for each variable; and the results, with one row for integers and two for numbers."""
+
+    registers: Array  # of the variables
+    values: Array
+    results: Array
+    entry: int  # of the code
+    result: int  # the register in which it leaves its result
+
+
 @kernel_in_place
-def tabulate(m: Machine, entry: int, variables: Array, columns: Array, results: Array, first: int) -> int:
-    """Run `entry` on each valuation of `variables` from the `first` on. Returns the one at which it stopped."""
-    for row in range(first, len(results)):
-        for i in range(len(variables)):
-            m.registers[variables[i]] = columns[i, row]
-        results[row] = run(m, entry)
+def tabulate(m: Machine, columns: Columns, first: int) -> int:
+    """Run the code on each valuation from the `first` on. Returns the one at which it stopped."""
+    r, result, results = m.registers, columns.result, columns.results
+    for place in range(first, results.shape[1]):
+        for i in range(len(columns.registers)):
+            r[columns.registers[i]] = columns.values[i, place]
+        run(m, columns.entry)
         if m.control[STATUS]:
-            return row
-    return len(results)
+            return place
+        if results.shape[0] == 1:
+            results[0, place] = r[result]
+        else:
+            results[0, place], results[1, place] = lowest_terms(r[result], r[result + DENOMINATOR])
+    return results.shape[1]  # type: ignore[no-any-return]

@@ -1,0 +1,76 @@
+"""Fractions in machine integers, as kernel code.
+
+A fraction need not be in lowest terms. Its denominator is positive; a denominator of 0 says that machine integers
+cannot do the job. Every product is checked before it is formed, so nothing overflows.
+"""
+
+import math
+
+from exactbwr.language.expressions import MACHINE_INTEGER
+from exactbwr.language.operators import MEANINGS
+from exactbwr.runtime.kernels import helper
+
+# The operators by number. Those that a kernel can work out come first, and of those the ones that decide come last.
+_OWN = ("+", "*", "/", "min", "max", "<", "<=", "=", "floor")
+OPERATORS = (*_OWN, *(op for op in MEANINGS if op not in _OWN))
+SUM, PRODUCT, QUOTIENT, LEAST, GREATEST, IS_LESS, IS_AT_MOST, IS_EQUAL, FLOOR = range(len(_OWN))
+
+
+@helper
+def gcd(a: int, b: int) -> int:
+    while b:
+        a, b = b, a % b
+    return abs(a)
+
+
+@helper
+def lowest_terms(numerator: int, denominator: int) -> tuple[int, int]:
+    common = gcd(numerator, denominator) if denominator > 1 else 1
+    return numerator // common, denominator // common
+
+
+@helper
+def product_fits(a: int, b: int) -> bool:
+    """Rounding may let a product slightly over the limit pass. The sum of two such is still far from overflow."""
+    return abs(float(a) * float(b)) < MACHINE_INTEGER
+
+
+@helper
+def exactly(operator: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
+    """The operator on a/b and c/d. A truth value is 0 or 1."""
+    if operator > FLOOR or b == 0 or d == 0:
+        return 0, 0
+    if operator == FLOOR:
+        return a // b, 1
+    if operator == QUOTIENT:
+        c, d = (d, c) if c > 0 else (-d, -c)
+    if PRODUCT <= operator <= QUOTIENT:
+        return (a * c, b * d) if product_fits(a, c) and product_fits(b, d) else (0, 0)
+    if b != d:
+        for_a, for_c = lowest_terms(d, b) if operator == SUM else (d, b)
+        if not (product_fits(a, for_a) and product_fits(b, for_a) and product_fits(c, for_c)):
+            return 0, 0
+        a, b, c = a * for_a, b * for_a, c * for_c
+    if operator == SUM:
+        return (a + c, b) if abs(a + c) <= MACHINE_INTEGER else (0, 0)
+    if LEAST <= operator <= GREATEST:
+        return min(a, c) if operator == LEAST else max(a, c), b
+    return int(a < c if operator == IS_LESS else a <= c if operator == IS_AT_MOST else a == c), 1
+
+
+@helper
+def in_doubles(operator: int, x: float, y: float) -> float:
+    """What a tool that uses doubles would get, or NaN if that has no value."""
+    if operator == SUM:
+        return x + y
+    if operator == PRODUCT:
+        return x * y
+    if x != x or y != y:
+        return math.nan
+    if operator == QUOTIENT:
+        return x / y if y else math.nan
+    if operator == FLOOR:
+        return x // 1.0
+    if LEAST <= operator <= GREATEST:
+        return x if (x < y) == (operator == LEAST) else y
+    return 1.0 if (x < y if operator == IS_LESS else x <= y if operator == IS_AT_MOST else x == y) else 0.0

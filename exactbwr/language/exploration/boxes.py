@@ -1,0 +1,146 @@
+"""What a condition says about single integers, so that it need not be evaluated where it cannot hold.
+
+A *term* is an integer or a Boolean that cannot fail, most often a variable. A *box* confines some terms to intervals.
+"""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from exactbwr.language.expressions import Expression
+
+Box: TypeAlias = dict[Expression, tuple[int, int]]  # both ends belong to an interval
+
+_COMMON = 8  # guards that make a term worth working out in every state
+_NEGATED = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+
+
+class Cover(NamedTuple):
+    """A condition holds just where one of the `boxes` does, and all of the `rest`."""
+
+    boxes: list[Box]
+    rest: list[Expression]
+
+
+class Boxes:
+    def __init__(self, terms: Container[Expression] | None = None) -> None:
+        """`terms` are those that may be used beside the variables. By default all may."""
+        self._terms = terms
+        self._of_conjuncts: dict[Expression, Box | None] = {}
+
+    def cover(self, condition: Expression) -> Cover:
+        """Only one disjunction is split, so that there are no more boxes than the condition has parts."""
+        if not condition.high:
+            return Cover([], [])
+        box, rest = self._split(condition)
+        for conjunct in rest:
+            if conjunct.op == "|" and conjunct.is_pure:
+                boxes, rests = zip(*map(self._split, conjunct.args), strict=True)
+                if all(boxes):
+                    left = rest if any(rests) else [other for other in rest if other is not conjunct]
+                    return Cover([meet([box, alternative]) for alternative in boxes], left)
+        return Cover([box], rest)
+
+    def around(self, condition: Expression) -> Box:
+        """A box outside which the condition does not hold."""
+        return hull(self.cover(condition).boxes)
+
+    def _split(self, condition: Expression) -> tuple[Box, list[Expression]]:
+        """The conjuncts that are intervals, and the others."""
+        boxes, rest = [], []
+        for conjunct in condition.conjuncts:
+            if conjunct not in self._of_conjuncts:
+                self._of_conjuncts[conjunct] = self._usable(_as_box(conjunct))
+            if (box := self._of_conjuncts[conjunct]) is None:
+                rest.append(conjunct)
+            else:
+                boxes.append(box)
+        return meet(boxes), rest
+
+    def _usable(self, box: Box | None) -> Box | None:
+        if box and self._terms is not None and any(term.op != "variable" and term not in self._terms for term in box):
+            return None
+        return box
+
+
+def common_terms(conditions: Iterable[Expression]) -> set[Expression]:
+    """Those that many of the `conditions` confine."""
+    conjuncts = Counter(conjunct for condition in conditions for conjunct in condition.conjuncts)
+    terms: Counter[Expression] = Counter()
+    for conjunct, count in conjuncts.items():
+        for term in _as_box(conjunct) or ():
+            terms[term] += count
+    return {term for term, count in terms.items() if count >= _COMMON}
+
+
+def _as_box(condition: Expression) -> Box | None:
+    """The box that says the same, if there is one with at most one term."""
+    if not condition.is_pure:
+        return None
+    if condition.is_literal:
+        return {} if condition.value else None
+    is_negated = condition.op == "!"
+    inner = condition.args[0] if is_negated else condition
+    if inner.op == "variable":
+        return {inner: (0, 0) if is_negated else (1, 1)}
+    if inner.op not in _NEGATED:
+        return None
+    op, (term, bound) = _NEGATED[inner.op] if is_negated else inner.op, inner.args
+    if term.is_literal:
+        op, term, bound = _MIRRORED[op], bound, term
+    if not bound.is_literal:
+        return None
+    value = int(bound.value)
+    if op == "!=" and value in (term.low, term.high):
+        op = ">" if value == term.low else "<"
+    if op == "!=":
+        return None
+    low = value + 1 if op == ">" else value if op in ("=", ">=") else term.low
+    high = value - 1 if op == "<" else value if op in ("=", "<=") else term.high
+    return {term: (low, high)}
+
+
+def meet(boxes: Sequence[Box]) -> Box:
+    """The intersection. An interval of it may be empty."""
+    if len(boxes) == 1:
+        return boxes[0]
+    met: Box = {}
+    for box in boxes:
+        for term, (low, high) in box.items():
+            old_low, old_high = met.get(term, (low, high))
+            met[term] = max(low, old_low), min(high, old_high)
+    return met
+
+
+def hull(boxes: Sequence[Box]) -> Box:
+    """A box that holds them all."""
+    if len(boxes) < 2:
+        return boxes[0] if boxes else {}
+    return {
+        term: (min(box[term][0] for box in boxes), max(box[term][1] for box in boxes))
+        for term in boxes[0]
+        if all(term in box for box in boxes)
+    }
+
+
+def narrowest(box: Box, count: int) -> Box:
+    """With only the `count` terms that rule out most."""
+    terms = sorted(box, key=lambda term: -_ruled_out(term, box[term]))
+    return {term: box[term] for term in terms[:count]}
+
+
+def clustered(boxes: Sequence[Box]) -> list[int]:
+    """An order in which neighbours have small hulls: by their intervals, from the term that rules out most."""
+    ruled_out: dict[Expression, float] = {}
+    for box in boxes:
+        for term, interval in box.items():
+            ruled_out[term] = ruled_out.get(term, 0) + _ruled_out(term, interval)
+    ranks = {term: rank for rank, term in enumerate(sorted(ruled_out, key=lambda term: -ruled_out[term]))}
+    keys = [sorted([(ranks[term], *interval) for term, interval in box.items()]) for box in boxes]
+    return sorted(range(len(boxes)), key=keys.__getitem__)
+
+
+def _ruled_out(term: Expression, interval: tuple[int, int]) -> float:
+    """A share of the term's values."""
+    return 1 - (interval[1] - interval[0] + 1) / (term.high - term.low + 1)
