@@ -1,9 +1,19 @@
-"""From a row of moves with fractions to a choice with integer weights, as kernel code."""
+"""From rows of waiting moves with fractions to choices with integer weights, as kernel code."""
 
 from exactbwr.core.integers import Array
 from exactbwr.language.exploration.arithmetic import gcd, lowest_terms, product_fits
 from exactbwr.language.exploration.machine import CHOICE, DENOMINATOR, FULL, STATUS, Machine, ask, copy
-from exactbwr.language.exploration.space import CHOICES, MOVE_SIZE, MOVES, ROW, TARGET, Space
+from exactbwr.language.exploration.space import (
+    CLOSED,
+    DONE_CHOICES,
+    DONE_WAITING,
+    MOVE_SIZE,
+    MOVES,
+    NUMBERED,
+    PLACED,
+    TARGET,
+    Space,
+)
 from exactbwr.language.expressions import MACHINE_INTEGER
 from exactbwr.runtime.kernels import helper
 
@@ -15,64 +25,84 @@ def record(numbers: Array, row: int, numerator: int, denominator: int) -> None:
 
 
 @helper
-def close_choice(m: Machine, s: Space) -> None:
-    """The row becomes a choice, with ascending targets that do not repeat, as in Storm."""
-    choice, first, size = s.counts[CHOICES], s.counts[MOVES], s.counts[ROW] * MOVE_SIZE
-    if choice == len(s.totals) or first + s.counts[ROW] > len(s.targets):
-        m.control[STATUS] = FULL
-        return
-    sort(s.row, size, MOVE_SIZE)
-    count = 0
-    for move in range(0, size, MOVE_SIZE):
-        if not count or s.row[move + TARGET] != s.targets[first + count - 1]:
-            s.targets[first + count] = s.row[move + TARGET]
-            count += 1
-        s.row[move + TARGET] = count - 1  # so that rows with the same weights are the same question
-    is_reduced = False
-    while True:
-        numerator, denominator = _integer_weights(s, count)
-        if denominator or is_reduced:
-            break
-        for move in range(0, size, MOVE_SIZE):
-            s.row[move], s.row[move + DENOMINATOR] = lowest_terms(s.row[move], s.row[move + DENOMINATOR])
-        is_reduced = True
-    if not denominator:
-        answer = ask(m, CHOICE, s.row, 0, size)
-        if not answer:
+def close_choices(m: Machine, s: Space) -> None:
+    """Those of the batch, which is then empty."""
+    while s.counts[CLOSED] < s.counts[DONE_CHOICES]:
+        choice, end = s.counts[CLOSED], s.move_starts[s.counts[CLOSED] + 1]
+        if s.counts[MOVES] + end - s.counts[PLACED] > len(s.targets):
+            m.control[STATUS] = FULL
             return
-        numerator, denominator = m.memo[answer], m.memo[answer + DENOMINATOR]
-        copy(m.memo, answer + 2, count, s.weights, first)
-    record(s.totals, choice, numerator, denominator)
-    s.counts[MOVES], s.counts[CHOICES], s.counts[ROW] = first + count, choice + 1, 0
-    s.move_starts[choice + 1] = first + count
+        row, targets = s.waiting[s.counts[PLACED] * MOVE_SIZE : end * MOVE_SIZE], s.targets[s.counts[MOVES] :]
+        weights = s.weights[s.counts[MOVES] : s.counts[MOVES] + _merge_targets(row, targets)]
+        numerator, denominator = _integer_weights(row, weights)
+        if not denominator:
+            answer = ask(m, CHOICE, row, 0, len(row))
+            if not answer:
+                for move in range(0, len(row), MOVE_SIZE):  # as they were, for the next try
+                    row[move + TARGET] = targets[row[move + TARGET]]
+                return
+            numerator, denominator = m.memo[answer], m.memo[answer + DENOMINATOR]
+            copy(m.memo, answer + 2, len(weights), weights, 0)
+        record(s.totals, choice, numerator, denominator)
+        s.counts[MOVES] += len(weights)
+        s.move_starts[choice + 1], s.counts[PLACED], s.counts[CLOSED] = s.counts[MOVES], end, choice + 1
+    s.counts[DONE_WAITING] = s.counts[NUMBERED] = s.counts[PLACED] = 0
 
 
 @helper
-def _integer_weights(s: Space, count: int) -> tuple[int, int]:
-    """Give the choice's `count` moves coprime weights. Returns the row's sum, with the denominator 0 on overflow."""
-    first, size, common = s.counts[MOVES], s.counts[ROW] * MOVE_SIZE, s.row[DENOMINATOR]
-    for move in range(MOVE_SIZE, size, MOVE_SIZE):
-        denominator = s.row[move + DENOMINATOR]
+def _merge_targets(row: Array, targets: Array) -> int:
+    """List the row's targets in ascending order without repeats, as in Storm, and count them.
+
+    In the row, each gives way to its place in that list. So rows with the same weights are the same question.
+    """
+    sort(row, len(row), MOVE_SIZE)
+    count = 0
+    for move in range(0, len(row), MOVE_SIZE):
+        if not count or row[move + TARGET] != targets[count - 1]:
+            targets[count] = row[move + TARGET]
+            count += 1
+        row[move + TARGET] = count - 1
+    return count
+
+
+@helper
+def _integer_weights(row: Array, weights: Array) -> tuple[int, int]:
+    """Set coprime weights, and return the row's sum. If that overflows even in lowest terms, its denominator is 0."""
+    total, common = _over_common_denominator(row, weights)
+    if not common:
+        for move in range(0, len(row), MOVE_SIZE):
+            row[move], row[move + DENOMINATOR] = lowest_terms(row[move], row[move + DENOMINATOR])
+        total, common = _over_common_denominator(row, weights)
+    divisor = weights[0] if common else 1
+    for place in range(1, len(weights)):
+        if divisor > 1:
+            divisor = gcd(weights[place], divisor)
+    if divisor > 1:
+        for place in range(len(weights)):
+            weights[place] //= divisor
+    return total, common
+
+
+@helper
+def _over_common_denominator(row: Array, weights: Array) -> tuple[int, int]:
+    """Set the numerators, and return their sum and the denominator; or two zeros."""
+    common = row[DENOMINATOR]
+    for move in range(MOVE_SIZE, len(row), MOVE_SIZE):
+        denominator = row[move + DENOMINATOR]
         if denominator != common:
             factor = denominator // gcd(common, denominator)
             common = common * factor if product_fits(common, factor) else 0
     if not common:
         return 0, 0
-    for i in range(first, first + count):
-        s.weights[i] = 0
+    for place in range(len(weights)):
+        weights[place] = 0
     total = 0
-    for move in range(0, size, MOVE_SIZE):
-        factor = 1 if s.row[move + DENOMINATOR] == common else common // s.row[move + DENOMINATOR]
-        if not product_fits(s.row[move], factor) or total > MACHINE_INTEGER:
+    for move in range(0, len(row), MOVE_SIZE):
+        factor = 1 if row[move + DENOMINATOR] == common else common // row[move + DENOMINATOR]
+        if not product_fits(row[move], factor) or total > MACHINE_INTEGER:
             return 0, 0
-        s.weights[first + s.row[move + TARGET]] += s.row[move] * factor
-        total += s.row[move] * factor
-    divisor = s.weights[first]
-    for i in range(first + 1, first + count):
-        if divisor > 1:
-            divisor = gcd(s.weights[i], divisor)
-    for i in range(first, first + count if divisor > 1 else first):
-        s.weights[i] //= divisor
+        weights[row[move + TARGET]] += row[move] * factor
+        total += row[move] * factor
     return total, common
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from exactbwr.core.integers import Array
 from exactbwr.language.exploration.arithmetic import PRODUCT
-from exactbwr.language.exploration.choices import close_choice, record, sort
+from exactbwr.language.exploration.choices import close_choices, record, sort
 from exactbwr.language.exploration.index import Index, search
 from exactbwr.language.exploration.machine import (
     DENOMINATOR,
@@ -25,16 +25,18 @@ from exactbwr.language.exploration.machine import (
     Machine,
     calculate,
     copy,
-    mixed,
     run,
 )
+from exactbwr.language.exploration.numbering import hash_states, number_targets
 from exactbwr.language.exploration.space import (
+    BATCH_MOVES,
     BRANCH,
     CHOICES,
     COMBINATION,
     COMMAND,
     DEADLOCK,
     DONE_CHOICES,
+    DONE_WAITING,
     ENABLED,
     ENTRY,
     EXPANDED,
@@ -42,19 +44,19 @@ from exactbwr.language.exploration.space import (
     FIRINGS,
     FIRST,
     IN_CHOICE,
-    INDEXED,
     IS_STOPPED,
     LEVEL,
     MOVE_SIZE,
+    NUMBERED,
     OF_COMMAND,
+    OPENED,
     PICKED,
     PICKS,
-    ROW,
     SEEN,
     STATES,
     STOPPED,
-    TARGET,
     TASKS,
+    WAITING,
     WEIGHT,
     Space,
 )
@@ -69,7 +71,8 @@ SYNCHRONISATION, PARTS, MERGES = range(
 )  # its number, its number of parts, and whether its firings form one choice
 COMMAND_COLUMNS = 10
 
-BEGIN, LOOK_UP, ENABLE, SYNCHRONISE, WEIGH, MULTIPLY, UPDATE, ADD_MOVE, CLOSE, NEXT_COMMANDS, END = range(11)
+BEGIN, LOOK_UP, ENABLE, SYNCHRONISE, WEIGH, MULTIPLY, UPDATE, ADD_MOVE, END_CHOICE, NEXT_COMMANDS, END = range(11)
+END_BATCH, DONE = 11, 12
 
 
 class Tables(NamedTuple):
@@ -85,8 +88,9 @@ class Tables(NamedTuple):
 @kernel_in_place
 def expand(m: Machine, t: Tables, s: Space, last: int) -> None:
     """Expand states until all are done or `last` is reached, unless the machine's status says why not."""
-    step = _hash_states(m, s)
-    while not m.control[STATUS] and s.counts[EXPANDED] < s.counts[STATES] and s.counts[EXPANDED] < last:
+    hash_states(s)
+    step = BEGIN
+    while step != DONE and not m.control[STATUS]:
         s.counts[TASKS] = 0
         if step == MULTIPLY:
             step = _multiply(m, t, s)
@@ -100,17 +104,21 @@ def expand(m: Machine, t: Tables, s: Space, last: int) -> None:
             step = _weigh(t, s)
         elif step == SYNCHRONISE:
             step = _synchronise(t, s)
-        elif step == CLOSE:
-            close_choice(m, s)
-            step = NEXT_COMMANDS
+        elif step == END_CHOICE:
+            step = _end_choice(m, s)
         elif step == BEGIN:
-            step = _begin(m, t, s)
+            step = _begin(m, t, s, last)
         elif step == LOOK_UP:
             step = _look_up(m, t, s)
         elif step == ENABLE:
             step = _enable(s)
-        else:
+        elif step == END:
             step = _end(m, s)
+        else:
+            number_targets(m, s)
+            if not m.control[STATUS]:
+                close_choices(m, s)
+            step = BEGIN
         for task in range(s.counts[TASKS]):
             if s.tasks[task, ENTRY] >= 0 and not m.control[STATUS]:
                 s.counts[COMMAND] = s.tasks[task, OF_COMMAND]
@@ -118,20 +126,15 @@ def expand(m: Machine, t: Tables, s: Space, last: int) -> None:
 
 
 @helper
-def _hash_states(m: Machine, s: Space) -> int:
-    """The initial ones, or all if the hash table is new."""
-    while s.counts[INDEXED] < s.counts[STATES]:
-        _load(m, s, s.counts[INDEXED])
-        s.slots[_slot(m, s)] = s.counts[INDEXED] + 1
-        s.counts[INDEXED] += 1
-    return BEGIN
-
-
-@helper
-def _begin(m: Machine, t: Tables, s: Space) -> int:
+def _begin(m: Machine, t: Tables, s: Space, last: int) -> int:
+    """The next state, unless the batch is full or half finished, or no state is left."""
+    if s.counts[DONE_WAITING] >= BATCH_MOVES or s.counts[NUMBERED]:
+        return END_BATCH
+    if s.counts[EXPANDED] == s.counts[STATES] or s.counts[EXPANDED] == last:
+        return END_BATCH if s.counts[DONE_WAITING] else DONE
     copy(s.counts, DONE_CHOICES, 3, s.counts, CHOICES)
-    s.counts[ROW] = 0
-    _load(m, s, s.counts[EXPANDED])
+    s.counts[OPENED] = s.counts[WAITING]
+    _load(m, s)
     _unpack(m)
     _add_task(s.tasks, s.counts, t.start, -1)
     return LOOK_UP
@@ -227,7 +230,7 @@ def _update(m: Machine, t: Tables, s: Space) -> int:
     if level:
         _unpack(m)
     else:
-        _load(m, s, s.counts[EXPANDED])
+        _load(m, s)
     for word in range(len(m.written)):
         m.written[word] = 0
     for part in range(s.counts[PICKS]):
@@ -240,21 +243,10 @@ def _update(m: Machine, t: Tables, s: Space) -> int:
 
 @helper
 def _add_move(m: Machine, t: Tables, s: Space) -> int:
-    move, weight = s.counts[ROW] * MOVE_SIZE, s.counts[WEIGHT]
-    if s.counts[STATES] == len(s.states) or move == len(s.row):
-        m.control[STATUS] = FULL
-        return BEGIN
-    slot = _slot(m, s)
-    if not s.slots[slot]:
-        for word in range(len(m.next_words)):
-            s.states[s.counts[STATES], word] = m.next_words[word]
-        s.counts[STATES] += 1
-        s.counts[INDEXED] = s.slots[slot] = s.counts[STATES]
-    s.row[move], s.row[move + DENOMINATOR] = m.registers[weight], m.registers[weight + DENOMINATOR]
-    s.row[move + TARGET] = s.slots[slot] - 1
-    s.counts[ROW] += 1
+    weight = s.counts[WEIGHT]
+    _add_waiting(m, s, m.registers[weight], m.registers[weight + DENOMINATOR])
     if t.updates.shape[1] > 1:  # the later levels have changed the registers
-        _load(m, s, s.counts[EXPANDED])
+        _load(m, s)
         _unpack(m)
     return _next_branches(t, s)
 
@@ -267,7 +259,17 @@ def _next_branches(t: Tables, s: Space) -> int:
             s.odometer[part, BRANCH] += 1
             return MULTIPLY
         s.odometer[part, BRANCH] = 1
-    return NEXT_COMMANDS if t.commands[s.enabled[s.odometer[0, PICKED]], MERGES] else CLOSE
+    return NEXT_COMMANDS if t.commands[s.enabled[s.odometer[0, PICKED]], MERGES] else END_CHOICE
+
+
+@helper
+def _end_choice(m: Machine, s: Space) -> int:
+    if s.counts[CHOICES] == len(s.totals):
+        m.control[STATUS] = FULL
+        return BEGIN
+    s.counts[CHOICES] += 1
+    s.move_starts[s.counts[CHOICES]] = s.counts[OPENED] = s.counts[WAITING]
+    return NEXT_COMMANDS
 
 
 @helper
@@ -284,11 +286,12 @@ def _next_commands(s: Space) -> int:
 @helper
 def _end(m: Machine, s: Space) -> int:
     """The merged firings are the last choice, and a state without a choice gets a loop."""
-    if not s.counts[ROW] and s.counts[CHOICES] == s.counts[DONE_CHOICES]:
+    if s.counts[WAITING] == s.counts[DONE_WAITING]:
         _record_firing(m, s, STOPPED if s.counts[IS_STOPPED] else DEADLOCK, 0)
-        s.row[0], s.row[DENOMINATOR], s.row[TARGET], s.counts[ROW] = 1, 1, s.counts[EXPANDED], 1
-    if s.counts[ROW]:
-        return CLOSE
+        _load(m, s)
+        _add_waiting(m, s, 1, 1)
+    if s.counts[WAITING] > s.counts[OPENED] or m.control[STATUS]:
+        return END_CHOICE
     copy(s.counts, CHOICES, 3, s.counts, DONE_CHOICES)
     s.counts[EXPANDED] += 1
     s.choice_starts[s.counts[EXPANDED]] = s.counts[CHOICES]
@@ -302,9 +305,10 @@ def _add_task(tasks: Array, counts: Array, entry: int, command: int) -> None:
 
 
 @helper
-def _load(m: Machine, s: Space, state: int) -> None:
+def _load(m: Machine, s: Space) -> None:
+    """The next state starts as a copy of the one at hand."""
     for word in range(len(m.next_words)):
-        m.next_words[word] = s.states[state, word]
+        m.next_words[word] = s.states[s.counts[EXPANDED], word]
 
 
 @helper
@@ -314,20 +318,16 @@ def _unpack(m: Machine) -> None:
 
 
 @helper
-def _slot(m: Machine, s: Space) -> int:
-    """Where the next state is in the hash table, or belongs."""
-    hashed, width = 0, len(m.next_words)
-    for word in range(width):
-        hashed = mixed(hashed, m.next_words[word])
-    slot = mixed(hashed, 0) & (len(s.slots) - 1)
-    while s.slots[slot]:
-        word = 0
-        while word < width and s.states[s.slots[slot] - 1, word] == m.next_words[word]:
-            word += 1
-        if word == width:
-            break
-        slot = (slot + 1) & (len(s.slots) - 1)
-    return slot
+def _add_waiting(m: Machine, s: Space, numerator: int, denominator: int) -> None:
+    """A move to the next state."""
+    move = s.counts[WAITING]
+    if move == len(s.successors):
+        m.control[STATUS] = FULL
+        return
+    for word in range(len(m.next_words)):
+        s.successors[move, word] = m.next_words[word]
+    s.waiting[move * MOVE_SIZE], s.waiting[move * MOVE_SIZE + DENOMINATOR] = numerator, denominator
+    s.counts[WAITING] += 1
 
 
 @helper

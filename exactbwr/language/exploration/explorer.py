@@ -88,7 +88,8 @@ class _Explorer:
             weights=np.zeros(room, dtype=np.int64),
             firings=np.zeros((room, 3), dtype=np.int32),
             rates=np.zeros((room, 2), dtype=np.int64),
-            row=np.zeros(256 * x.MOVE_SIZE, dtype=np.int64),
+            waiting=np.zeros(2 * x.BATCH_MOVES * x.MOVE_SIZE, dtype=np.int64),
+            successors=np.zeros((2 * x.BATCH_MOVES, self.layout.word_count), dtype=np.int64),
             enabled=np.zeros(len(tables.guards.nodes), dtype=np.int64),
             odometer=np.zeros((most_parts + 1, 3), dtype=np.int64),
             tasks=np.zeros((len(tables.commands) + 1, 2), dtype=np.int64),
@@ -97,7 +98,7 @@ class _Explorer:
     def run(self) -> Explored:
         counts, control = self.space.counts, self.runner.machine.control
         started = time.thread_time()
-        while (expanded := counts.item(x.EXPANDED)) < counts[x.STATES]:
+        while (expanded := counts.item(x.EXPANDED)) < counts[x.STATES] or counts[x.DONE_WAITING]:
             is_compiled = is_compiling() or self._is_worth_compiling(time.thread_time() - started)
             stretch = _STRETCH if is_compiled else min(expanded + 1, _SAMPLE)
             arguments = (self.runner.machine, self.translation.tables, self.space, expanded + stretch)
@@ -114,9 +115,9 @@ class _Explorer:
 
     def _is_worth_compiling(self, seconds: float) -> bool:
         """By the work done. Once there is a sample, each state that is still waiting is taken to cost as much."""
-        states, expanded, moves, row = self.space.counts[[x.STATES, x.EXPANDED, x.MOVES, x.ROW]].tolist()
+        states, expanded, moves, waiting = self.space.counts[[x.STATES, x.EXPANDED, x.MOVES, x.WAITING]].tolist()
         growth = states / expanded if expanded >= _SAMPLE else 1
-        return bool((moves + row) * growth > _INTERPRETED_MOVES or seconds * growth > _INTERPRETED_SECONDS)
+        return bool((moves + waiting) * growth > _INTERPRETED_MOVES or seconds * growth > _INTERPRETED_SECONDS)
 
     @property
     def _place(self) -> str:
@@ -143,7 +144,9 @@ class _Explorer:
         space = self.space
         states, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
         size = states * (space.states[0].nbytes + 16) + choices * _BYTES_PER_CHOICE + firings * 16
-        size += (moves + len(space.row) // x.MOVE_SIZE) * _BYTES_PER_MOVE + self.runner.machine.memo.nbytes
+        size += (
+            moves * _BYTES_PER_MOVE + space.waiting.nbytes + space.successors.nbytes + self.runner.machine.memo.nbytes
+        )
         if states > limits.POSITIONS or size > limits.MODEL_BYTES:
             raise LimitError(
                 f"the model passes the limit of {limits.POSITIONS:,} states or {limits.MODEL_BYTES >> 30} GiB, after "
@@ -156,17 +159,17 @@ class _Explorer:
         counts = self.space.counts
         self.runner.machine.control[m.STATUS] = m.RUNNING
         if counts[x.STATES] == len(self.space.states):
-            room, counts[x.INDEXED] = counts[x.STATES] * (4 if counts[x.STATES] < 1 << 20 else 2), 0
+            room, counts[x.HASHED] = counts[x.STATES] * (4 if counts[x.STATES] < 1 << 20 else 2), 0
             self.space = self.space._replace(slots=np.zeros(2 * room, dtype=np.int32))
             self._resize(states=room, choice_starts=room + 1)
         if counts[x.CHOICES] == len(self.space.totals):
             self._resize(totals=4 * counts[x.CHOICES], move_starts=4 * counts[x.CHOICES] + 1)
-        if counts[x.MOVES] + counts[x.ROW] > len(self.space.targets):
+        if counts[x.MOVES] + counts[x.DONE_WAITING] > len(self.space.targets):
             self._resize(targets=4 * len(self.space.targets), weights=4 * len(self.space.targets))
         if counts[x.FIRINGS] == len(self.space.firings):
             self._resize(firings=4 * counts[x.FIRINGS], rates=4 * counts[x.FIRINGS])
-        if counts[x.ROW] * x.MOVE_SIZE == len(self.space.row):
-            self._resize(row=4 * len(self.space.row))
+        if counts[x.WAITING] == len(self.space.successors):
+            self._resize(waiting=4 * len(self.space.waiting), successors=4 * len(self.space.successors))
 
     def _resize(self, **lengths: int) -> None:
         """One array at a time, so that only one is there twice."""

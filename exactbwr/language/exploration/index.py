@@ -21,7 +21,7 @@ _DENSE = 128  # a term with no more values in a node has a row for each
 # The columns of `Index.nodes`. A leaf of the tree is a box, and has only its command, in the first column.
 CHILDREN, ALL, FIRST_TEST, END_TEST = range(4)
 # The columns of `Index.tests`
-REGISTER, FIRST_ROW, LAST_ROW = range(3)
+REGISTER, FIRST_ROW, LAST_ROW, LEAST, IS_DENSE = range(5)  # LEAST is the first row's value
 # The columns of `Index.masks`. A row serves from its value up to that of the next, and a test's first row for all less.
 FROM, ALLOWED = range(2)
 
@@ -41,19 +41,20 @@ def index_of(entries: Sequence[tuple[Box, int]], registers: Mapping[Expression, 
     if len(entries) > _IN_ORDER:
         entries = [entries[place] for place in clustered([box for box, _ in entries])]
     nodes, level = [(command, 0, 0, 0) for _, command in entries], [box for box, _ in entries]
-    tests, masks, row_count = list[tuple[int, int, int]](), [np.zeros((0, 2), dtype=np.int64)], 0
+    tests, masks, row_count = list[tuple[int, ...]](), [np.zeros((0, 2), dtype=np.int64)], 0
     while len(level) > 1 or len(nodes) == len(entries):
         first_child = len(nodes) - len(level)
         families = [level[first : first + FAN_OUT] for first in range(0, len(level) or 1, FAN_OUT)]
         for number, children in enumerate(families):
             first_test = len(tests)
             for term in dict.fromkeys(term for box in children for term in box):
-                masks.append(_masks(term, children))
-                tests.append((registers[term], row_count, row_count + len(masks[-1]) - 1))
-                row_count += len(masks[-1])
+                masks.append(rows := _masks(term, children))
+                is_dense = rows[-1, FROM] - rows[0, FROM] < len(rows)
+                tests.append((registers[term], row_count, row_count + len(rows) - 1, rows[0, FROM], is_dense))
+                row_count += len(rows)
             nodes.append((first_child + number * FAN_OUT, 2 ** len(children) - 1, first_test, len(tests)))
         level = list(map(hull, families))
-    test_rows = np.array(tests, dtype=np.int64).reshape(-1, 3)
+    test_rows = np.array(tests, dtype=np.int64).reshape(-1, 5)
     return Index(np.array(nodes, dtype=np.int64), test_rows, np.concatenate(masks), len(entries))
 
 
@@ -96,8 +97,8 @@ def _allowed(index: Index, node: int, registers: Array) -> int:
     bits = index.nodes[node, ALL]
     for test in range(index.nodes[node, FIRST_TEST], index.nodes[node, END_TEST]):
         value, first = registers[index.tests[test, REGISTER]], index.tests[test, FIRST_ROW]
-        row = min(first + max(value - index.masks[first, FROM], 0), index.tests[test, LAST_ROW])
-        while first < row and index.masks[row, FROM] > value:  # the rows are sparse, so bisect
+        row = min(first + max(value - index.tests[test, LEAST], 0), index.tests[test, LAST_ROW])
+        while not index.tests[test, IS_DENSE] and first < row:  # bisect
             middle = (first + row + 1) >> 1
             first, row = (middle, row) if index.masks[middle, FROM] <= value else (first, middle - 1)
         bits &= index.masks[row, ALLOWED]

@@ -4,13 +4,18 @@ from typing import NamedTuple
 
 from exactbwr.core.integers import Array
 
+BATCH_MOVES = 256  # so many moves wait, and then their targets are numbered and their choices closed together
+
 # The entries of `Space.counts`. Those from CHOICES to FIRINGS go back to their DONE_ twins when a state is begun again.
-EXPANDED, STATES, INDEXED, CHOICES, MOVES, FIRINGS, DONE_CHOICES, DONE_MOVES, DONE_FIRINGS = range(9)
-# Further entries, which say how far the state at hand is
-TASKS, ROW, ENABLED, PICKS = range(9, 13)  # how much is in use of `tasks`, `row`, `enabled` and `odometer`
-SEEN, LEVEL = 13, 14  # the enabled commands that have had their turn, and the levels of assignments that are made
-WEIGHT, COMMAND, IS_STOPPED = range(15, 18)  # the register of the move's weight, and the command at work or -1
-COUNTS = 18
+EXPANDED, STATES, HASHED, MOVES, CHOICES, WAITING, FIRINGS, DONE_CHOICES, DONE_WAITING, DONE_FIRINGS = range(10)
+# How far the batch is: the waiting moves that have targets, those that are in closed choices, and all closed choices
+NUMBERED, PLACED, CLOSED, FETCHED = range(10, 14)  # FETCHED means nothing
+# How far the state at hand is
+TASKS, ENABLED, PICKS = range(14, 17)  # how much is in use of `tasks`, `enabled` and `odometer`
+SEEN, LEVEL = 17, 18  # the enabled commands that have had their turn, and the levels of assignments that are made
+OPENED = 19  # the waiting move with which the choice at hand begins
+WEIGHT, COMMAND, IS_STOPPED = range(20, 23)  # the register of the move's weight, and the command at work or -1
+COUNTS = 23
 
 # The columns of `Space.firings`
 IN_CHOICE, FIRED, COMBINATION = range(3)
@@ -23,7 +28,7 @@ FIRST, PICKED, BRANCH = range(3)
 # The columns of `Space.tasks`. The code's result takes the place of its entry; an entry of -1 stays, and means true.
 ENTRY, OF_COMMAND = range(2)
 
-# A move in `Space.row`, after its weight's numerator and denominator
+# A move in `Space.waiting`, after its weight's numerator and denominator
 TARGET, MOVE_SIZE = 2, 3
 
 
@@ -34,13 +39,14 @@ class Space(NamedTuple):
     states: Array  # a row of words each
     slots: Array  # a hash table of the states' numbers plus 1
     choice_starts: Array
-    move_starts: Array
+    move_starts: Array  # until a choice is closed, its end is a place among the waiting moves
     totals: Array  # per choice: the numerator and denominator of its weights' sum, before they were made integers
     targets: Array
     weights: Array  # per move: as in an arena, or minus its place in the table of long numbers
     firings: Array
     rates: Array  # per firing that is merged with others: a numerator and a denominator
-    row: Array  # the moves of the choice that is being made
+    waiting: Array  # the moves of the batch
+    successors: Array  # the words of their targets
     enabled: Array
     odometer: Array
     tasks: Array  # code that is to be run before the next step
