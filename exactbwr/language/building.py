@@ -12,7 +12,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration.columns import Evaluator
 from exactbwr.language.exploration.explorer import explore
-from exactbwr.language.exploration.space import COMBINATION, DEADLOCK, FIRED, IN_CHOICE
+from exactbwr.language.exploration.space import DEADLOCK
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.program import Command, Earning, Program, RewardItem, Synchronisation
 from exactbwr.language.syntax.trees import Definition
@@ -29,7 +29,7 @@ class Build:
         self.program, self.explored = program, explore(program, stop)
         self.states, self.arena = self.explored.states, self.explored.arena
         self.evaluator = Evaluator(self.states.column, self.states.__getitem__)
-        self.fired, self.fired_choices = self.explored.firings[:, FIRED], self.explored.firings[:, IN_CHOICE]
+        self.firings = self.explored.firings
         self.model = LabelledModel(
             program.kind,
             self.arena,
@@ -40,7 +40,7 @@ class Build:
                 program=program.file if self.explored.initial_count > 1 else None,
             ),
             initial=np.arange(self.explored.initial_count),
-            deadlocks=self._sources(self.fired == DEADLOCK),
+            deadlocks=self._deadlocks(),
             labels={name: cache(partial(self._label, label)) for name, label in program.scope.labels.items()},
             rewards=tuple(
                 RewardStructure(name, cache(partial(self._read, earning))) for name, earning in program.rewards
@@ -54,22 +54,20 @@ class Build:
         """Storm orders several initial states as a solver finds them, and may keep an automaton's preempted choices."""
         return self.explored.initial_count == 1 and self.program.kind is not Kind.MA and stop is None
 
-    def _sources(self, firings: Array) -> Array:
-        return np.asarray(self.arena.choice_starts.searchsorted(self.fired_choices[firings], "right") - 1)
+    def _deadlocks(self) -> Array:
+        choices = (self.firings.fired == DEADLOCK).nonzero()[0]
+        if self.firings.starts is not None:
+            choices = self.firings.starts.searchsorted(choices)
+        return np.asarray(self.arena.choice_starts.searchsorted(choices))
 
     def _per_firing(self, entries: list[int], for_loops: int) -> Array:
         """From an entry for each synchronisation."""
-        return np.array([*entries, for_loops, for_loops], dtype=np.int32)[self.fired]
+        return np.array([*entries, for_loops, for_loops], dtype=np.int32)[self.firings.fired]
 
     def _per_choice(self, per_firing: Array) -> Array:
         """Of a choice's firings, the greatest entry."""
-        if len(per_firing) == self.arena.choice_count:
-            return per_firing
-        return np.maximum.reduceat(per_firing, self._firing_starts[:-1])
-
-    @property
-    def _firing_starts(self) -> Array:
-        return ints.offsets(np.bincount(self.fired_choices, minlength=self.arena.choice_count))
+        starts = self.firings.starts
+        return per_firing if starts is None else np.maximum.reduceat(per_firing, starts[:-1])
 
     def _choice_labels(self) -> tuple[tuple[str, ...], Array | None]:
         """A choice that merges several actions bears the last in the alphabet."""
@@ -86,7 +84,7 @@ class Build:
         is_shared = (owners >= 0) & (owners != of_states[arena.choice_sources])
         if (wrong := is_shared | (is_decision & (of_states < 0)[arena.choice_sources])).any():
             choice = int(wrong.argmax())
-            fired, state = synchronisations[self.fired[choice]], self.states[arena.choice_sources[choice]]
+            fired, state = synchronisations[self.firings.fired[choice]], self.states[arena.choice_sources[choice]]
             what = f"the action {quoted(fired.action)}" if fired.action else "this command"
             cause = "another player has a choice too" if is_shared[choice] else f"no player owns {what}"
             raise InputError(f"{fired.parts[0][0].place}, in the state {state}: {cause}")
@@ -114,9 +112,9 @@ class Build:
     def _on_choices(self, earning: Earning) -> Rationals:
         """The mean over each choice's firings, each weighted by its rate."""
         explored, earned = self.explored, self._on_firings(earning)
-        if len(earned) == self.arena.choice_count:
+        if self.firings.starts is None:
             return earned
-        weighted = (earned * explored.exact(explored.rates).compact()).sums(self._firing_starts)
+        weighted = (earned * explored.exact(self.firings.rates).compact()).sums(self.firings.starts)
         return (weighted / explored.exact(explored.totals)).reduced().compact()
 
     def _on_firings(self, earning: Earning) -> Rationals:
@@ -130,24 +128,23 @@ class Build:
             for item in own
         ]
 
-        def sources(firings: Array) -> Array:
-            return np.asarray(self.arena.choice_sources[self.fired_choices[firings]])
+        sources = self.arena.choice_sources
+        if self.firings.starts is not None:
+            sources = sources.repeat(ints.lengths(self.firings.starts))
 
         def column(variable: int, firings: Array) -> Array:
-            return of_firings[firings] if variable == further else self.states.column(variable, sources(firings))
+            return of_firings[firings] if variable == further else self.states.column(variable, sources[firings])
 
-        evaluator = Evaluator(
-            column, lambda firing: self.states[int(sources(np.array(firing)))], {}, self.evaluator.notes
-        )
+        evaluator = Evaluator(column, lambda firing: self.states[sources[firing]], notes=self.evaluator.notes)
         earning_firings = of_firings.nonzero()[0]
         return evaluator.sum(items, earning_firings).scattered(earning_firings, len(of_firings))
 
     def _groups(self, earning: Earning) -> tuple[list[tuple[RewardItem, ...]], Array]:
         """The distinct lists of items, of which the first is empty, and which of them each firing has."""
         assert earning.on_firing is not None
-        synchronisations, keys = self.explored.synchronisations, self.fired + 2
+        synchronisations, keys = self.explored.synchronisations, self.firings.fired.astype(np.int32) + 2
         if earning.needs_commands:
-            keys = keys.astype(np.int64) << 31 | self.explored.firings[:, COMBINATION]
+            keys = keys.astype(np.int64) << 31 | self.firings.combinations
             distinct, keys = np.unique(keys, return_inverse=True)
         else:
             distinct = np.arange(len(synchronisations) + 2) << 31

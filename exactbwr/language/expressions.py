@@ -21,6 +21,8 @@ class Type(Enum):
     INT = "int"
     REAL = "double"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python
+
 
 @dataclass(slots=True, eq=False)
 class Expression:

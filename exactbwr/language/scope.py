@@ -138,10 +138,8 @@ class Scope:
         if type(tree) is Apply:
             return self.factory.apply(tree.op, *[self.resolve(arg) for arg in tree.args])
         if type(tree) is Literal:
-            return self.factory.literal(
-                tree.value, is_decimal=isinstance(tree.value, Fraction) and "/" not in tree.text
-            )
-        found = self.find(tree) if isinstance(tree, Name | Quoted) else None
+            return self.factory.literal(tree.value, is_decimal=type(tree.value) is Fraction and "/" not in tree.text)
+        found = self.find(tree) if isinstance(tree, (Name, Quoted)) else None
         return self.unknown(tree) if found is None else found
 
     def typed(self, tree: Tree, kind: Type, what: str) -> Expression:

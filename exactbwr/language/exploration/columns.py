@@ -12,6 +12,7 @@ from exactbwr.language.exploration import machine as m
 from exactbwr.language.exploration.compiler import Compiler
 from exactbwr.language.exploration.runner import Runner, doubt_note
 from exactbwr.language.expressions import Expression
+from exactbwr.language.garbage import uncollected
 from exactbwr.language.operators import Value
 from exactbwr.language.program import RewardItem
 from exactbwr.runtime.kernels import is_compiling
@@ -50,6 +51,7 @@ class Evaluator:
     def holds(self, expression: Expression, states: Array, place: str) -> Array:
         return np.asarray(self.evaluate(expression, states, place)[0] != 0)
 
+    @uncollected()
     def sum(self, items: Sequence[RewardItem], states: Array) -> Rationals:
         """For each state, the values of the items whose guards hold. Raises InputError as `evaluate` does."""
         compiler = Compiler(tables=self.tables)
@@ -62,17 +64,16 @@ class Evaluator:
     ) -> Array:
         """The `width` registers from `result` on, a row for each. `place` says from the registers what is at work."""
         runner, registers = Runner(compiler), np.array(list(compiler.variables.values()), dtype=np.int64)
-        is_compiled = is_compiling() or len(states) * len(compiler.code) > _INTERPRETED_STEPS
+        is_compiled = is_compiling() or len(states) * compiler.size > _INTERPRETED_STEPS
         results = np.empty((width, len(states)), dtype=np.int64)
         for first in range(0, len(states), _STRETCH):
             some, done = states[first : first + _STRETCH], 0
             values = np.array([self.column(variable, some) for variable in compiler.variables], dtype=np.int64)
-            columns = m.Columns(
-                registers, values.reshape(-1, len(some)), np.empty((width, len(some)), np.int64), 0, result
-            )
+            found = np.empty((width, len(some)), dtype=np.int64)
+            columns = m.Columns(registers, values.reshape(-1, len(some)), found, entry=0, result=result)
             while (done := m.tabulate.run(runner.machine, columns, done, compiled=is_compiled)) < len(some):
                 self._serve(runner, place(runner.machine.registers), int(some[done]))
-            results[:, first : first + _STRETCH] = columns.results
+            results[:, first : first + _STRETCH] = found
         return results
 
     def _serve(self, runner: Runner, place: str, state: int) -> None:

@@ -69,19 +69,19 @@ class Compiler:
 
     def entry(self, condition: Expression) -> int:
         if condition not in self._entries:
-            self._entries[condition] = self._here
+            self._entries[condition] = self.size
             self._return(self._integer(condition))
         return self._entries[condition]
 
     def start_entry(self, stop: Expression, terms: Iterable[Expression]) -> tuple[int, dict[Expression, int]]:
         """Code that returns `stop`, and the registers in which it leaves the `terms`."""
-        entry, registers = self._here, {term: self._integer(term) for term in terms}
+        entry, registers = self.size, {term: self._integer(term) for term in terms}
         self._return(self._integer(stop))
         return entry, registers
 
     def update_entry(self, assignments: tuple[Assignment, ...]) -> int:
         if assignments not in self._entries:
-            self._entries[assignments] = self._here
+            self._entries[assignments] = self.size
             for variable, value, _, condition in assignments:
                 known = len(self._known)
                 skips = [] if condition is None else [self._jump(m.JUMP_UNLESS, self._integer(condition))]
@@ -95,7 +95,7 @@ class Compiler:
         weights = tuple([branch.weight for branch in command.branches])
         key = (weights, command.rate, command.with_rates)
         if key not in self._distributions:
-            entry, total = self._here, self.number_register(len(weights) + 1)
+            entry, total = self.size, self.number_register(len(weights) + 1)
             if any(part.reads for part in (*weights, command.rate) if part):
                 self._weigh(weights, command, total)
             else:
@@ -125,7 +125,8 @@ class Compiler:
                 self._emit(_CALCULATIONS["*"], number, number, rate)
 
     @property
-    def _here(self) -> int:
+    def size(self) -> int:
+        """In instructions, and so the place of the next."""
         return len(self.code) // m.INSTRUCTION_SIZE
 
     def _emit(self, operation: int, result: int, a: int, b: int = 0) -> int:
@@ -144,7 +145,7 @@ class Compiler:
     def _land(self, jumps: Iterable[int], known: int) -> None:
         """`known` counts what had been worked out before the first jump. All that came later may have been skipped."""
         for jump in jumps:
-            self.code[jump] = self._here
+            self.code[jump] = self.size
         while len(self._known) > known:
             self._known.popitem()
 

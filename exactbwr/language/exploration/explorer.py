@@ -2,11 +2,11 @@
 
 import time
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from exactbwr.core import limits
+from exactbwr.core import integers as ints, limits
 from exactbwr.core.arena import WHITE, Arena
 from exactbwr.core.errors import InputError, LimitError
 from exactbwr.core.integers import Array
@@ -31,6 +31,15 @@ _SAMPLE, _STRETCH = 200, 200_000  # the most states between two reports, interpr
 _BYTES_PER_MOVE, _BYTES_PER_CHOICE = 40, 64  # with what a game adds to the explorer's own arrays
 
 
+class Firings(NamedTuple):
+    """What fired, choice by choice. Each array has the narrowest type that holds it."""
+
+    fired: Array  # the number of a synchronisation, or DEADLOCK or STOPPED
+    combinations: Array  # of its commands
+    rates: Array  # its part of the choice's total
+    starts: Array | None  # where each choice's firings begin, unless each has just one
+
+
 @dataclass(frozen=True)
 class Explored:
     """The reachable part of a program. The initial states come first."""
@@ -39,16 +48,18 @@ class Explored:
     initial_count: int
     arena: Arena
     totals: Array  # per choice: the sum of its rates, or in a chain the number of its firings
-    firings: Array
-    rates: Array  # per firing: its part of that total
-    synchronisations: list[Synchronisation]  # as the firings number them
+    firings: Firings
+    synchronisations: list[Synchronisation]
     long_numbers: LongNumbers
     notes: tuple[str, ...]
 
     def exact(self, numbers: Array) -> Rationals:
-        """Of `totals` or of `rates`."""
-        is_one = numbers[:, 0] == 0
-        return self.long_numbers.rationals(numbers[:, 0] + is_one, numbers[:, m.DENOMINATOR] + is_one)
+        """Of the totals or of the rates."""
+        numerators, denominators = numbers.T.astype(np.int64, order="C")
+        is_one = numerators == 0
+        numerators += is_one
+        denominators += is_one
+        return self.long_numbers.rationals(numerators, denominators)
 
 
 def explore(program: Program, stop: Expression | None = None, initial: Array | None = None) -> Explored:
@@ -193,13 +204,22 @@ class _Explorer:
             states=States(self.program, self.layout, space.states[:size]),
             initial_count=len(self.initial),
             arena=arena,
-            totals=space.totals[:choices],
-            firings=space.firings[:firings],
-            rates=space.rates[:firings],
+            totals=_narrowed(space.totals[:choices]),
+            firings=_firings(space.firings[:firings], space.rates[:firings], choices),
             synchronisations=self.translation.synchronisations,
             long_numbers=long_numbers,
             notes=notes,
         )
+
+
+def _firings(rows: Array, rates: Array, choice_count: int) -> Firings:
+    starts = None if len(rows) == choice_count else ints.offsets(np.bincount(rows[:, x.IN_CHOICE]))
+    return Firings(_narrowed(rows[:, x.FIRED]), _narrowed(rows[:, x.COMBINATION]), _narrowed(rates), starts)
+
+
+def _narrowed(array: Array) -> Array:
+    """Of entries from -128 up."""
+    return array.astype(np.min_scalar_type(-1 - max(int(array.max()), 0)))
 
 
 def _grown(array: Array, length: int) -> Array:

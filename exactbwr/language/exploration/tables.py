@@ -9,12 +9,14 @@ from exactbwr.language.exploration.compiler import Compiler
 from exactbwr.language.exploration.expansion import Tables
 from exactbwr.language.exploration.index import index_of
 from exactbwr.language.expressions import Expression
+from exactbwr.language.garbage import uncollected
 from exactbwr.language.program import Assignment, Branch, Program, Synchronisation
 
 _BORROWED_TERMS = 8  # that a command takes from the guards of those with which it fires
 
 
 class Translation:
+    @uncollected()
     def __init__(self, program: Program, stop: Expression | None) -> None:
         self.program, self.compiler = program, Compiler(range(len(program.variables)))
         self.synchronisations = sorted(program.synchronisations, key=lambda s: s.takes_time)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
+from exactbwr.language.garbage import uncollected
 from exactbwr.language.program import UNBOUNDED, Assignment, Branch, Command, Program, Synchronisation, Variable
 from exactbwr.language.readers.jani_order import storm_order
 from exactbwr.language.readers.jani_rewards import Transients
@@ -23,6 +24,7 @@ from exactbwr.model.messages import located, quoted
 _TYPES = {"bool": Type.BOOL, "int": Type.INT, "real": Type.REAL}
 
 
+@uncollected()
 def read_jani(document: Any, constants: Mapping[str, Tree]) -> Program:
     """Raises InputError, naming the automaton and the edge, if the model is malformed or a type is wrong."""
     if not isinstance(document, dict) or document.get("jani-version") != 1:

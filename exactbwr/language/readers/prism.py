@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import MACHINE_INTEGER, Expression, Type
 from exactbwr.language.factory import Factory
+from exactbwr.language.garbage import uncollected
 from exactbwr.language.program import (
     UNBOUNDED,
     Assignment,
@@ -23,13 +24,14 @@ from exactbwr.language.readers.composition import Behaviour, compose
 from exactbwr.language.readers.renaming import spelt_out
 from exactbwr.language.scope import RenamedScope, Scope
 from exactbwr.language.syntax import models as text
-from exactbwr.language.syntax.trees import Definition, Name, Tree
+from exactbwr.language.syntax.trees import Definition, Tree
 from exactbwr.model.labelled import Kind
 from exactbwr.model.messages import located, quoted
 
 T = TypeVar("T")
 
 
+@uncollected()
 def read_prism(source: str, constants: Mapping[str, Tree]) -> Program:
     """Raises InputError, naming the line, if the model is malformed or a type is wrong."""
     return _Reader(text.parse_model(source), constants).program()
@@ -139,10 +141,9 @@ class _Reader:
                 raise InputError(f"an update sets {quoted(name)}, which belongs to the module {self.homes[name]}")
             if name in assignments:
                 raise InputError(f"an update sets {quoted(name)} twice")
-            variable = self.scope.resolve(Name(name))
-            assignments[name] = Assignment(
-                variable.value, scope.typed(value, variable.type, f"the update of {quoted(name)}")
-            )
+            variable = self.scope.variables[name]
+            update = scope.typed(value, variable.type, f"the update of {quoted(name)}")
+            assignments[name] = Assignment(variable.value, update)
         return Branch(scope.typed(written.weight, Type.REAL, "a probability or a rate"), tuple(assignments.values()))
 
     def owned(self, behaviours: list[Behaviour]) -> list[Synchronisation]:

@@ -1,0 +1,329 @@
+"""The explorer against a plain search that evaluates every guard in every state, in fractions."""
+
+import itertools
+import math
+import random
+import sys
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+from test_jani import automaton, edge, integer, op, sets
+
+import exactbwr
+from exactbwr import InputError
+from exactbwr.language.building import Build
+from exactbwr.language.exploration import columns, explorer
+from exactbwr.language.expressions import differs_in_doubles, evaluate
+from exactbwr.language.readers.prism import read_prism
+from exactbwr.language.syntax.models import parse_model
+from exactbwr.language.syntax.properties import parse_property
+from exactbwr.model.labelled import Kind
+
+
+def choose_kernels(monkeypatch, *, compiled):
+    monkeypatch.setattr(explorer._Explorer, "_is_worth_compiling", lambda self, seconds: compiled)
+    monkeypatch.setattr(columns, "_INTERPRETED_STEPS", 0 if compiled else math.inf)
+    for module in (explorer, columns):
+        monkeypatch.setattr(module, "is_compiling", lambda: compiled)
+
+
+@pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
+def kernels(request, monkeypatch):
+    choose_kernels(monkeypatch, compiled=request.param)
+
+
+def firings(program, state):
+    """Each with its action, and its successors with their weights."""
+    for synchronisation in program.synchronisations:
+        enabled = [[command for command in part if evaluate(command.guard, state)] for part in synchronisation.parts]
+        for commands in itertools.product(*enabled):
+            moves = []
+            for branches in itertools.product(*(command.branches for command in commands)):
+                if weight := math.prod(Fraction(evaluate(branch.weight, state)) for branch in branches):
+                    changes = {a.variable: evaluate(a.value, state) for branch in branches for a in branch.assignments}
+                    moves.append((tuple(int(changes.get(v, old)) for v, old in enumerate(state)), weight))
+            if moves:
+                yield synchronisation, moves
+
+
+def earned(items, state):
+    return sum(Fraction(evaluate(item.value, state)) for item in items if evaluate(item.guard, state))
+
+
+def assert_plain_build(text):
+    program = read_prism(text, {})
+    build, earning = Build(program), program.rewards[0][1]()
+    arena, rewards = build.arena, build.rewards(earning)
+    probabilities = list(arena.probabilities)
+    states = [tuple(variable.initial for variable in program.variables)]
+    numbers = {states[0]: 0}
+    for position, state in enumerate(states):
+        found = list(firings(program, state))
+        choices = [found] if program.kind.is_chain else [[firing] for firing in found]
+        assert len(arena.choices(position)) == max(len(choices), 1)
+        for choice, merged in zip(arena.choices(position), choices if found else [], strict=bool(found)):
+            row, reward = Counter(), 0
+            for synchronisation, moves in merged:
+                for successor, weight in moves:
+                    if numbers.setdefault(successor, len(states)) == len(states):
+                        states.append(successor)
+                    row[numbers[successor]] += weight
+                    if earning.on_firing:
+                        reward += weight * earned(earning.on_firing(synchronisation, ()), state)
+            total, moves = sum(row.values()), arena.moves_of(choice)
+            expected = [(target, row[target] / total) for target in sorted(row)]
+            assert [(arena.targets[move], probabilities[move]) for move in moves] == expected
+            assert math.gcd(*(int(arena.weights[move]) for move in moves)) == 1
+            assert not earning.on_firing or rewards.choices.at(choice) == reward / total
+            assert program.kind is not Kind.CTMC or build.model.durations.at(choice) == 1 / total
+        assert (position in build.model.deadlocks) == (not found)
+        assert not earning.in_states or rewards.states.at(position) == earned(earning.in_states, state)
+    assert arena.size == len(states)
+    for name, label in program.scope.labels.items():
+        assert build.model.labels[name]().tolist() == [evaluate(program.scope.defined(label), s) for s in states]
+
+
+def with_many_guards(rng, count):
+    """Intervals of narrow, wide and sparse terms, their disjunctions, and what is no interval."""
+    far = 10**9
+
+    def atom():
+        term, value = rng.choice(
+            [("x", rng.randint(-4, 7)), ("s", rng.randint(0, 20) * far), ("x*4+y", rng.randint(-12, 27)), ("y", 3)]
+        )
+        relation = rng.choice(["=", "=", "=", "<", "<=", ">", ">=", "!="])
+        compared = rng.choice([f"{term}{relation}{value}", f"{value}{relation}{term}", f"!({term}{relation}{value})"])
+        return rng.choice([compared] * 8 + ["b", "!b", "x<y", "x/3>y/2", "mod(x,2)=0", "false"])
+
+    def conjunction(most):
+        return " & ".join(f"({atom()})" for _ in range(rng.randint(1, most)))
+
+    def guard():
+        here = f"s={rng.randint(0, 20) * far} & x={rng.randint(-3, 6)}"
+        choices = [here, f"({here} | s=0 & {conjunction(2)})", f"{here} & (({atom()}) | {conjunction(2)})"]
+        return rng.choice(choices * (count // 30) + [conjunction(4)])
+
+    def command():
+        to = f"(s'={rng.randint(0, 20) * far}) & (x'={rng.randint(-3, 6)})"
+        return f"[{rng.choice(['', '', 'a', 'c'])}] {guard()} -> 1/3 : {to} + 2/3 : (x'=min(x+1,6));"
+
+    items = (f"{rng.choice(['', '[]', '[a]'])} {guard()} : {rng.choice(['1', '0.3', 'x/7'])};" for _ in range(100))
+    return f"""{rng.choice(["mdp", "dtmc"])}
+        module m s : [0..{20 * far}]; x : [-3..6]; [] s=0 & x<6 -> (x'=x+1); {"".join(command() for _ in range(count))}
+        endmodule
+        module n y : [0..3]; b : bool; [a] y<3 -> (y'=y+1); [a] y>1 & x>0 -> (y'=0); [c] x<=3 | b -> (b'=!b); endmodule
+        rewards {"".join(items)} endrewards
+        label "some" = {" | ".join(f"({guard()})" for _ in range(40))};
+        label "first" = ({"".join(f"({guard()}) ? x+{i} : " for i in range(40))} y) > 20;"""
+
+
+@pytest.mark.parametrize(("seed", "count"), [(0, 5), (1, 30), (2, 61), (3, 200), (4, 900)])
+def test_the_index_finds_the_enabled_commands(kernels, seed, count):
+    assert_plain_build(with_many_guards(random.Random(seed), count).replace("y : [0..3]", "y : [0..3] init 2"))
+
+
+def test_an_index_of_three_levels(kernels):
+    order = random.Random(0).sample(range(4000), 4000)
+    commands = "".join(f"[] s={s} -> (s'={(s + 97) % 3977});" for s in order)
+    assert_plain_build(f"mdp module m s : [0..3999]; {commands} endmodule rewards true : s; endrewards")
+
+
+# Near the machine's limit of 2^61, near what 64 bits hold, and past them
+CONSTANTS = ["1", "2", "0.1", "1/3", "0.8977376749568338", "2147483647", "3037000500", "1/1518500249", "1e-25"]
+CONSTANTS += [str(2**61), str(2**61 + 1), str(2**63), f"{2**61 - 1}/{2**61}", "-5/7"]
+FORMS = [
+    "({}+{})",
+    "({}-{})",
+    "({}*{})",
+    "({}/(1+pow({},2)))",
+    "min({},{})",
+    "max({},{},x)",
+    "(-{})",
+    "(x>y ? {} : {})",
+]
+FORMS += ["(floor(min(max({},-9),9))/1)", "(ceil(min(max({},-9),9))*0.5)", "(round(min(max({},-9),9))+0.0)"]
+
+
+def fraction(rng, depth=3):
+    if not depth or rng.random() < 0.15:
+        return rng.choice(["x", "y", "(x-2)/(y+1)", "pow(0.9,x)", f"({rng.choice(CONSTANTS)})"])
+    return rng.choice(FORMS).format(fraction(rng, depth - 1), fraction(rng, depth - 1))
+
+
+def comparison(rng):
+    return f"{fraction(rng)} {rng.choice(['<', '<=', '=', '!=', '>', '>='])} {fraction(rng, 2)}"
+
+
+def with_fractions(rng):
+    kind = rng.choice(["dtmc", "mdp", "ctmc"])
+
+    def command(action, own):
+        a, b = (f"(pow({fraction(rng, 2)},2)+{rng.randint(least, 1)})" for least in (0, 1))
+        weights = [a, b, a] if kind == "ctmc" else [f"{w}/(2*{a}+{b})" for w in (a, b, a)]
+        updates = [f"({own}'=mod({own}+1,5))", f"({own}'=mod(floor(x/2+y*1.5),5))", "true"]
+        return f"[{action}] {comparison(rng)} | x=y -> {' + '.join(map(':'.join, zip(weights, updates, strict=True)))};"
+
+    modules = (f"module m{v} {v} : [0..4]; {command('', v)} {command('a', v)} endmodule" for v in "xy")
+    items = (f"{action} {comparison(rng)} : {fraction(rng)};" for action in ("", "", "[]", "[a]"))
+    return f'{kind} {" ".join(modules)} rewards {"".join(items)} endrewards label "l" = {comparison(rng)};'
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_fractions_stay_exact(kernels, seed):
+    assert_plain_build(with_fractions(random.Random(seed)))
+
+
+def test_a_comparison_is_doubted_just_where_doubles_differ(kernels):
+    rng, outcomes = random.Random(0), Counter()
+    for _ in range(100):
+        a, b, c = (rng.choice(["0.1", "0.3", "0.5", "1/3", "0.25", "0.7"]) for _ in range(3))
+        relation = rng.choice(["<", "<=", "=", "!=", ">", ">="])
+        guard = rng.choice([f"{a}*x+{b} {relation} {c}*y", f"max({a}*x,y*{b}) {relation} x*{c}", f"floor(x*{a}/{b})=y"])
+        walk = "[] x<7 -> (x'=x+1); [] y<7 -> (y'=y+1);"
+        program = read_prism(f"mdp module m x : [0..7]; y : [0..7]; [] {guard} -> true; {walk} endmodule", {})
+        resolved = program.synchronisations[0].parts[0][0].guard
+        differs = any(
+            differs_in_doubles(resolved, s, evaluate(resolved, s)) for s in itertools.product(range(8), repeat=2)
+        )
+        is_doubted = any("doubles decide" in note for note in Build(program).explored.notes)
+        assert is_doubted >= differs if "floor" in guard else is_doubted == differs
+        outcomes[is_doubted] += 1
+    assert min(outcomes[True], outcomes[False]) >= 5
+
+
+def test_a_state_with_more_moves_than_a_batch(kernels):
+    branches = " + ".join(f"1/1500 : (s'=mod(s*{i}+{i},1400))" for i in range(1500))
+    assert_plain_build(f"mdp module m s : [0..1399]; [] s<5 -> {branches}; endmodule rewards [] s>1 : s; endrewards")
+
+
+def test_a_wrong_reward_names_its_item(write):
+    items = "\n".join(f"s={i % 3} : 1/(s-{3 - (i == 29)});" for i in range(40))
+    path = write("m.prism", f"dtmc module m s : [0..2]; [] s<2 -> (s'=s+1); endmodule rewards\n{items} endrewards")
+    with pytest.raises(InputError, match=r"line 31, in the state \(s=2\): a division by zero"):
+        exactbwr.load_model(path).ask("R=? [F s=2]")
+
+
+def test_a_few_dear_states_are_not_interpreted(monkeypatch):
+    """By a clock on which each call of the kernel takes a tenth of a second."""
+    ticks, calls, run = itertools.count(), [], explorer.expand.run
+    monkeypatch.setattr(explorer, "is_compiling", lambda: False)
+    monkeypatch.setattr(explorer.time, "thread_time", lambda: next(ticks) / 10)
+    monkeypatch.setattr(
+        explorer.expand, "run", lambda *given, compiled: calls.append(compiled) or run(*given, compiled=False)
+    )
+    Build(read_prism("dtmc module m s : [0..50]; [] s<50 -> (s'=s+1); endmodule", {}))
+    assert calls == [False, False, True]
+
+
+def test_a_model_and_a_property_have_the_same_expressions():
+    words = ["x", "min", "2", "0.5", "true", "(", "(", ")", ")", "min(", "func(max,", ",", "?", ":", "!", "-", "-"]
+    words += ["+", "*", "/", "^", "%", "=", "!=", "<=", "&", "|", "=>", "<=>"]
+    rng, read = random.Random(0), 0
+
+    def written(depth):
+        if not depth:
+            return rng.choice(words[:5])
+        form = rng.choice(
+            ["{} # {}"] * 4 + ["({})", "!{}", "-{}", "{} ? {} : {}", "min({}, {})", "func(max, {})", "{} @"]
+        )
+        operands = [written(rng.randrange(depth)) for _ in range(3)]
+        return form.replace("#", rng.choice(words[16:])).replace("@", rng.choice(words)).format(*operands)
+
+    def tree_or_none(parse, text):
+        try:
+            return parse(text)
+        except InputError:
+            return None
+
+    for text in (written(5) for _ in range(1500)):
+        tree = tree_or_none(lambda text: parse_model(f"formula f = {text};")[0].tree, text)
+        assert tree == tree_or_none(lambda text: parse_property(text).tree, text)
+        read += tree is not None
+    assert 500 < read < 1450
+
+
+def test_a_generated_expression_may_have_thousands_of_brackets(write):
+    total = "(" * 3000 + "x" + "+1)" * 3000
+    cases = "".join(f"(x={i} ? {i} : " for i in range(3000, 0, -1)) + "0" + ")" * 3000
+    text = f"dtmc module m x : [0..3000] init 7; endmodule formula total = {total}; formula cases = {cases};"
+    assert exactbwr.load_model(write("m.prism", text)).ask("total + cases").result == 3014
+
+
+def each(count, line):
+    return "\n".join(line.format(i=i, j=i * 37 % count, next=i + 1) for i in range(count))
+
+
+def jani(count, **parts):
+    steps = (edge(op("=", "s", i), [1, sets("s", i + 1)], action=f"a{i}") for i in range(count))
+    flags = [{"name": f"b{i}", "type": "bool", "transient": True, "initial-value": False} for i in range(count)]
+    values = [{"ref": f"b{i}", "value": op("=", "s", f"c{i}")} for i in range(count)]
+    return {
+        "jani-version": 1,
+        "type": "mdp",
+        "constants": [{"name": f"c{i}", "type": "int", "value": i} for i in range(count)],
+        "variables": [integer("s", count), *flags[: parts.get("labels", 0)]],
+        "automata": [
+            automaton(
+                "a",
+                *itertools.islice(steps, parts.get("edges", 1)),
+                locations=[{"name": "l", "transient-values": values[: parts.get("labels", 0)]}],
+            )
+        ],
+        "system": {"elements": [{"automaton": "a"}], "syncs": [{"synchronise": [f"a{i}"]} for i in range(count)]},
+    }
+
+
+STEP = "(s'=s+1);"
+LONG_MODELS = {
+    "equalities": lambda n: f"mdp module m s : [0..{n}]; {each(n, '[] s={j} -> ' + STEP)} endmodule",
+    "ranges": lambda n: f"mdp module m s : [0..{n}+1]; {each(n, '[] s>={j} & s<{j}+2 -> ' + STEP)} endmodule",
+    "a term": lambda n: f"mdp module m s : [0..{n}]; t : [0..1]; {each(n, '[] 2*s+t=2*{j} -> ' + STEP)} endmodule",
+    "modules": lambda n: f"mdp global s : [0..{n}]; {each(n, 'module m{i} [a{i}] s={i} -> ' + STEP + ' endmodule')}",
+    "a monitor": lambda n: (
+        f"mdp module m s : [0..{n}]; {each(n, '[a{i}] s={i} -> ' + STEP)} endmodule "
+        f"module monitor {each(n, '[a{i}] true -> true;')} endmodule"
+    ),
+    "rewards": lambda n: (
+        f"mdp module m s : [0..{n}]; [] s<{n} -> {STEP} endmodule rewards {each(n, 's={j} : s/3; [] s={j} : 1;')} "
+        f'endrewards label "l" = {each(n, "s=2*{j} |")} false;'
+    ),
+    "edges": lambda n: jani(n, edges=n),
+    "labels": lambda n: jani(n, labels=n),
+}
+
+
+def lines_run(work):
+    count = 0
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(before)
+    return count
+
+
+@pytest.mark.parametrize("name", LONG_MODELS)
+def test_the_work_grows_as_the_model_does(write, monkeypatch, name):
+    choose_kernels(monkeypatch, compiled=False)
+    monkeypatch.setattr("exactbwr.language.readers.jani_order._MOST_SHUFFLED", 0)
+
+    def work(count):
+        text = LONG_MODELS[name](count)
+        path = write("m.prism" if isinstance(text, str) else "m.jani", text)
+
+        def build():
+            model = exactbwr.load_model(path)._builds.whole.model
+            return [label() for label in model.labels.values()], [structure.read() for structure in model.rewards]
+
+        return lines_run(build)
+
+    work(10)
+    assert work(2001) < 2.2 * work(1001)
