@@ -92,8 +92,7 @@ class Build:
 
     def _durations(self) -> Rationals:
         takes_time = self._per_choice(self._per_firing([s.takes_time for s in self.explored.synchronisations], 1))
-        totals = self.explored.exact(self.explored.totals)
-        return (Rationals(takes_time.astype(np.int64)) / totals).reduced().compact()
+        return (Rationals(takes_time.astype(np.int64)) / self.explored.totals).reduced().compact()
 
     def _label(self, label: Definition) -> Array:
         return self.evaluator.holds(self.program.scope.defined(label), np.arange(self.arena.size), label.place)
@@ -114,8 +113,8 @@ class Build:
         explored, earned = self.explored, self._on_firings(earning)
         if self.firings.starts is None:
             return earned
-        weighted = (earned * explored.exact(self.firings.rates).compact()).sums(self.firings.starts)
-        return (weighted / explored.exact(explored.totals)).reduced().compact()
+        weighted = (earned * explored.rates.compact()).sums(self.firings.starts)
+        return (weighted / explored.totals).reduced().compact()
 
     def _on_firings(self, earning: Earning) -> Rationals:
         """Firings with the same items form a group. Its number is a further variable, so that one sum serves all."""
@@ -142,7 +141,8 @@ class Build:
     def _groups(self, earning: Earning) -> tuple[list[tuple[RewardItem, ...]], Array]:
         """The distinct lists of items, of which the first is empty, and which of them each firing has."""
         assert earning.on_firing is not None
-        synchronisations, keys = self.explored.synchronisations, self.firings.fired.astype(np.int32) + 2
+        synchronisations = self.explored.synchronisations
+        keys: Array = self.firings.fired.astype(np.int32) + 2
         if earning.needs_commands:
             keys = keys.astype(np.int64) << 31 | self.firings.combinations
             distinct, keys = np.unique(keys, return_inverse=True)

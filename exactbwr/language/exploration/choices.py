@@ -2,11 +2,12 @@
 
 from exactbwr.core.integers import Array
 from exactbwr.language.exploration.arithmetic import gcd, lowest_terms, product_fits
-from exactbwr.language.exploration.machine import CHOICE, DENOMINATOR, FULL, STATUS, Machine, ask, copy
+from exactbwr.language.exploration.machine import CHOICE, DENOMINATOR, FULL, STATUS, Machine, entered
 from exactbwr.language.exploration.space import (
     CLOSED,
     DONE_CHOICES,
     DONE_WAITING,
+    IN_MEMO,
     MOVE_SIZE,
     MOVES,
     NUMBERED,
@@ -36,13 +37,11 @@ def close_choices(m: Machine, s: Space) -> None:
         weights = s.weights[s.counts[MOVES] : s.counts[MOVES] + _merge_targets(row, targets)]
         numerator, denominator = _integer_weights(row, weights)
         if not denominator:
-            answer = ask(m, CHOICE, row, 0, len(row))
-            if not answer:
-                for move in range(0, len(row), MOVE_SIZE):  # as they were, for the next try
-                    row[move + TARGET] = targets[row[move + TARGET]]
-                return
-            numerator, denominator = m.memo[answer], m.memo[answer + DENOMINATOR]
-            copy(m.memo, answer + 2, len(weights), weights, 0)
+            numerator, denominator = entered(m, CHOICE, row, 0, len(row)), IN_MEMO
+        if m.control[STATUS]:
+            for move in range(0, len(row), MOVE_SIZE):  # as they were, for the next try
+                row[move + TARGET] = targets[row[move + TARGET]]
+            return
         record(s.totals, choice, numerator, denominator)
         s.counts[MOVES] += len(weights)
         s.move_starts[choice + 1], s.counts[PLACED], s.counts[CLOSED] = s.counts[MOVES], end, choice + 1

@@ -14,6 +14,7 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration import machine as m, space as x
 from exactbwr.language.exploration.expansion import PARTS, expand
 from exactbwr.language.exploration.initial import initial_valuations
+from exactbwr.language.exploration.long_choices import long_choices
 from exactbwr.language.exploration.long_numbers import LongNumbers
 from exactbwr.language.exploration.runner import Runner, doubt_note
 from exactbwr.language.exploration.space import Space
@@ -36,7 +37,7 @@ class Firings(NamedTuple):
 
     fired: Array  # the number of a synchronisation, or DEADLOCK or STOPPED
     combinations: Array  # of its commands
-    rates: Array  # its part of the choice's total
+    rates: Array
     starts: Array | None  # where each choice's firings begin, unless each has just one
 
 
@@ -47,14 +48,28 @@ class Explored:
     states: States
     initial_count: int
     arena: Arena
-    totals: Array  # per choice: the sum of its rates, or in a chain the number of its firings
+    short_totals: Array
+    long_totals: Rationals  # of the choices whose short ones say IN_MEMO
     firings: Firings
     synchronisations: list[Synchronisation]
     long_numbers: LongNumbers
     notes: tuple[str, ...]
 
-    def exact(self, numbers: Array) -> Rationals:
-        """Of the totals or of the rates."""
+    @property
+    def totals(self) -> Rationals:
+        """Per choice: the sum of its rates, or in a chain the number of its firings."""
+        if not len(self.long_totals):
+            return self._exact(self.short_totals)
+        is_long = self.short_totals[:, m.DENOMINATOR] == x.IN_MEMO
+        short = self._exact(self.short_totals * ~is_long[:, None])
+        return self.long_totals.scattered(is_long.nonzero()[0], len(short)).where(is_long, short)
+
+    @property
+    def rates(self) -> Rationals:
+        """Per firing: its part of that total."""
+        return self._exact(self.firings.rates)
+
+    def _exact(self, numbers: Array) -> Rationals:
         numerators, denominators = numbers.T.astype(np.int64, order="C")
         is_one = numerators == 0
         numerators += is_one
@@ -190,12 +205,13 @@ class _Explorer:
     def _explored(self) -> Explored:
         space, long_numbers = self.space, self.translation.compiler.long_numbers
         size, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
+        weights, long_totals = self._weights(space.totals[:choices], space.weights[:moves])
         arena = Arena(
             owners=np.full(size, WHITE, dtype=np.int8),
             choice_starts=space.choice_starts[: size + 1],
             move_starts=space.move_starts[: choices + 1],
             targets=space.targets[:moves],
-            weights=long_numbers.weights(space.weights[:moves]),
+            weights=weights,
             rewards=Rationals.full(moves, 0),
         )
         notes = rounding_notes(Rationals.of(self.runner.misses.values()))
@@ -204,12 +220,23 @@ class _Explorer:
             states=States(self.program, self.layout, space.states[:size]),
             initial_count=len(self.initial),
             arena=arena,
-            totals=_narrowed(space.totals[:choices]),
+            short_totals=_narrowed(space.totals[:choices]),
+            long_totals=long_totals,
             firings=_firings(space.firings[:firings], space.rates[:firings], choices),
             synchronisations=self.translation.synchronisations,
             long_numbers=long_numbers,
             notes=notes,
         )
+
+    def _weights(self, totals: Array, weights: Array) -> tuple[Array, Rationals]:
+        """With those of the choices that overflowed, and the totals of those choices."""
+        choices = (totals[:, m.DENOMINATOR] == x.IN_MEMO).nonzero()[0]
+        if not len(choices):
+            return weights, Rationals.full(0, 0)
+        long = long_choices(totals[choices, 0], self.runner.machine.memo, self.runner.long_numbers)
+        weights = weights.astype(long.weights.dtype, copy=False)
+        weights[ints.segment_entries(self.space.move_starts, choices)[0]] = long.weights
+        return weights, long.totals
 
 
 def _firings(rows: Array, rates: Array, choice_count: int) -> Firings:

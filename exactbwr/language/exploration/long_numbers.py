@@ -37,17 +37,6 @@ class LongNumbers:
             value = self._values[numerator] if numerator > 0 else -self._values[-numerator]
         return value.numerator if isinstance(value, Fraction) and value.denominator == 1 else value
 
-    def weight(self, value: int) -> int:
-        """A positive integer in one word: a long one is minus its place."""
-        numerator, denominator = self.pair(value)
-        return numerator if denominator else -numerator
-
-    def weights(self, words: Array) -> Array:
-        """The inverse of `weight`."""
-        if words.min() > 0:
-            return words
-        return ints.integers(np.where(words > 0, words, self._listed().num[np.maximum(-words, 0)]))
-
     def rationals(self, numerators: Array, denominators: Array) -> Rationals:
         """From pairs, none of which is infinite."""
         if len(denominators) and denominators.min() == denominators.max() > 0:

@@ -26,7 +26,7 @@ CALCULATE = 19  # plus an operator's place in OPERATORS, on numbers
 
 DENOMINATOR, DOUBLE, NUMBER_SIZE = 1, 2, 3  # in registers, from the numerator
 
-# The questions beside the operators
+# The questions beside the operators. A CHOICE is only entered, and is answered when all states are found.
 RATES, FRACTIONS, DECIMALS, CHOICE = range(len(OPERATORS), len(OPERATORS) + 4)
 
 # Why a kernel stopped
@@ -38,7 +38,7 @@ STATUS, MEMO_USED, MEMO_COUNT, DOUBTED, DETAIL, VALUE = range(6)
 # The columns of `Machine.fields`, which say where a variable lies in the words of a state
 WORD, SHIFT, MASK, LOW, HIGH = range(5)
 
-# An entry of the memo: where its answer is in the memo, how many words its operands have, its question, its operands
+# An entry of the memo: where its answer is in the memo or else 0, its operands' length, its question, its operands
 ANSWER, LENGTH, QUESTION, OPERANDS = range(4)
 
 _BITS = 2**63 - 1
@@ -69,8 +69,8 @@ def copy(source: Array, first: int, count: int, target: Array, place: int) -> No
 
 
 @helper
-def ask(m: Machine, question: int, words: Array, first: int, count: int) -> int:
-    """Where the answer is in the memo, or else 0 with a status. The operands are `count` of the `words`."""
+def entered(m: Machine, question: int, words: Array, first: int, count: int) -> int:
+    """The question's entry in the memo, which is made if it is new; or else 0. Its operands are `count` of `words`."""
     hashed = question
     for i in range(count):
         hashed = mixed(hashed, words[first + i])
@@ -81,7 +81,7 @@ def ask(m: Machine, question: int, words: Array, first: int, count: int) -> int:
             while same < count and m.memo[entry + OPERANDS + same] == words[first + same]:
                 same += 1
             if same == count:
-                return m.memo[entry + ANSWER]  # type: ignore[no-any-return]
+                return entry  # type: ignore[no-any-return]
         slot = (slot + 1) & (len(m.slots) - 1)
     entry = m.control[MEMO_USED]
     if entry + OPERANDS + count > len(m.memo) or 2 * m.control[MEMO_COUNT] > len(m.slots):
@@ -89,8 +89,20 @@ def ask(m: Machine, question: int, words: Array, first: int, count: int) -> int:
         return 0
     m.memo[entry + LENGTH], m.memo[entry + QUESTION] = count, question
     copy(words, first, count, m.memo, entry + OPERANDS)
-    m.control[STATUS], m.control[DETAIL] = ASKING, slot
-    return 0
+    m.slots[slot] = entry
+    m.control[MEMO_USED] += OPERANDS + count
+    m.control[MEMO_COUNT] += 1
+    return entry  # type: ignore[no-any-return]
+
+
+@helper
+def _ask(m: Machine, question: int, first: int, count: int, result: int, size: int) -> None:
+    """From `count` registers at `first` to `size` at `result`, unless the status says why not."""
+    entry = entered(m, question, m.registers, first, count)
+    if m.memo[entry + ANSWER]:
+        copy(m.memo, m.memo[entry + ANSWER], size, m.registers, result)
+    elif entry:
+        m.control[STATUS], m.control[DETAIL] = ASKING, entry
 
 
 @helper
@@ -103,7 +115,7 @@ def calculate(m: Machine, operator: int, result: int, a: int, b: int) -> None:
         if denominator:
             break
         if a == reduced:
-            copy(m.memo, ask(m, operator, r, reduced, 2 * NUMBER_SIZE), NUMBER_SIZE, r, result)
+            _ask(m, operator, reduced, 2 * NUMBER_SIZE, result, NUMBER_SIZE)
             return
         a, b = _reduce(r, a, reduced), _reduce(r, b, reduced + NUMBER_SIZE)
     double = in_doubles(operator, m.doubles[a + DOUBLE], m.doubles[b + DOUBLE])
@@ -128,8 +140,7 @@ def _normalize(m: Machine, total: int, question: int, count: int) -> None:
     for place in range(count + 1):
         needs_care |= r[total + place * NUMBER_SIZE] < 0
     if needs_care:
-        answer = ask(m, question, r, total, size)
-        copy(m.memo, answer, size if answer else 0, r, total)
+        _ask(m, question, total, size, total, size)
 
 
 @helper

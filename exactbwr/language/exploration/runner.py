@@ -43,7 +43,7 @@ class Runner:
             next_words=np.zeros(word_count, dtype=np.int64),
             written=np.zeros(word_count, dtype=np.int64),
         )
-        self.machine.control[m.MEMO_USED] = m.NUMBER_SIZE  # what stands in for a missing answer
+        self.machine.control[m.MEMO_USED] = 1  # 0 is no entry
 
     @property
     def has_doubt(self) -> bool:
@@ -65,25 +65,20 @@ class Runner:
             value = self.long_numbers.value(*self.machine.registers[detail : detail + 2].tolist())
             raise Undefined(f"the integer {readable(value)}, which is past the limit")
 
-    def _enter_answer(self, slot: int) -> None:
-        """To the question that stands behind the memo's last entry."""
-        control, entry = self.machine.control, self.machine.control.item(m.MEMO_USED)
-        place = entry + m.OPERANDS + self.machine.memo.item(entry + m.LENGTH)
-        question, *words = self.machine.memo[entry + m.QUESTION : place].tolist()
+    def _enter_answer(self, entry: int) -> None:
+        control, memo = self.machine.control, self.machine.memo
+        question, *words = memo[entry + m.QUESTION : entry + m.OPERANDS + memo[entry + m.LENGTH]].tolist()
         values = list(map(self.long_numbers.value, words[:: m.NUMBER_SIZE], words[m.DENOMINATOR :: m.NUMBER_SIZE]))
-        third_words = words[m.DOUBLE :: m.NUMBER_SIZE]
-        if question == m.CHOICE:
-            answer = self._choice(values, third_words)
-        elif question in (m.RATES, m.FRACTIONS, m.DECIMALS):
+        if question in (m.RATES, m.FRACTIONS, m.DECIMALS):
             answer = self._normalized(values, is_decimal=question == m.DECIMALS)
         else:
-            answer = self._calculated(OPERATORS[question], values, list(map(double_of, third_words)))
+            doubles = list(map(double_of, words[m.DOUBLE :: m.NUMBER_SIZE]))
+            answer = self._calculated(OPERATORS[question], values, doubles)
+        place = control.item(m.MEMO_USED)
         while place + len(answer) > len(self.machine.memo):
             self._lengthen_memo()
         self.machine.memo[place : place + len(answer)] = answer
-        self.machine.memo[entry + m.ANSWER], self.machine.slots[slot] = place, entry
-        control[m.MEMO_USED] = place + len(answer)
-        control[m.MEMO_COUNT] += 1
+        self.machine.memo[entry + m.ANSWER], control[m.MEMO_USED] = place, place + len(answer)
 
     def _calculated(self, op: str, operands: list[Value], doubles: list[float]) -> list[int]:
         count = ARITY.get(op, 2)
@@ -103,16 +98,6 @@ class Runner:
         misses = rounding_misses(Rationals.of(weights), np.array([0, len(weights)]), is_decimal, None)
         self.misses[tuple(weights)] = misses.at(0)
         return [word for number in numbers for word in (*self.long_numbers.pair(Fraction(number) / total), 0)]
-
-    def _choice(self, weights: list[Value], moves: list[int]) -> list[int]:
-        """The sum of `weights`, and then coprime integers for the `moves` that they belong to."""
-        merged = [Fraction(0)] * (moves[-1] + 1)
-        for weight, move in zip(weights, moves, strict=True):
-            merged[move] += Fraction(weight)
-        common = math.lcm(*(weight.denominator for weight in merged))
-        integers = [weight.numerator * (common // weight.denominator) for weight in merged]
-        total, divisor = Fraction(sum(integers), common), math.gcd(*integers)
-        return [*self.long_numbers.pair(total), *(self.long_numbers.weight(each // divisor) for each in integers)]
 
     def _grow(self) -> None:
         """A larger hash table starts empty. Asking again costs a fraction of what is still to come."""

@@ -28,6 +28,8 @@ FIRST, PICKED, BRANCH = range(3)
 # The columns of `Space.tasks`. The code's result takes the place of its entry; an entry of -1 stays, and means true.
 ENTRY, OF_COMMAND = range(2)
 
+IN_MEMO = -1  # as the denominator of a total: the choice overflows, and the numerator is its entry in the memo
+
 # A move in `Space.waiting`, after its weight's numerator and denominator
 TARGET, MOVE_SIZE = 2, 3
 
@@ -42,7 +44,7 @@ class Space(NamedTuple):
     move_starts: Array  # until a choice is closed, its end is a place among the waiting moves
     totals: Array  # per choice: the numerator and denominator of its weights' sum, before they were made integers
     targets: Array
-    weights: Array  # per move: as in an arena, or minus its place in the table of long numbers
+    weights: Array
     firings: Array
     rates: Array  # per firing that is merged with others: a numerator and a denominator
     waiting: Array  # the moves of the batch
