@@ -254,23 +254,17 @@ def each(count, line):
     return "\n".join(line.format(i=i, j=i * 37 % count, next=i + 1) for i in range(count))
 
 
-def jani(count, **parts):
-    steps = (edge(op("=", "s", i), [1, sets("s", i + 1)], action=f"a{i}") for i in range(count))
-    flags = [{"name": f"b{i}", "type": "bool", "transient": True, "initial-value": False} for i in range(count)]
-    values = [{"ref": f"b{i}", "value": op("=", "s", f"c{i}")} for i in range(count)]
+def jani(edge_count, label_count):
+    steps = [edge(op("=", "s", i), [1, sets("s", i + 1)], action=f"a{i}") for i in range(edge_count)]
+    flags = [{"name": f"b{i}", "type": "bool", "transient": True, "initial-value": False} for i in range(label_count)]
+    values = [{"ref": f"b{i}", "value": op("=", "s", f"c{i}")} for i in range(label_count)]
     return {
         "jani-version": 1,
         "type": "mdp",
-        "constants": [{"name": f"c{i}", "type": "int", "value": i} for i in range(count)],
-        "variables": [integer("s", count), *flags[: parts.get("labels", 0)]],
-        "automata": [
-            automaton(
-                "a",
-                *itertools.islice(steps, parts.get("edges", 1)),
-                locations=[{"name": "l", "transient-values": values[: parts.get("labels", 0)]}],
-            )
-        ],
-        "system": {"elements": [{"automaton": "a"}], "syncs": [{"synchronise": [f"a{i}"]} for i in range(count)]},
+        "constants": [{"name": f"c{i}", "type": "int", "value": i % 2} for i in range(label_count)],
+        "variables": [integer("s", edge_count), *flags],
+        "automata": [automaton("a", *steps, locations=[{"name": "l", "transient-values": values}])],
+        "system": {"elements": [{"automaton": "a"}], "syncs": [{"synchronise": [step["action"]]} for step in steps]},
     }
 
 
@@ -288,8 +282,8 @@ LONG_MODELS = {
         f"mdp module m s : [0..{n}]; [] s<{n} -> {STEP} endmodule rewards {each(n, 's={j} : s/3; [] s={j} : 1;')} "
         f'endrewards label "l" = {each(n, "s=2*{j} |")} false;'
     ),
-    "edges": lambda n: jani(n, edges=n),
-    "labels": lambda n: jani(n, labels=n),
+    "edges": lambda n: jani(n, 0),
+    "labels": lambda n: jani(1, n),
 }
 
 
@@ -327,3 +321,22 @@ def test_the_work_grows_as_the_model_does(write, monkeypatch, name):
 
     work(10)
     assert work(2001) < 2.2 * work(1001)
+
+
+def test_a_question_costs_no_more_among_many_definitions(write):
+    def work(count):
+        text = "dtmc module m x : [0..1]; [] x=0 -> (x'=1); endmodule " + each(count, 'label "m{i}" = x={i};')
+        props = each(count, 'const c{i} = 1; label "l{i}" = x=c{i}; "p{i}": P=? [F "l{i}" & "m1"];')
+        model = exactbwr.load_model(write("m.prism", text), props=write("m.props", props))
+        assert model.ask("p1").result == model.ask("1").result == 1
+        return lines_run(lambda: (model.ask("p2"), model.ask("4")))
+
+    assert work(500) < 1.1 * work(5)
+
+
+def test_an_error_in_a_property_file_names_its_line(write):
+    model = exactbwr.load_model(
+        write("m.prism", "dtmc module m endmodule"), props=write("m.props", "\n\n1;\n2 +\n) 3;")
+    )
+    with pytest.raises(InputError, match="line 5, column 1: expected an expression"):
+        model.ask("2")

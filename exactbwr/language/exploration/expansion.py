@@ -66,11 +66,11 @@ from exactbwr.runtime.kernels import helper, kernel_in_place
 # GUARD is the code for what the index leaves open, or -1. DISTRIBUTION is the code that sets the numbers from the
 # register WEIGHTS on: the command's total, and then each branch's weight.
 GUARD, DISTRIBUTION, WEIGHTS, FIRST_BRANCH, BRANCHES, PART_START, PART_SIZE = range(7)
-SYNCHRONISATION, PARTS, MERGES = range(
-    7, 10
-)  # its number, its number of parts, and whether its firings form one choice
+# Of its synchronisation: the number, the number of parts, and whether its firings in a state merge into one choice
+SYNCHRONISATION, PARTS, MERGES = range(7, 10)
 COMMAND_COLUMNS = 10
 
+# The steps
 BEGIN, LOOK_UP, ENABLE, SYNCHRONISE, WEIGH, MULTIPLY, UPDATE, ADD_MOVE, END_CHOICE, NEXT_COMMANDS, END = range(11)
 END_BATCH, DONE = 11, 12
 
@@ -114,7 +114,7 @@ def expand(m: Machine, t: Tables, s: Space, last: int) -> None:
             step = _enable(s)
         elif step == END:
             step = _end(m, s)
-        else:
+        elif step == END_BATCH:
             number_targets(m, s)
             if not m.control[STATUS]:
                 close_choices(m, s)

@@ -29,7 +29,7 @@ from exactbwr.runtime.progress import report
 
 _INTERPRETED_MOVES, _INTERPRETED_SECONDS = 8000, 0.25  # a good part of what loading Numba costs
 _SAMPLE, _STRETCH = 200, 200_000  # the most states between two reports, interpreted and compiled
-_BYTES_PER_MOVE, _BYTES_PER_CHOICE = 40, 64  # with what a game adds to the explorer's own arrays
+_BYTES_PER_MOVE, _BYTES_PER_CHOICE, _BYTES_PER_FIRING = 40, 64, 16  # with what a game adds to the explorer's arrays
 
 
 class Firings(NamedTuple):
@@ -169,7 +169,7 @@ class _Explorer:
     def _require_affordable(self) -> None:
         space = self.space
         states, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
-        size = states * (space.states[0].nbytes + 16) + choices * _BYTES_PER_CHOICE + firings * 16
+        size = states * (space.states[0].nbytes + 16) + choices * _BYTES_PER_CHOICE + firings * _BYTES_PER_FIRING
         size += (
             moves * _BYTES_PER_MOVE + space.waiting.nbytes + space.successors.nbytes + self.runner.machine.memo.nbytes
         )
