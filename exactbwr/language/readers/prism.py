@@ -1,5 +1,6 @@
 """The PRISM language."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 from exactbwr.core.errors import InputError
 from exactbwr.language.expressions import MACHINE_INTEGER, Expression, Type
 from exactbwr.language.factory import Factory
+from exactbwr.language.garbage import uncollected
 from exactbwr.language.program import (
     UNBOUNDED,
     Assignment,
@@ -22,13 +24,14 @@ from exactbwr.language.readers.composition import Behaviour, compose
 from exactbwr.language.readers.renaming import spelt_out
 from exactbwr.language.scope import RenamedScope, Scope
 from exactbwr.language.syntax import models as text
-from exactbwr.language.syntax.trees import Definition, Name, Tree
+from exactbwr.language.syntax.trees import Definition, Tree
 from exactbwr.model.labelled import Kind
 from exactbwr.model.messages import located, quoted
 
 T = TypeVar("T")
 
 
+@uncollected()
 def read_prism(source: str, constants: Mapping[str, Tree]) -> Program:
     """Raises InputError, naming the line, if the model is malformed or a type is wrong."""
     return _Reader(text.parse_model(source), constants).program()
@@ -138,10 +141,9 @@ class _Reader:
                 raise InputError(f"an update sets {quoted(name)}, which belongs to the module {self.homes[name]}")
             if name in assignments:
                 raise InputError(f"an update sets {quoted(name)} twice")
-            variable = self.scope.resolve(Name(name))
-            assignments[name] = Assignment(
-                variable.value, scope.typed(value, variable.type, f"the update of {quoted(name)}")
-            )
+            variable = self.scope.variables[name]
+            update = scope.typed(value, variable.type, f"the update of {quoted(name)}")
+            assignments[name] = Assignment(variable.value, update)
         return Branch(scope.typed(written.weight, Type.REAL, "a probability or a rate"), tuple(assignments.values()))
 
     def owned(self, behaviours: list[Behaviour]) -> list[Synchronisation]:
@@ -150,11 +152,12 @@ class _Reader:
         if players and self.kind is not Kind.SMG:
             raise InputError(f"line {players[0].line}: only a model of the type smg has players")
         owners: dict[tuple[str, str], int] = {}
+        module_names, numbers = {module.name for module in self.modules}, dict[str, int]()
         for number, player in enumerate(players):
             with located(f"line {player.line}"):
-                if player.name in [other.name for other in players[:number]]:
+                if numbers.setdefault(player.name, number) != number:
                     raise InputError(f"the player {quoted(player.name)} is defined twice")
-                if unknown := set(player.modules) - {module.name for module in self.modules}:
+                if unknown := set(player.modules) - module_names:
                     raise InputError(f"there is no module {quoted(min(unknown))}")
                 for key in [("module", name) for name in player.modules] + [("action", a) for a in player.actions]:
                     if owners.setdefault(key, number) != number:
@@ -168,8 +171,8 @@ class _Reader:
 
     def reward_structures(self) -> list[tuple[str, Any]]:
         structures = self.all(text.RewardsText)
-        names = [structure.name for structure in structures if structure.name]
-        if repeated := [name for name in names if names.count(name) > 1]:
+        counts = Counter(structure.name for structure in structures if structure.name)
+        if repeated := [name for name, count in counts.items() if count > 1]:
             raise InputError(f"the reward structure {quoted(repeated[0])} is defined twice")
         return [(structure.name, partial(self.earning, structure)) for structure in structures]
 
