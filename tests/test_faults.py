@@ -46,6 +46,15 @@ def test_a_damaged_cache_costs_only_time(tmp_path):
     assert list(tmp_path.rglob("*.nbi"))
 
 
+def test_a_cached_kernel_follows_a_change_to_its_helper(tmp_path):
+    imports = "from exactbwr.runtime.kernels import helper, kernel\n"
+    (tmp_path / "outer.py").write_text(imports + "from inner import step\n@kernel\ndef run(x): return step(x)\n")
+    command = [sys.executable, "-B", "-c", "import outer; print(outer.run.run_compiled(1))"]
+    for added in (1, 2):
+        (tmp_path / "inner.py").write_text(imports + f"@helper\ndef step(x): return x + {added}\n")
+        assert int(subprocess.run(command, cwd=tmp_path, capture_output=True).stdout) == 1 + added
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_hang_up_ends_the_solver_and_removes_its_files(tmp_path, jobs):
     (scratch := tmp_path / "tmp").mkdir()

@@ -363,9 +363,10 @@ def test_results_of_properties(tmp_path):
                 (f"filter(forall, {chance.replace('=?', '>0')})", all(chances)),
             ]
         )
-        claimed = (
-            rng.random() < 0.5 if isinstance(truth, bool) else [x + rng.choice((0, Fraction(1, 4))) for x in truth]
-        )
+        if isinstance(truth, bool):
+            claimed = rng.random() < 0.5
+        else:
+            claimed = sorted(end + rng.choice((0, Fraction(1, 4))) for end in truth)
         verdict = model.verify(prop, claimed, epsilon=rng.choice((0, "1/4")), relative=rng.random() < 0.5)
         for genuine in map(to_document, (model.ask(prop).certificate, verdict.certificate)):
             for document in [genuine, *(edited(rng, genuine) for _ in range(30))]:

@@ -23,8 +23,8 @@ class Certificate:
     """Evidence for exact `values`, for `bounds` on them, or for a `verdict` on a claim."""
 
     kind: Literal["values", "bounds", "verdict"]
-    claim: Claim | None = None  # of a verdict,
-    holds: bool | None = None  # with its outcome
+    claim: Claim | None = None  # what a verdict is about
+    holds: bool | None = None  # that verdict
 
     # About one game:
     digest: str | None = None

@@ -44,7 +44,10 @@ class Entries(NamedTuple):
 
 @dataclass(frozen=True)
 class Claim:
-    """An answer about a game, a chain's stationary distribution, or a property's result. None claims nothing."""
+    """An answer about a game, a chain's stationary distribution, or a property's result.
+
+    A field that is None makes no claim.
+    """
 
     notion: str
     epsilon: Fraction
@@ -81,7 +84,8 @@ class Claim:
     @property
     def measures(self) -> tuple[str, ...]:
         """The errors that must not exceed ε. Any other is measured only for information."""
-        return self.notion, "values-relative" if self.is_relative else "values", "stationary", "result"
+        of_values = "values-relative" if self.is_relative else "values"
+        return self.notion, of_values, "stationary", "result"
 
     def scope(self, game: BareGame) -> Array:
         return np.arange(game.size) if self.start is None else np.array([self.start])

@@ -35,11 +35,11 @@ def reward_until(game: BareGame, goal: Array, starts: Array) -> RewardUntil:
 
     If no such play misses the goal, or if there is no start, the rewards of all positions give that sign.
     """
-    by_all = RewardUntil.like_rewards(game, goal)
+    by_all = RewardUntil.with_sign_of_rewards(game, goal)
     if not len(starts) or not (game.rewards.num < 0).any():
         return by_all
     is_met = distances_from(replace(game, objective=by_all), starts) >= 0
-    by_met = RewardUntil.like_rewards(game, goal, among=is_met)
+    by_met = RewardUntil.with_sign_of_rewards(game, goal, among=is_met)
     if by_met == by_all:
         return by_all
     ending = TotalReward(game, goal | ~is_met, by_met.missed).termination()

@@ -4,9 +4,11 @@ Loading Numba takes most of a second, so a kernel is interpreted until it has co
 the same results. A kernel returns what it computes, since it may have been given copies.
 """
 
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
+from pathlib import Path
 from traceback import walk_tb
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
@@ -39,7 +41,7 @@ _helpers: list[Callable[..., Any]] = []
 
 
 def helper(function: F) -> F:
-    """Marks a function that kernels call. It allocates nothing."""
+    """Marks a function that kernels in its own folder call. It allocates nothing."""
     _helpers.append(function)
     return function
 
@@ -50,6 +52,12 @@ def _numba() -> Any:
 
     numba.extending.overload(filled)(lambda count, value: lambda count, value: np.full(count, value))
     return numba
+
+
+@cache
+def _folder_checksum(folder: Path) -> int:
+    """Goes into the name of a kernel's cache, since Numba itself would miss a change to a helper in another file."""
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
 def is_compiling() -> bool:
@@ -71,6 +79,7 @@ class kernel:
         numba = _numba()
         while _helpers:
             numba.extending.register_jitable(forceinline=True, _nrt=False)(_helpers.pop())
+        self.source.__qualname__ += f"_{_folder_checksum(Path(self.source.__code__.co_filename).parent):08x}"
         try:
             return numba.njit(self.source, cache=True, **self.options)
         except RuntimeError:  # there is no folder that Numba may write to

@@ -34,7 +34,7 @@ def with_objective(game: Game, name: str, discount: Fraction, steps: int) -> Gam
         case "total":
             return replace(game, objective=Total(is_last))
         case "reward-until":
-            return replace(game, objective=RewardUntil.like_rewards(game, is_last))
+            return replace(game, objective=RewardUntil.with_sign_of_rewards(game, is_last))
         case "horizon":
             return replace(game, objective=Horizon(steps, Rationals.full(game.size, 0)))
         case _:

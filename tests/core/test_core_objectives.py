@@ -106,7 +106,7 @@ def test_by_default_a_missed_target_costs_infinity_only_if_all_rewards_before_it
 
 def test_only_the_rewards_among_some_positions_may_decide_that_sign():
     arena = arena_of(chain_rows([(0, -1, 1)], [(1, 1, 1)]))
-    assert [o.RewardUntil.like_rewards(arena, NONE, among).missed for among in (FIRST, ALL)] == [-1, 1]
+    assert [o.RewardUntil.with_sign_of_rewards(arena, NONE, among).missed for among in (FIRST, ALL)] == [-1, 1]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ class RewardUntil(UntilGoal):
     json_type = "reward-until"
 
     @classmethod
-    def like_rewards(cls, arena: Arena, goal: Array, among: Array | bool = True) -> Self:
+    def with_sign_of_rewards(cls, arena: Arena, goal: Array, among: Array | bool = True) -> Self:
         """Missing the goal is -inf if some reward is negative and none is positive, `among` some positions."""
         signs = arena.rewards.signs()[arena.at_sources(among & ~goal)]
         has_only_costs = (signs < 0).any() and not (signs > 0).any()
@@ -30,7 +30,8 @@ class RewardUntil(UntilGoal):
     def premise(self, arena: Arena) -> Termination | None:
         problem = TotalReward(arena, self.goal, self.missed)
         has_costs = ((arena.rewards.num < 0) & arena.at_sources(~self.goal)).any()
-        if problem.gainer == RANDOM or (self.missed > 0 and has_costs):  # +inf is meant only for rewards >= 0
+        # With rewards of both signs, or with costs where a miss is worth +inf, every play has to reach the goal.
+        if problem.gainer == RANDOM or (self.missed > 0 and has_costs):
             return problem.termination()
         return None
 
@@ -54,5 +55,5 @@ class RewardUntil(UntilGoal):
     def from_json(cls, keys: JsonFields, arena: Arena) -> Self:
         goal = keys.positions("targets")
         if not keys.has("missed"):
-            return cls.like_rewards(arena, goal)
+            return cls.with_sign_of_rewards(arena, goal)
         return cls(goal, missed=1 if keys.one_of("missed", "inf", "-inf") == "inf" else -1)
