@@ -8,11 +8,21 @@ import click
 
 from benchmarks import report
 from benchmarks.features import features
-from benchmarks.from_file import building, commands, exact_mode, from_file
-from benchmarks.races import Setting, bounds, cliffs, dense_solve, mean_payoff, reading, small_models, start_up
+from benchmarks.from_file import building, commands, exact_mode, from_file, two_players
+from benchmarks.races import (
+    Setting,
+    bounds,
+    cliffs,
+    dense_solve,
+    hard_games,
+    mean_payoff,
+    reading,
+    small_models,
+    start_up,
+)
 
-_HEADLINE = (from_file, exact_mode, building, commands)
-_OTHERS = (cliffs, bounds, mean_payoff, dense_solve, small_models, start_up, reading, features)
+_HEADLINE = (from_file, exact_mode, building, commands, two_players)
+_OTHERS = (cliffs, hard_games, bounds, mean_payoff, dense_solve, small_models, start_up, reading, features)
 RACES = {race.__name__.replace("_", "-"): race for race in _HEADLINE + _OTHERS}
 _file = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
@@ -20,18 +30,18 @@ _file = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 @click.command()
 @click.argument("races", nargs=-1, type=click.Choice(list(RACES)))
 @click.option("--questions", type=_file, help="A JSON list of public questions: file, props, name, constants, states.")
+@click.option("--games", type=_file, help="A list like that of --questions, of two-player games.")
+@click.option("--prism-games", type=_file, help="The program of PRISM-games, for the race on --games.")
 @click.option("--oink", type=_file, help="The program of Oink's fork for energy games.")
 @click.option("--seed", default=0, show_default=True)
 @click.option("--quick", is_flag=True, help="Games a hundred times smaller, to see that it runs.")
 @click.option("--out", type=click.Path(file_okay=False, exists=True, path_type=Path), help="Write the page here.")
-def main(
-    races: tuple[str, ...], questions: Path | None, oink: Path | None, seed: int, quick: bool, out: Path | None
-) -> None:
+def main(races: tuple[str, ...], seed: int, quick: bool, out: Path | None, **paths: Path | None) -> None:
     """Time exactbwr and its peers side by side. It fails if their answers differ."""
     sys.set_int_max_str_digits(0)
     rows = []
     with TemporaryDirectory() as folder:
-        setting = Setting(Path(folder), seed, 100 if quick else 1, questions, oink)
+        setting = Setting(Path(folder), seed, 100 if quick else 1, **paths)
         for name in races or RACES:
             for row in RACES[name](setting):
                 click.echo(f"{row.work}: {row.ours:.3g} s against {row.theirs:.3g} s ({row.group})", err=True)

@@ -1,6 +1,7 @@
 """The headline races: from a public model's file to the checked answer."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 from fractions import Fraction
@@ -11,39 +12,57 @@ from typing import Any
 import exactbwr
 from benchmarks import storm
 from benchmarks.races import EXACTBWR, Row, Setting
-from benchmarks.timing import command, limited
+from benchmarks.timing import TIME_OUT, Timed, command, limited
 
 Question = dict[str, Any]
 
-_LEAST_STATES, _SHORT_BITS, _FLOAT_ERROR = 100_000, 256, 1e-3
+_LEAST_STATES, _WARM_UP_STATES, _FLOAT_ERROR = 100_000, 400_000, 1e-3
 _LARGER = {  # the same models under larger constants: the property, the constants, and the number of states
-    "crowds.prism": ("positive", "TotalRuns=6,CrowdSize=15", 2_464_168),
-    "stream.jani": ("exp_buffertime", "N=1000", 1_502_501),
-    "zeroconf.prism": ("correct_max", "N=1000,K=8,reset=false", 1_870_338),
+    "crowds": ("positive", "TotalRuns=6,CrowdSize=15", 2_464_168),
+    "stream": ("exp_buffertime", "N=1000", 1_502_501),
+    "zeroconf": ("correct_max", "N=1000,K=8,reset=false", 1_870_338),
 }
-_HUGE = ("crowds.prism", "TotalRuns=6,CrowdSize=20", 10_633_591)
+
+
+def _listed(path: Path) -> list[Question]:
+    """A list's paths start in the folder above its own."""
+    folder = path.parents[1]
+    return [
+        q | {key: q[key] and str(folder / q[key]) for key in ("file", "props")} for q in json.loads(path.read_bytes())
+    ]
+
+
+def _family(question: Question) -> str:
+    return Path(question["file"]).parent.name
 
 
 def _questions(setting: Setting) -> list[Question]:
-    if setting.questions is None:
-        return []
-    folder = setting.questions.parents[1]
-    listed = [q for q in json.loads(setting.questions.read_bytes()) if q["states"] >= _LEAST_STATES]
-    listed = [q | {key: q[key] and str(folder / q[key]) for key in ("file", "props")} for q in listed]
-    for name, (prop, constants, states) in _LARGER.items():
-        paths = next(({key: q[key] for key in ("file", "props")} for q in listed if q["file"].endswith(name)), None)
-        listed += [paths | {"name": prop, "constants": constants, "states": states}] if paths else []
-    return listed
+    """Each property of a family once, on its largest listed instance."""
+    listed = [] if setting.questions is None else _listed(setting.questions)
+    by_size = sorted((q for q in listed if q["states"] >= _LEAST_STATES), key=lambda question: question["states"])
+    largest = {(_family(question), question["name"]): question for question in by_size}
+    return [largest[key] for key in sorted(largest)]
 
 
-def _one_per_model(questions: list[Question]) -> list[Question]:
+def _one_per_family(questions: list[Question]) -> list[Question]:
     """The first that is listed."""
-    return list({question["file"]: question for question in reversed(questions)}.values())[::-1]
+    first: dict[str, Question] = {}
+    for question in questions:
+        first.setdefault(_family(question), question)
+    return list(first.values())
 
 
-def _title(question: Question) -> str:
+def _enlarged(questions: list[Question]) -> Iterator[Question]:
+    for question in _one_per_family(questions):
+        if _family(question) in _LARGER:
+            name, constants, states = _LARGER[_family(question)]
+            yield question | {"name": name, "constants": constants, "states": states}
+
+
+def _row(group: str, question: Question, ours: Timed, theirs: Timed, agree: bool | None, beside: str = "") -> Row:
     parts = (Path(question["file"]).name, question["constants"], question["name"], f"{question['states']:,} states")
-    return ", ".join(filter(None, parts))
+    title = ", ".join(filter(None, parts))
+    return Row(group, title, ours.seconds, theirs.seconds, agree, beside, _family(question))
 
 
 def _model(question: Question, build: bool) -> Any:
@@ -62,61 +81,75 @@ def _agree(ours: Any, theirs: str | None, error: float) -> bool | None:
     return abs(Fraction(theirs) - ours) <= error * abs(ours)
 
 
-def _is_short(question: Question) -> bool:
-    return "value" in question and max(map(len, str(question["value"]).split("/"))) * 10 / 3 < _SHORT_BITS
-
-
 def _warm_up(questions: list[Question]) -> None:
     """Load the compiled kernels, so that each forked run starts in a warm process."""
-    for question in _one_per_model([q for q in questions if q["states"] < 400_000]):
+    for question in _one_per_family([question for question in questions if question["states"] < _WARM_UP_STATES]):
         _ours(question, precision="1e-6", relative=True)
 
 
 def from_file(setting: Setting) -> Iterator[Row]:
     _warm_up(questions := _questions(setting))
     for question in questions:
-        title, floats = _title(question), limited(partial(storm.result, question))
+        theirs = limited(partial(storm.result, question))
         ours = limited(partial(_ours, question, precision="1e-6", relative=True))
-        yield Row("bounds", title, ours.seconds, floats.seconds, _agree(ours.result, floats.result, _FLOAT_ERROR))
-        if _is_short(question):
-            ours = limited(partial(_ours, question))
-            yield Row("short", title, ours.seconds, floats.seconds, _agree(ours.result, floats.result, _FLOAT_ERROR))
+        yield _row("bounds", question, ours, theirs, _agree(ours.result, theirs.result, _FLOAT_ERROR))
 
 
 def exact_mode(setting: Setting) -> Iterator[Row]:
     _warm_up(questions := _questions(setting))
-    for question in _one_per_model([question for question in questions if "value" in question]):
+    for question in _one_per_family([question for question in questions if "value" in question]):
         if (theirs := limited(partial(storm.result, question, exact=True))).result is not None:
             ours = limited(partial(_ours, question))
-            yield Row("exact", _title(question), ours.seconds, theirs.seconds, _agree(ours.result, theirs.result, 0))
+            yield _row("exact", question, ours, theirs, _agree(ours.result, theirs.result, 0))
 
 
 def building(setting: Setting) -> Iterator[Row]:
+    """Without rabin, whose whole state space passes our limit on memory."""
     _warm_up(questions := _questions(setting))
-    for question in _one_per_model([question for question in questions if "rabin" not in question["file"]]):
+    for question in _one_per_family([question for question in questions if _family(question) != "rabin"]):
         ours = limited(lambda question=question: _model(question, build=True).size)
-        theirs = limited(partial(storm.state_count, question))
-        yield Row("building", _title(question), ours.seconds, theirs.seconds, None)
+        yield _row("building", question, ours, limited(partial(storm.state_count, question)), None)
 
 
 def _our_command(question: Question) -> list[object]:
     options = {"--prop": question["name"], "--props": question["props"], "--const": question["constants"]}
     words = [word for option in options.items() if option[1] for word in option]
-    return [EXACTBWR, "solve", question["file"], *words, "--brief", "--precision", "1e-6", "--relative"]
+    return [EXACTBWR, "solve", question["file"], *words, "--brief", "--precision", "1e-6", "--relative", "--json"]
+
+
+def _memory(ours: Timed, theirs: Timed) -> str:
+    return f"{ours.result:,.0f} MiB against {theirs.result:,.0f} MiB"
 
 
 def commands(setting: Setting) -> Iterator[Row]:
     """Of the models that both tools finish quickly."""
-    questions = [q for q in _questions(setting) if not any(slow in q["file"] for slow in ("cluster", "resource"))]
-    large, log = [question for question in questions if question["states"] >= 1_000_000], setting.folder / "log"
+    questions = [q for q in _questions(setting) if _family(q) not in ("cluster", "resource-gathering")]
     _warm_up(questions)
-    for question in _one_per_model([question for question in questions if question not in large]) + large:
-        ours = command(_our_command(question), log)
-        theirs = command([sys.executable, storm.__file__, json.dumps(question)], log)
-        memory = f"{ours.seconds - theirs.seconds:+.2f} s; {ours.result:,.0f} MiB against {theirs.result:,.0f} MiB"
-        group = "large command" if question in large else "command"
-        yield Row(group, _title(question), ours.seconds, theirs.seconds, None, memory)
-    for question in (question for question in large if question["file"].endswith(_HUGE[0])):
-        question = question | {"constants": _HUGE[1], "states": _HUGE[2]}
-        ours = command(_our_command(question), log)
-        yield Row("alone", _title(question), ours.seconds, float("nan"), None, f"bounds in {ours.result:,.0f} MiB")
+    log = setting.folder / "log"
+    for group, members in (("command", _one_per_family(questions)), ("large command", _enlarged(questions))):
+        for question in members:
+            ours = command(_our_command(question), log)
+            theirs = command([sys.executable, storm.__file__, json.dumps(question)], log)
+            yield _row(group, question, ours, theirs, None, _memory(ours, theirs))
+
+
+def two_players(setting: Setting) -> Iterator[Row]:
+    """Whole commands, against PRISM-games."""
+    if setting.games is None or setting.prism_games is None:
+        return
+    _warm_up(questions := _listed(setting.games))
+    our_log, their_log = setting.folder / "ours", setting.folder / "theirs"
+    for question in questions:
+        words = [setting.prism_games, question["file"], question["props"], "-prop", question["name"], "-explicit"]
+        theirs = command(words + (["-const", question["constants"]] if question["constants"] else []), their_log)
+        ours = command(_our_command(question), our_log)
+        agree = None
+        if max(ours.seconds, theirs.seconds) < TIME_OUT:
+            found = json.loads(our_log.read_bytes())
+            our_result = found["bounds"][0] if "bounds" in found else found["result"]
+            (their_result,) = re.findall(r"(?m)^Result: (\S+)", their_log.read_text())
+            if isinstance(our_result, bool):
+                agree = _agree(our_result, their_result.title(), 0)
+            else:
+                agree = _agree(Fraction(our_result), their_result, _FLOAT_ERROR)
+        yield _row("prism-games", question, ours, theirs, agree, _memory(ours, theirs))

@@ -31,6 +31,7 @@ class Row(NamedTuple):
     theirs: float
     agree: bool | None  # None where there is nothing to compare
     beside: str = ""
+    family: str | None = None  # the jobs of one family count once in a mean; None for a job that stands alone
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,11 @@ class Setting:
     shrink: int  # generated games are this many times smaller
     questions: Path | None
     oink: Path | None
+    games: Path | None
+    prism_games: Path | None
 
-    def generate(self, family: str, size: int) -> Game:
-        return exactbwr.generate(family, size // self.shrink, seed=self.seed)
+    def generate(self, family: str, size: int, **options: int) -> Game:
+        return exactbwr.generate(family, size // self.shrink, seed=self.seed, **options)
 
 
 def _solved(game: Game, **how: Any) -> Timed:
@@ -68,17 +71,22 @@ def cliffs(setting: Setting) -> Iterator[Row]:
     """`theirs` is our own time for a random MDP with as many moves."""
     for family in ("gambler", "river-swim", "ring", "lake", "offset-grid", "line", "corridors", "dice"):
         exactbwr.solve(setting.generate(family, 20_000), precision="1e-6")
-        for size in (10_000, 100_000):
-            game = setting.generate(family, size)
-            ours = median(lambda game=game: exactbwr.solve(replace(game), precision="1e-6"))
-            plain = exactbwr.generate("fully-random", game.move_count // 9 + 1, seed=setting.seed)
-            yield Row(
-                "cliffs",
-                f"{family}, {game.size:,} states",
-                ours.seconds,
-                _solved(plain, precision="1e-6").seconds,
-                None,
-            )
+        game = setting.generate(family, 100_000)
+        ours = median(lambda game=game: exactbwr.solve(replace(game), precision="1e-6"))
+        plain = _solved(
+            exactbwr.generate("fully-random", game.move_count // 9 + 1, seed=setting.seed), precision="1e-6"
+        )
+        yield Row("cliffs", f"{family}, {game.size:,} states", ours.seconds, plain.seconds, None)
+
+
+def hard_games(setting: Setting) -> Iterator[Row]:
+    """`theirs` is our own time for a large two-player game that mixes well."""
+    plain = _solved(setting.generate("fully-random", 100_000, players=2), precision="1e-6")
+    exactbwr.solve(setting.generate("grid", 2_500, players=2), precision="1e-6")
+    for family, size in (("grid", 10_000), ("stiff", 10_000), ("walk", 10_000), ("rare", 1_000)):
+        game = setting.generate(family, size, players=2)
+        ours = limited(lambda game=game: exactbwr.solve(replace(game), precision="1e-6").is_exact)
+        yield Row("hard", f"{family}, {game.size:,} positions", ours.seconds, plain.seconds, None)
 
 
 def bounds(setting: Setting) -> Iterator[Row]:

@@ -16,15 +16,19 @@ from benchmarks.timing import TIME_OUT
 
 # group: the race, and the speed-up aimed at
 GROUPS = {
-    "bounds": ("From the file to bounds of a relative 1e-6, against Storm's floats", "2×, none under 0.5×"),
-    "short": ("From the file to an exact result of under 256 bits, against Storm's floats", "1×"),
+    "bounds": ("From the file to bounds of a relative 1e-6, against Storm's floats", "3×, none under 1×"),
     "exact": ("From the file to the exact result, against Storm's exact mode", "10×"),
     "building": ("`load_model`, against Storm's builder in floats", "3×"),
-    "large command": ("The whole command at a million states or more, against Storm's floats", "2×, in no more memory"),
+    "large command": (
+        "The whole command at a million states or more, against Storm's floats",
+        "3×, in 1.3× the memory",
+    ),
     "command": ("The whole command on less, against Storm's floats", "at most a second more"),
+    "prism-games": ("The whole command on two-player games, against PRISM-games", "10×, none under 2×"),
+    "oink": ("Mean-payoff games, against Oink, which finds only the winners", "2×, and half the memory"),
     "cliffs": ("Bounds on a textbook model, against our own on a random MDP with as many moves", "none under 0.02×"),
+    "hard": ("Bounds on a hard two-player game, against our own on a random one of 100,000", "none under 0.05×"),
     "average": ("Bounds on a long-run average in memory, against Storm's floats", "1×"),
-    "oink": ("Oink (winners only)", "2×, and half the memory"),
     "flint": ("FLINT, one dense solve", "10×"),
     "small": ("Storm, exact, on small models", "5×"),
     "start": ('`python -c "import numpy"`', "0.33×"),
@@ -57,33 +61,51 @@ def _machine() -> str:
     )
 
 
-def _detail(row: Row) -> tuple[str, ...]:
+def _speed_up(rows: Sequence[Row]) -> float:
+    return geometric_mean(row.theirs / row.ours for row in rows)
+
+
+def _families(rows: Sequence[Row], group: str) -> list[list[Row]]:
+    families: dict[str, list[Row]] = {}
+    for row in rows:
+        if row.group == group:
+            families.setdefault(row.family or row.work, []).append(row)
+    return list(families.values())
+
+
+def _detail(family: Sequence[Row]) -> tuple[str, ...]:
+    """A family's worst job stands for it."""
+    row = min(family, key=lambda row: row.theirs / row.ours)
     ours, theirs = (_seconds(time) + " (time-out)" * (time == TIME_OUT) for time in (row.ours, row.theirs))
-    answers = {True: "agree", False: "**differ**", None: ""}[row.agree]
-    return row.work, ours, theirs, _times(row.theirs / row.ours), answers, row.beside
+    verdicts = {member.agree for member in family}
+    answers = "**differ**" if False in verdicts else "agree" if True in verdicts else ""
+    beside = row.beside
+    if len(family) > 1:
+        beside = f"the worst of {len(family)} jobs, whose mean is {_times(_speed_up(family))}"
+    return row.work, ours, theirs, _times(row.theirs / row.ours), answers, beside
 
 
 def page(rows: Sequence[Row], seed: int) -> str:
-    summary, details = [], []
-    for group, (peer, target) in GROUPS.items():
-        if members := [row for row in rows if row.group == group]:
-            ratios = [row.theirs / row.ours for row in members]
-            summary.append((peer, _times(geometric_mean(ratios)), _times(min(ratios)), target))
-        rows_shown = [_detail(row) for row in members]
-        details += [f"### {peer}", _table(_HEADINGS, *rows_shown)] if members else []
-    games = [(row.work, _seconds(row.ours), row.beside) for row in rows if row.group == "alone"]
+    summary, details, single_jobs = [], [], []
+    for group, (race, target) in GROUPS.items():
+        if not (families := _families(rows, group)):
+            continue
+        ratios = list(map(_speed_up, families))
+        summary.append((race, str(len(families)), _times(geometric_mean(ratios)), _times(min(ratios)), target))
+        if len(families) > 1:
+            details += [f"## {race}", _table(_HEADINGS, *map(_detail, families))]
+        else:
+            single_jobs.append((race, *_detail(families[0])))
     parts = [
         "# Benchmark",
         f"Written by `python -m benchmarks`, with seed {seed}. [Speed](speed.md) gives the method.",
         _machine(),
-        _table(("Race", "Our speed-up, geometric mean", "Worst", "Target"), *summary),
-        "![The speed-up on each job](benchmark.png)",
-        "## Each job",
+        _table(("Race", "Families", "Our speed-up, geometric mean", "The worst family", "Target"), *summary),
+        "![The speed-up on each family](benchmark.png)",
         *details,
     ]
-    if games:
-        parts += ["## Ten million states"]
-        parts.append(_table(("Work", "exactbwr", "Beside"), *games))
+    if single_jobs:
+        parts += ["## Single jobs", _table(("Race", *_HEADINGS), *single_jobs)]
     if alone := [(r.work, r.beside, _seconds(r.ours), _seconds(r.theirs)) for r in rows if r.group == "features"]:
         parts += ["## Other features", "On `few-random` games with ten random positions, or without chance if need be."]
         parts.append(_table(("Feature", "Positions", "Time", "At ten times the size"), *alone))
@@ -95,7 +117,7 @@ def plot(rows: Sequence[Row], path: Path) -> None:
     figure = Figure(figsize=(12, 1.2 + 0.4 * len(groups)), layout="constrained")
     axes = figure.subplots()
     for place, group in enumerate(groups):
-        ratios = [row.theirs / row.ours for row in rows if row.group == group]
+        ratios = list(map(_speed_up, _families(rows, group)))
         axes.scatter(ratios, [place] * len(ratios), alpha=0.4, color="#0072b2")
         axes.scatter([geometric_mean(ratios)], [place], marker="|", s=400, color="#d55e00")
     axes.set_yticks(range(len(groups)), [GROUPS[group][0].replace("`", "") for group in groups], fontsize=9)

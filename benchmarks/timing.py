@@ -15,10 +15,17 @@ _REPEATS, _ENOUGH = 15, 1.0  # a call is repeated this often, or for this many s
 
 # Linux passes a process's peak memory on to its children, so a small process starts the command.
 _LAUNCHER = """
-import resource, subprocess, sys, time
+import resource, subprocess, sys, threading, time
+output, time_out, words = sys.argv[1], float(sys.argv[2]), sys.argv[3:]
 start = time.perf_counter()
-subprocess.run(sys.argv[2:], stdout=open(sys.argv[1], "wb"), check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+child = subprocess.Popen(words, stdout=open(output, "wb"))
+timer = threading.Timer(time_out, child.kill)
+timer.start()
+status = child.wait()
+seconds = min(time.perf_counter() - start, time_out)
+timer.cancel()
+print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+sys.exit(status if seconds < time_out else 0)
 """
 
 
@@ -61,5 +68,5 @@ def limited(call: Callable[[], Any]) -> Timed:
 
 def command(words: Sequence[object], output: Path, env: Mapping[str, str] | None = None) -> Timed:
     """The result is the peak memory in MiB."""
-    launch = [sys.executable, "-c", _LAUNCHER, *map(str, [output, *words])]
+    launch = [sys.executable, "-c", _LAUNCHER, *map(str, [output, TIME_OUT, *words])]
     return Timed(*map(float, subprocess.run(launch, stdout=subprocess.PIPE, env=env, check=True).stdout.split()))
