@@ -180,6 +180,14 @@ def test_a_question_is_refused_before_the_build(cli, write, text, prop, cause):
     assert all(run.status == 2 and cause in run.err for run in runs)
 
 
+@pytest.mark.parametrize(("prop", "value"), [("P=? [F s=1]", "true"), ("P>0 [F s=1]", "1")])
+def test_a_value_of_the_wrong_kind_is_refused_before_the_build(cli, write, prop, value):
+    with patch.object(building, "explore", side_effect=AssertionError("it was built")):
+        run = cli("verify", write("m.prism", THIRDS), "--prop", prop, "--value", value)
+    assert run.status == 2
+    assert "the result of this property is" in run.err
+
+
 def test_names_of_properties_cannot_double_without_end(write):
     lines = ['"p0": P=? [F d=1]', *(f'"p{n + 1}": "p{n}" + "p{n}"' for n in range(30)), '"loop": 1 + "loop"']
     model = exactbwr.load_model(DIE, props=write("m.props", "\n".join(lines)))

@@ -1,6 +1,5 @@
 """Reading within the limits, and writing whole or not at all."""
 
-import gc
 import gzip
 import io
 import json
@@ -18,6 +17,7 @@ from typing import Any, TypeAlias
 
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError
+from exactbwr.language.garbage import uncollected
 from exactbwr.model import numbers
 from exactbwr.model.messages import located, quoted
 
@@ -97,23 +97,11 @@ def _parsed_quickly(text: bytes, shape: Any) -> Any:
     """None if the careful parser has to say what is wrong. A repeated key shows as a colon that was lost."""
     import msgspec
 
-    with suppress(ValueError, msgspec.MsgspecError, RecursionError, InvalidOperation), without_collection():
+    with suppress(ValueError, msgspec.MsgspecError, RecursionError, InvalidOperation), uncollected():
         document = msgspec.json.Decoder(shape, float_hook=Decimal).decode(text)
         if b"\\u003" not in text and msgspec.json.encode(document).count(b":") == text.count(b":"):
             return document
     return None
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """Python's collector would walk through millions of new objects again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Reading a long model makes millions of small objects, none of which is garbage."""
+"""Reading a long file makes millions of small objects, none of which is garbage."""
 
 import gc
 from collections.abc import Iterator

@@ -169,6 +169,7 @@ class Model:
         with located("epsilon"):
             notion = "relative" if relative else "absolute"
             claim = Claim(notion, fraction(epsilon), result=claimed, slack=read_slack(slack))
+        self._require_kind(prop, claimed)
         self._require_start(prop, claimed)
 
         def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
@@ -269,6 +270,15 @@ class Model:
             if at_each_state and not question.is_initial:
                 raise InputError("this property has a filter, so its one result cannot be judged from a --start")
 
+    def _require_kind(self, prop: Prop, claimed: Outcome) -> None:
+        """Where the property's text shows whether its result is a number, that needs no build."""
+        with self._setting.located():
+            if self._catalogue.own_game(prop) is not None:
+                return
+            question = self._catalogue.question(prop)
+        if question.op == "values" and isinstance(question.values, Query):
+            _require_same_kind(claimed, is_boolean=not question.is_number)
+
     def _require_start(self, prop: Prop, claimed: Outcome) -> None:
         """A model without a start has the range of all its values as its result, and no single one."""
         source = self._catalogue.source
@@ -329,9 +339,13 @@ def _own_result(game: Game, accuracy: Accuracy) -> Result:
     )
 
 
+def _require_same_kind(claimed: Outcome, is_boolean: bool) -> None:
+    if claimed.is_boolean != is_boolean:
+        error, kind = (NoTruthValue, "true or false") if is_boolean else (InputError, "a number")
+        raise error(f"the result of this property is {kind}, so it cannot be {quoted(outcome_text(claimed))}")
+
+
 def _judged(claim: Claim, truth: Outcome) -> core.Verdict:
     assert claim.result is not None
-    if claim.result.is_boolean != truth.is_boolean:
-        error, kind = (NoTruthValue, "true or false") if truth.is_boolean else (InputError, "a number")
-        raise error(f"the result of this property is {kind}, so it cannot be {quoted(outcome_text(claim.result))}")
+    _require_same_kind(claim.result, truth.is_boolean)
     return core.judge_result(claim, truth)

@@ -14,6 +14,7 @@ from exactbwr.core.arena import OWNER_CODES
 from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.objective_json import objective_from_json
+from exactbwr.language.garbage import uncollected
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
 from exactbwr.model.messages import located, quoted
@@ -40,7 +41,7 @@ class _Document(TypedDict, total=False):
 
 
 def read(path: Path, format: str | None, options: NumberOptions) -> Game:
-    with files.without_collection():
+    with uncollected():
         return _game(files.parse_json(files.read_text(path), _Document), options)
 
 
