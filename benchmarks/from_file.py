@@ -16,7 +16,7 @@ from benchmarks.timing import TIME_OUT, Timed, command, limited
 
 Question = dict[str, Any]
 
-_LEAST_STATES, _WARM_UP_STATES, _FLOAT_ERROR = 100_000, 400_000, 1e-3
+_LEAST_STATES, _SMALLER_STATES, _FLOAT_ERROR = 100_000, 400_000, 1e-3
 _LARGER = {  # the same models under larger constants: the property, the constants, and the number of states
     "crowds": ("positive", "TotalRuns=6,CrowdSize=15", 2_464_168),
     "stream": ("exp_buffertime", "N=1000", 1_502_501),
@@ -52,6 +52,10 @@ def _one_per_family(questions: list[Question]) -> list[Question]:
     return list(first.values())
 
 
+def _smaller(questions: list[Question]) -> list[Question]:
+    return _one_per_family([question for question in questions if question["states"] < _SMALLER_STATES])
+
+
 def _enlarged(questions: list[Question]) -> Iterator[Question]:
     for question in _one_per_family(questions):
         if _family(question) in _LARGER:
@@ -83,7 +87,7 @@ def _agree(ours: Any, theirs: str | None, error: float) -> bool | None:
 
 def _warm_up(questions: list[Question]) -> None:
     """Load the compiled kernels, so that each forked run starts in a warm process."""
-    for question in _one_per_family([question for question in questions if question["states"] < _WARM_UP_STATES]):
+    for question in _smaller(questions):
         _ours(question, precision="1e-6", relative=True)
 
 
@@ -122,11 +126,9 @@ def _memory(ours: Timed, theirs: Timed) -> str:
 
 
 def commands(setting: Setting) -> Iterator[Row]:
-    """Of the models that both tools finish quickly."""
-    questions = [q for q in _questions(setting) if _family(q) not in ("cluster", "resource-gathering")]
-    _warm_up(questions)
+    _warm_up(questions := _questions(setting))
     log = setting.folder / "log"
-    for group, members in (("command", _one_per_family(questions)), ("large command", _enlarged(questions))):
+    for group, members in (("command", _smaller(questions)), ("large command", _enlarged(questions))):
         for question in members:
             ours = command(_our_command(question), log)
             theirs = command([sys.executable, storm.__file__, json.dumps(question)], log)

@@ -23,7 +23,7 @@ GROUPS = {
         "The whole command at a million states or more, against Storm's floats",
         "3×, in 1.3× the memory",
     ),
-    "command": ("The whole command on less, against Storm's floats", "at most a second more"),
+    "command": ("The whole command at under 400,000 states, against Storm's floats", "at most a second more"),
     "prism-games": ("The whole command on two-player games, against PRISM-games", "10×, none under 2×"),
     "oink": ("Mean-payoff games, against Oink, which finds only the winners", "2×, and half the memory"),
     "cliffs": ("Bounds on a textbook model, against our own on a random MDP with as many moves", "none under 0.02×"),
