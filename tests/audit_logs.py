@@ -24,7 +24,9 @@ def prism(*results, arguments=""):
         f"States:      {n + 2} (1 initial)\n\nResult{value}\n\n---------\n"
         for prop, n, value in results
     )
-    return f"PRISM\n=====\n\nCommand line: prism m.prism -const N=1:9 {arguments}\n\n" + "".join(rows)
+    sizes = [n for _, n, _ in results]
+    command = f"prism m.prism -const N={min(sizes)}:{max(sizes)} {arguments}"
+    return f"PRISM\n=====\n\nCommand line: {command}\n\n" + "".join(rows)
 
 
 def column(result, key):

@@ -168,3 +168,62 @@ def test_a_result_of_another_formula_has_no_verdict_under_a_propertys_name(audit
 
 def test_a_number_as_the_formula_is_not_the_place_of_a_property(audit, write):
     assert audit(prism(("1", 2, ": 1")), "--props", write("p", "P=? [F s=1]")).status == 0
+
+
+def experiment(constants, formula, *sections):
+    """A run with one listed property. Each section is its constants, and the lines after them."""
+    checks = "".join(f"Model checking: {formula}\nModel constants: {own}\n\n{rest}\n\n" for own, rest in sections)
+    return f"Command line: prism m.prism p.props -const {constants}\n\n1 property:\n(1) {formula}\n\n{checks}"
+
+
+def test_the_constants_that_a_run_never_reached_get_rows(audit):
+    result = audit(experiment("N=1:3,k=1:5", WON, ("N=2", "Result: 0.4444444")), "--json")
+    assert (verdicts(result), result.status) == ([True, None, None], 3)
+    assert column(result, "constants") == ["N=2", "N=1", "N=3"]
+
+
+def test_a_range_that_doubles_miss_by_a_little_is_complete(audit):
+    sections = [(f"N=2,x={x}", "Result: 0.4444444") for x in ("-0.1", "2.77555756156e-17", "0.1")]
+    assert audit(experiment("N=2,x=-0.1:0.1:0.1", WON, *sections)).status == 0
+
+
+def test_two_names_for_one_formula_are_two_properties(audit):
+    log = experiment("N=2", f'"a": {WON}', ("N=2", "Result: 0.4444444"))
+    log = log.replace("\n\nModel checking", f'\n(2) "b": {WON}\n\nModel checking')
+    assert verdicts(audit(log, "--json")) == [True, None]
+
+
+def test_a_range_on_the_command_line_has_the_digits_that_the_list_lacks(audit):
+    formula, section = "1-x", ("N=1,x=0.999999999999", "Result: 1.4E-12")
+    assert verdicts(audit(experiment("N=1,x=0.9999999999986:1", formula, section), "--json")) == [True]
+    alike = experiment("N=1,x=0.9999999999986:1e-13:0.9999999999987", formula, section)
+    assert set(verdicts(audit(alike, "--json"))) == {None}
+
+
+def test_a_rounded_constant_may_be_printed_with_fewer_digits(audit, write):
+    log = experiment("N=3", "P>c [ F s=N ]", ("N=3\nProperty constants: c=0.037037037037", "Result: false"))
+    model = MODEL.replace("2/3 :", "1/3:").replace("1/3 :", "2/3:")
+    assert verdicts(audit(log, "--json", model=model)) == [None]
+    assert verdicts(audit(log, "--json", "--props", write("p", "const double c = 1/27;"), model=model)) == [True]
+
+
+@pytest.mark.parametrize(("outcome", "holds"), [("Result: 0.6666667", True), ("Error: No.", None)])
+def test_a_build_after_a_result_belongs_to_the_next_constants(audit, outcome, holds):
+    steady = "Computing steady-state probabilities...\nBuilding model...\nModel constants: N=2\nStates: 4 (1 initial)"
+    first = f"Building model...\nStates: 3 (1 initial)\n{outcome}\n{steady}"
+    result = audit(experiment("N=1:2", WON, ("N=1", first), ("N=2", "Result: 0.4444444")), "--json")
+    assert (verdicts(result), column(result, "constants")) == ([holds, True], ["N=1", "N=2"])
+
+
+@pytest.mark.parametrize(("kind", "holds"), [("DTMC", True), ("CTMC", None), ("Stochastic (CTMC)", None)])
+def test_a_log_of_another_type_of_model_has_no_verdict(audit, kind, holds):
+    log = prism((WON, 2, ": 0.4444444")).replace("States:", f"Type:        {kind}\nStates:")
+    assert verdicts(audit(log, "--json")) == [holds]
+
+
+@pytest.mark.parametrize(("target", "holds"), [("s=N", True), ("s=1", None)])
+def test_a_property_that_a_formula_uses_must_be_the_printed_one_too(audit, write, target, holds):
+    listed = '3 properties:\n(1) "a": P=? [ F s=N ]\n(2) "b": 1*"a"\n(3) "c": 2*"b"\n\nModel checking:'
+    log = prism(('"c": 2*"b"', 2, ": 0.8888889"), arguments="-prop c").replace("Model checking:", listed)
+    props = write("p", f'"a": P=? [F {target}]; "b": 1*"a"; "c": 2*"b"')
+    assert verdicts(audit(log, "--json", "--props", props)) == [holds]

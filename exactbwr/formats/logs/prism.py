@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from exactbwr.core.errors import InputError
 from exactbwr.formats.logs.command_line import parse_assignments
+from exactbwr.formats.logs.prism_constants import CONSTANT_DIGITS as CONSTANT_DIGITS, missing_constants, with_constants
 from exactbwr.formats.logs.prism_options import PrismOptions
 from exactbwr.formats.logs.reported import EXACT, NO_RESULT, Reported, Tolerance, throughout
+from exactbwr.model.labelled import Kind
 from exactbwr.model.numbers import fraction, infinity_sign
-from exactbwr.model.significant import rounded, significant_digits
-
-CONSTANT_DIGITS = 12  # that PRISM prints of a constant
 
 _COMMAND = "Command line:"
-_CHAIN = re.compile(r"Type:\s*(DTMC|CTMC|Probabilistic \(DTMC\)|Stochastic \(CTMC\))")
+_TYPE = re.compile(r"Type:\s*(?:\w+ \()?(\w+)\)?")  # early versions print "Probabilistic (DTMC)"
+_KINDS = {kind.name: kind for kind in Kind}
 _LIST = re.compile(r"\d+ propert(y|ies):")
 _LISTED = re.compile(r"\((\d{1,9})\) (.*)")
 _NAMED = re.compile(r'\s*(?:"([^"]*)":)?\s*(.*)')
 _HEADER = re.compile(r"(?:(?:Parametric m|M)odel checking|Simulating(?P<several> \d+ properties)?):(?P<property>.*)")
 _CONSTANTS = re.compile(r"(?:Model|Property) constants:(.*)")
+_REFERENCE = re.compile(r'\{"[^"]*"\}|"([^"]+)"')  # a name in braces is that of a reward
 _STATES = re.compile(r"States:\s*(\d{1,30})\b")
 _RESULT = re.compile(r"Result\s*(?:\(.*?\))?\s*:(.*)")
 _ERROR = re.compile(r"Error:\s*(.*)")
@@ -40,31 +42,40 @@ def read(lines: list[str], source: str) -> list[Reported]:
     options = PrismOptions(command_line)
     run = _settings(lines, options, source)
     found: list[Reported] = []
+    states = run.states
     for header, body in _sections(lines):
         if header[0].startswith("Simulating"):
             found += _simulated(run, header, body, options)
         else:
-            run = replace(run, states=_state_count(body, run.states))
-            found.append(_checked(_stating(run, header["property"]), body, options))
+            stated = replace(_stating(run, header["property"]), states=_state_count(_until_outcome(body), states))
+            found.append(_checked(stated, body, options))
+        states = _state_count(body, states)
 
-    started = {reported.formula for reported in found}
-    for number, text in _listed(lines):
-        listed = _stating(run, text)
-        if listed.formula not in started and options.selects(number, listed.name):
-            found.append(replace(listed, constants=options.constants, problem=NO_RESULT))
-    return found
+    listed = {number: _stating(run, text) for number, text in _listed(lines)}
+    for number, planned in listed.items():
+        if options.selects(number, planned.name):
+            found += _unreached(planned, found, options)
+    named = {entry.name: entry.formula for entry in listed.values() if entry.name is not None}
+    return [replace(reported, references=_references(reported.formula, named)) for reported in found]
+
+
+def _unreached(planned: Reported, found: list[Reported], options: PrismOptions) -> list[Reported]:
+    """An entry for each set of constants under which the run never started on a property."""
+    same_formula = (reported for reported in found if reported.formula == planned.formula)
+    started = [entry for entry in same_formula if entry.name == planned.name or entry.is_simulated]  # that has no name
+    return [replace(planned, constants=own, problem=NO_RESULT) for own in missing_constants(started, options)]
 
 
 def _settings(lines: list[str], options: PrismOptions, source: str) -> Reported:
     """What the results of the run have in common. Early versions build the model before the first property."""
-    is_chain = any(_CHAIN.fullmatch(line) for line in lines)
+    kind = next((_KINDS.get(match[1]) for line in lines if (match := _TYPE.fullmatch(line))), None)
     first = next((place for place, line in enumerate(lines) if _HEADER.fullmatch(line)), 0)
     run = Reported(
         source,
         "prism",
-        problem=options.change(is_chain),
+        problem=options.change(is_chain=kind is not None and kind.is_chain),
         states=_state_count(lines[:first], None),
-        forced_kind=options.forced_kind,
+        kind=options.forced_kind or kind,
     )
     try:
         return replace(run, tolerances=throughout(options.tolerance()))
@@ -114,7 +125,7 @@ def _state_count(lines: list[str], earlier: int | None) -> int | None:
 
 
 def _checked(reported: Reported, body: list[str], options: PrismOptions) -> Reported:
-    reported = _with_constants(reported, _listed_constants(body), options)
+    reported = with_constants(reported, _listed_constants(body), options)
     result = next(filter(None, map(_RESULT.fullmatch, body)), None)
     if result is None:
         return _failed(reported, body)
@@ -130,15 +141,15 @@ def _simulated(run: Reported, header: re.Match[str], body: list[str], options: P
     run = replace(run, states=None, is_simulated=True, notes=(_ESTIMATE,))
     constants = _listed_constants(body)
     texts = _block(body) if header["several"] else [header["property"]]
-    entries = [_with_constants(_stating(run, text), constants, options) for text in texts]
+    entries = [with_constants(_stating(run, text), constants, options) for text in texts]
 
     if "Results:" in body:
         for line in _block(body[body.index("Results:") + 1 :]):
             key, _, result = line.rpartition(" : ")
             if header["several"]:
-                entry = _with_constants(_stating(run, key), constants, options)
+                entry = with_constants(_stating(run, key), constants, options)
             else:
-                entry = _with_constants(_stating(run, texts[0]), constants | parse_assignments(key), options)
+                entry = with_constants(_stating(run, texts[0]), constants | parse_assignments(key), options)
             yield _with_estimate(entry, result, "")
     elif len(entries) == 1 and (single := next(filter(None, map(_RESULT.fullmatch, body)), None)):
         details = next((line for line in body if line.startswith(_DETAILS)), "")
@@ -186,32 +197,25 @@ def _with_error_bound(reported: Reported, remarks: str) -> Reported:
 
 
 def _listed_constants(body: list[str]) -> dict[str, str]:
-    """Those printed before the result. Any after it belong to the next build."""
+    """Those with one value. A simulation lists the whole range of a constant that it goes through."""
     constants: dict[str, str] = {}
-    for line in body:
-        if match := _CONSTANTS.fullmatch(line):
-            constants |= parse_assignments(match[1])
-        elif _RESULT.fullmatch(line):
-            break
-    return constants
+    for match in filter(None, map(_CONSTANTS.fullmatch, _until_outcome(body))):
+        constants |= parse_assignments(match[1])
+    return {name: value for name, value in constants.items() if ":" not in value}
 
 
-def _with_constants(reported: Reported, listed: dict[str, str], options: PrismOptions) -> Reported:
-    """The listed values are rounded, so those on the command line are better where they agree."""
-    constants = dict(listed)
-    in_formula = re.findall(r"\w+", reported.formula)
-    doubtful = []
-    for name, value in listed.items():
-        given = options.constants.get(name)
-        if given is not None and _rounds_to(given, value):
-            constants[name] = given
-        elif name in in_formula and "." in value and significant_digits(value) == CONSTANT_DIGITS:
-            doubtful.append(name)
-    return replace(reported, constants=constants, rounded_constants=tuple(doubtful))
+def _until_outcome(body: list[str]) -> list[str]:
+    """The lines before the result or the error. A build after that is for the next constants."""
+    return list(takewhile(lambda line: not (_RESULT.fullmatch(line) or _ERROR.fullmatch(line)), body))
 
 
-def _rounds_to(given: str, listed: str) -> bool:
-    try:
-        return rounded(fraction(given), CONSTANT_DIGITS) == fraction(listed)
-    except InputError:
-        return False
+def _references(formula: str, named: dict[str, str]) -> dict[str, str]:
+    """The `named` properties that a formula uses, directly or through others."""
+    used: dict[str, str] = {}
+    waiting = [formula]
+    while waiting:
+        for name in _REFERENCE.findall(waiting.pop()):
+            if name in named and name not in used:
+                used[name] = named[name]
+                waiting.append(named[name])
+    return used

@@ -1,6 +1,11 @@
 """What the switches of a run of PRISM or PRISM-games mean for its results."""
 
+from contextlib import suppress
+from functools import cached_property
+
+from exactbwr.core.errors import InputError
 from exactbwr.formats.logs.command_line import Switch, parse_assignments, parse_precision, parse_switches
+from exactbwr.formats.logs.ranges import Range, parse_range
 from exactbwr.formats.logs.reported import DEFAULT, Tolerance
 from exactbwr.model.labelled import Kind
 
@@ -22,11 +27,23 @@ class PrismOptions:
     def _last(self, *names: str) -> Switch | None:
         return next((switch for switch in reversed(self._switches) if switch.name in names), None)
 
-    @property
+    def _assignments(self) -> dict[str, str]:
+        return parse_assignments(",".join(switch.argument for switch in self._switches if switch.name == "const"))
+
+    @cached_property
     def constants(self) -> dict[str, str]:
         """Those that have one value, and not a range."""
-        given = ",".join(switch.argument for switch in self._switches if switch.name == "const")
-        return {name: value for name, value in parse_assignments(given).items() if ":" not in value}
+        return {name: value for name, value in self._assignments().items() if ":" not in value}
+
+    @cached_property
+    def ranges(self) -> dict[str, Range]:
+        """The constants that the run goes through."""
+        ranges = {}
+        for name, value in self._assignments().items():
+            if ":" in value:
+                with suppress(InputError):  # PRISM then checks nothing
+                    ranges[name] = parse_range(value)
+        return ranges
 
     @property
     def is_exact(self) -> bool:

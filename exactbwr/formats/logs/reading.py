@@ -12,6 +12,8 @@ from exactbwr.formats.logs.reported import Reported
 from exactbwr.model.messages import located
 
 _BANNER = re.compile(r"Storm\S* \d+\.\d+.*|PRISM(-games)?")
+_COMMANDS = ("Command line:", "Command line arguments:")
+_OPEN_RESULT = re.compile(r"(Result|.* : ).*[^)]")  # one that ends with its remarks in parentheses is whole
 _PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 _MARKUP = re.compile(r"<[^<>]*>")
 _HEADING = re.compile(r'(^|[,;\t])[ "]*property[ "]*($|[,;\t])', re.IGNORECASE)
@@ -30,21 +32,31 @@ def read_log(path: files.PathLike, digits: int | None = None) -> list[Reported]:
     """
     with located(path):
         lines = _lines(files.read_source_text(path))
-        found: list[Reported] = []
-        for run in _runs(lines):
-            reader = storm if storm.is_log(run) else prism
-            found += reader.read(run, str(path))
+        found = [reported for run in _runs(lines) for reported in _read_run(run, str(path))]
         if not found and _looks_like_table(path, lines):
             found = list(table.read(path, digits))
-        if not found:
+        if not any(reported.formula or reported.value for reported in found):
             raise InputError("it holds no result of Storm, Tempest, PRISM or PRISM-games, nor rows of property,value")
     return found
 
 
+def _read_run(lines: list[str], source: str) -> list[Reported]:
+    """A run that never came to a property gets one entry."""
+    reader = storm if storm.is_log(lines) else prism
+    found = list(reader.read(lines, source))
+    command = next((line for line in lines if line.startswith(_COMMANDS)), None)
+    if found or command is None:
+        return found
+    return [Reported(source, name="(a run)", problem=f"it has no result. {command}")]
+
+
 def _lines(text: str) -> list[str]:
+    """A result with no line end after it is left out, since it may be cut short."""
     if _PAGE.match(text):
         text = html.unescape(_MARKUP.sub("\n", text))
-    return [line.strip() for line in _COLOUR.sub("", text).splitlines()]
+    *ended, last = _COLOUR.sub("", text).split("\n")
+    lines = ended if _OPEN_RESULT.fullmatch(last.strip()) else [*ended, last]
+    return [line.strip() for line in lines]
 
 
 def _runs(lines: list[str]) -> Iterator[list[str]]:
@@ -53,7 +65,7 @@ def _runs(lines: list[str]) -> Iterator[list[str]]:
     is_after_banner = False
     for line in lines:
         is_banner = bool(_BANNER.fullmatch(line))
-        is_command = line.startswith(("Command line:", "Command line arguments:"))
+        is_command = line.startswith(_COMMANDS)
         if is_banner or (is_command and not is_after_banner):
             yield run
             run = []

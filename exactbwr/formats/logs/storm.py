@@ -24,12 +24,12 @@ _INEXACT_METHOD = "does not guarantee exact results"
 
 
 def is_log(lines: list[str]) -> bool:
-    """Whether Storm or Tempest checks a property in these lines."""
-    return any(_PROPERTY.fullmatch(line) for line in lines)
+    """Whether these lines are of Storm or Tempest."""
+    return any(line.startswith(_COMMAND) or _PROPERTY.fullmatch(line) for line in lines)
 
 
 def read(lines: list[str], source: str) -> Iterator[Reported]:
-    """One entry for each property that the run started on.
+    """One entry for each property that the run started on, and for each further one on its command line.
 
     Args:
         lines: Those of one run, stripped.
@@ -37,10 +37,13 @@ def read(lines: list[str], source: str) -> Iterator[Reported]:
     """
     command_line = next((line.removeprefix(_COMMAND) for line in lines if line.startswith(_COMMAND)), "")
     options = StormOptions(command_line)
-    run = _settings(lines, options, source)
-    for header, body in _sections(lines):
+    run = replace(_settings(lines, options, source), command_line=command_line)
+    sections = _sections(lines)
+    for header, body in sections:
         reported = replace(run, name=header[1], formula=header[2].strip())
         yield _with_result(reported, body, options.is_exact)
+    for text in options.planned_properties[len(sections) :]:
+        yield replace(run, formula=text, problem=NO_RESULT)
 
 
 def _settings(lines: list[str], options: StormOptions, source: str) -> Reported:

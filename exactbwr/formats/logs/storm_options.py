@@ -50,6 +50,14 @@ class StormOptions:
         return text if "[" in text and "]" in text else None
 
     @property
+    def planned_properties(self) -> list[str]:
+        """Those that the command line spells out, in the order in which they are checked; none if it picks some."""
+        switch = self._find("io", "prop")
+        if switch is None or self.written_properties is None or len(switch.arguments) > 1:
+            return []
+        return [text.strip() for text in self.written_properties.split(";") if "[" in text]
+
+    @property
     def is_exact(self) -> bool:
         switch = self._find("general", "exact")
         return switch is not None and switch.argument != "floats"

@@ -7,13 +7,14 @@ from typing import Any
 
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError
+from exactbwr.formats.logs.ranges import parse_range
 from exactbwr.formats.logs.reported import Reported
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import exact_text, fraction
 
 
 def parse_ranges(constants: str | Mapping[str, Any] | None) -> dict[str, list[str]]:
-    """The values of each constant. As in PRISM, `2:2:10` goes from 2 to 10 in steps of 2, and `2:10` in steps of 1."""
+    """The values of each constant. A range is written as in PRISM."""
     if isinstance(constants, Mapping):
         pairs = list(constants.items())
     else:
@@ -30,13 +31,9 @@ def parse_ranges(constants: str | Mapping[str, Any] | None) -> dict[str, list[st
 def _values(text: str) -> list[str]:
     if ":" not in text:
         return [text]
-    first, *steps, last = map(fraction, text.split(":"))
-    step = steps[0] if steps else 1
-    if len(steps) > 1 or not step or (last - first) / step < 0:
-        raise InputError("a range is written first:last or first:step:last, and must have a value")
-    count = (last - first) // step + 1
-    _require_few(count)
-    return [exact_text(first + place * step) for place in range(count)]
+    values = parse_range(text)
+    _require_few(values.count)
+    return [exact_text(values.at(place)) for place in range(values.count)]
 
 
 def under(result: Reported, ranges: Mapping[str, list[str]]) -> Iterator[Reported]:

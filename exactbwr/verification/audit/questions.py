@@ -1,6 +1,7 @@
 """Which question a result in a log answers."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from exactbwr.core.errors import InputError
@@ -10,7 +11,7 @@ from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import Property, parse_properties, parse_property
 from exactbwr.language.syntax.trees import Apply, Filter, Path, Query, Quoted, Refused, Tree
 from exactbwr.model.labelled import Kind
-from exactbwr.model.messages import quoted, within_nesting
+from exactbwr.model.messages import located, quoted, within_nesting
 from exactbwr.questions.loading import LoggedModel
 from exactbwr.verification.audit.comparison import Comparison
 
@@ -35,24 +36,43 @@ def question_of(logged: LoggedModel, reported: Reported) -> Question:
         InputError: The log does not determine it, or it is not the property of that name.
     """
     if reported.family is None:
-        return Question(reported.formula, reported.value)
+        return _of_table(logged, reported)
     with within_nesting():
         return _of_storm(logged, reported) if reported.family == "storm" else _of_prism(logged, reported)
 
 
+def _of_table(logged: LoggedModel, reported: Reported) -> Question:
+    """A column that is no constant is ignored, unless it looks like a constant in the wrong letter case."""
+    names = logged.vocabulary.scope.names.keys() | logged.vocabulary.constants.parameters
+    by_lower_case = {name.lower(): name for name in names}
+    in_formula = re.findall(r"\w+", reported.formula)
+    for name in reported.constants:
+        if name not in names and name not in in_formula and name.lower() in by_lower_case:
+            raise InputError(f"there is no constant {quoted(name)}; is {quoted(by_lower_case[name.lower()])} meant?")
+    return Question(reported.formula, reported.value)
+
+
 def _of_prism(logged: LoggedModel, reported: Reported) -> Question:
     """PRISM prints the whole property as it was written."""
-    if reported.forced_kind not in (None, logged.kind):
-        raise InputError(f"a switch made the tool read this {logged.kind.value} as another type of model")
+    if reported.kind is not None and reported.kind is not logged.kind:
+        raise InputError(f"the tool's model has the type {reported.kind.value}, but this one has {logged.kind.value}")
     if reported.is_simulated and not logged.kind.is_chain:
         raise InputError("the simulator makes the players' choices at random, which is another question")
     printed = parse_property(reported.formula).tree
-    for named in _with_name(logged.model.properties, reported.name):
-        _require_readable(named.tree)
-        if not Comparison(logged, tries_states=True).same(printed, named.tree):
-            raise _differs(logged, reported, named.tree)
+    _require_same_as_named(logged, reported)
+    for name, formula in reported.references.items():
+        with located(f"it uses {quoted(name)}"):
+            _require_same_as_named(logged, replace(reported, name=name, formula=formula))
     needs_one_start = "the simulator does not start in every initial state" if reported.is_simulated else None
     return Question(Property(reported.name, printed), reported.value, needs_one_start=needs_one_start)
+
+
+def _require_same_as_named(logged: LoggedModel, reported: Reported) -> None:
+    """What PRISM printed under a name must be the property of that name, if there is one."""
+    for named in _with_name(logged.model.properties, reported.name):
+        _require_readable(named.tree)
+        if not Comparison(logged, tries_states=True).same(parse_property(reported.formula).tree, named.tree):
+            raise _differs(logged, reported, named.tree)
 
 
 def _of_storm(logged: LoggedModel, reported: Reported) -> Question:
