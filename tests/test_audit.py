@@ -186,3 +186,62 @@ def test_each_run_in_a_file_has_its_own_settings(audit):
 def test_a_log_may_be_shown_in_a_web_page(audit):
     log = storm((WON, "0.4444"), arguments="--constants N=2 '--general:precision' 1e-3")
     assert audit(f"<!DOCTYPE html><h1>Storm</h1><pre>{html.escape(log.strip())}</pre>").status == 0
+
+
+@pytest.mark.parametrize("failed", [storm(), "PRISM\nCommand line: prism m.prism p.props\nError: Syntax error.\n"])
+def test_a_run_without_any_result_gets_a_row(audit, failed):
+    result = audit(storm((WON, "0.4444444444")) + failed, "--json")
+    assert (verdicts(result), result.status) == ([True, None], 3)
+    assert audit(failed).status == 2
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        storm((WON, "0.4444444444")),
+        prism(('P=? [ F "won" ]', 2, ": 0.4444444444")),
+        prism(('P=? [ F "won" ]', 2, ": 0.5 (+/- 1.0E-6 estimated; rel err 2.0E-6)")),
+    ],
+    ids=["storm", "prism", "error bound"],
+)
+def test_a_log_that_is_cut_short_gets_no_other_verdict(audit, log):
+    whole = verdicts(audit(log, "--json"))
+    start = log.index("Result")
+    for end in range(start, log.index("\n", start), 3):
+        assert verdicts(audit(log[:end], "--json")) in (whole, [None])
+
+
+def test_a_cell_without_a_heading_is_not_dropped(audit):
+    assert audit('property,value,\nP=? [F "won"],0,5', "--const", "N=2", name="r.csv").status == 2
+    assert audit(',property,value\n0,P=? [F "won"],4/9', "--const", "N=2", name="r.csv").status == 0
+
+
+def test_a_repeated_column_is_refused(audit):
+    assert audit('N,property,value,N\n1,P=? [F "won"],2/3,2', name="r.csv").status == 2
+
+
+def test_joined_tables_have_their_own_headings(audit):
+    table = "N,k,property,value\n1,2,P=? [F<=k s=N],2/3\nk,N,property,value\n1,2,P=? [F<=k s=N],0\n"
+    assert verdicts(audit(table, "--json", name="r.csv")) == [True, True]
+
+
+def test_a_constant_in_the_wrong_letter_case_is_not_ignored(audit):
+    table = 'n,tool,property,value\n1,,P=? [F "won"],2/3\n,mine,P=? [F "won"],4/9\n1,,P=? [F<=n "won"],0\n'
+    assert verdicts(audit(table, "--json", "--const", "N=2", name="r.csv")) == [None, True, True]
+
+
+@pytest.mark.parametrize("other", ["P=? [F 1/s=1]", "S=? [s=1]"], ids=["in a target", "past a target"])
+def test_a_fault_that_only_one_row_meets_loses_no_other(audit, other):
+    overflowing = "dtmc module m s : [0..2]; [] true -> (s'=s+1); endmodule"
+    assert verdicts(audit(f"{other},0\nP=? [F s=1],1", "--json", name="r.csv", model=overflowing)) == [None, True]
+
+
+@pytest.mark.parametrize(("name", "value"), [("jobs", -1), ("jobs", "2"), ("timeout", -1), ("timeout", float("nan"))])
+def test_jobs_and_the_timeout_are_positive(name, value):
+    with pytest.raises(exactbwr.InputError, match=name):
+        exactbwr.audit("m.prism", "r.csv", **{name: value})
+
+
+def test_a_log_is_needed():
+    with pytest.raises(exactbwr.InputError, match="at least one log"):
+        exactbwr.audit("m.prism")

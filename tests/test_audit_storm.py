@@ -195,7 +195,8 @@ def test_a_result_of_another_formula_has_no_verdict_under_a_propertys_name(audit
 
 def test_a_property_that_cannot_be_read_is_not_replaced_by_its_reprint(audit, write):
     assert audit(run((WON, "0.4444444444")), "--props", write("p", "P=? [F s=1 || F s=2]")).status == 3
-    assert audit(run((WON, "0.4444444444"), options="--prop 'P=? [F s=1 || F s=2]; P=? [F s=2]'")).status == 0
+    log = run((WON, "0.4444444444"), options="--prop 'P=? [F s=1 || F s=2]; P=? [F s=2]'")
+    assert verdicts(audit(log, "--json")) == [True, None]
 
 
 def test_storms_number_for_a_property_is_not_its_place(audit, write):
@@ -278,3 +279,15 @@ def test_a_reprint_is_compared_with_janis_property(cli, write, reward, formula, 
     model = write("m.jani", jani({"op": "Emin", "exp": reward, "accumulate": ["steps"]}))
     log = write("log", storm((f'"cost": {formula}', value), arguments="", states=2))
     assert verdicts(cli("audit", model, log, "--json")) == [holds]
+
+
+def test_a_property_on_the_command_line_that_the_run_never_reached_gets_a_row(audit):
+    written = """--prop 'P=? [F "won"]; P=? [F s=1];'"""
+    assert verdicts(audit(run((WON, "0.4444444444"), options=written), "--json")) == [True, None]
+    assert verdicts(audit(run((WON, "0.4444444444"), options=f"{written} 1"), "--json")) == [True]
+
+
+def test_each_run_has_the_state_count_of_its_own_targets(audit):
+    fork = "dtmc module m s : [0..4]; [] s=0 -> 1/2 : (s'=1) + 1/2 : (s'=2); [] s=1 | s=2 -> (s'=s+2); endmodule"
+    runs = [storm((f'"1": P=? [F (s = {s})]', "0.5"), arguments=f"--prop 'P=? [F s={s}]'") for s in (1, 2)]
+    assert verdicts(audit("".join(runs), "--json", model=fork)) == [True, True]

@@ -1,4 +1,4 @@
-"""audit."""
+"""The command `audit`."""
 
 import re
 from pathlib import Path
@@ -33,7 +33,7 @@ from exactbwr.verification.audit.report import Audit
 )
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 10**8, min_open=True),
+    type=click.FloatRange(0, auditing.LONGEST_TIMEOUT, min_open=True),
     default=auditing.TIMEOUT,
     show_default=True,
     metavar="S",

@@ -17,6 +17,7 @@ from exactbwr.verification.audit.rows import Row
 from exactbwr.verification.audit.spreading import judged_rows
 
 TIMEOUT = 600.0
+LONGEST_TIMEOUT = 10**8
 MOST_DIGITS = 1000
 
 
@@ -57,12 +58,18 @@ def audit(
     >>> audit(model, results, props="examples/server.props", constants="levels=4,days=5").summary
     '4 result(s): 3 hold, 1 refuted, 0 without a verdict.'
     """
+    if not logs:
+        raise InputError("give at least one log")
     with located("epsilon"):
         tolerance = None if epsilon is None else fraction(epsilon)
         if tolerance is not None and tolerance < 0:
             raise InputError("it must not be negative")
     if digits is not None and (type(digits) is not int or not 1 <= digits <= MOST_DIGITS):
         raise InputError(f"digits: it must be a whole number from 1 to {MOST_DIGITS:,}")
+    if timeout is not None and not 0 < timeout <= LONGEST_TIMEOUT:
+        raise InputError(f"timeout: it must be above 0 and at most {LONGEST_TIMEOUT:,} seconds")
+    if jobs is not None and (type(jobs) is not int or jobs < 1):
+        raise InputError("jobs: it must be a whole number from 1 on")
     results, notes = _selected([reported for log in logs for reported in read_log(log, digits)], constants)
     if digits is not None and any(reported.family for reported in results.values()):
         notes.append("--digits is about CSV files; the digits in a console log are those that its tool prints")
@@ -98,10 +105,13 @@ def _selected(
 
 
 def _groups(results: dict[int, Reported]) -> list[Group]:
-    """The results that can have a verdict, by the build that they need."""
+    """The results that can have a verdict, by the build that they need.
+
+    Storm's state count depends on the properties of its run, so its runs are kept apart.
+    """
     groups: dict[object, Group] = {}
     for number, result in results.items():
         if result.problem is None:
-            build = (frozenset(result.constants.items()), result.family, result.states)
+            build = (frozenset(result.constants.items()), result.family, result.states, result.command_line)
             groups.setdefault(build, {})[number] = result
     return list(groups.values())

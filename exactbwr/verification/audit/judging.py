@@ -24,7 +24,11 @@ from exactbwr.verification.audit.rows import Row
 _FAILURES = (ExactBWRError, MemoryError)
 _OTHER = ", so the log is of another model or of other constants"
 
-Group = dict[int, Reported]  # by their places in the audit; with the same constants, family and state count
+Group = dict[int, Reported]  # results that share a build, by their places in the audit
+
+
+class OtherModel(InputError):
+    """The log's state count is not that of this model."""
 
 
 class Step(NamedTuple):
@@ -75,11 +79,20 @@ class Judge:
             with time_limit(self.timeout):
                 self._build(logged, [question.prop for question in questions.values()], group[min(questions)])
         except _FAILURES as error:
-            yield from _unbuilt({number: group[number] for number in questions}, error)
+            yield from self._after_failed_build({number: group[number] for number in questions}, error)
             return
 
         for number, question in questions.items():
             yield from self._judged(logged.model, number, group[number], question)
+
+    def _after_failed_build(self, group: Group, error: BaseException) -> Iterator[Step | Row]:
+        """A fault may lie in one row's target, or in a state that only some rows need. So each is tried alone."""
+        is_fault = isinstance(error, InputError) and not isinstance(error, OtherModel)
+        if is_fault and len(group) > 1:
+            for number, reported in group.items():
+                yield from self.events({number: reported})
+        else:
+            yield from _unbuilt(group, error)
 
     def _loaded(self, reported: Reported) -> LoggedModel:
         logged = load_for_log(self.path, reported.constants, self.props, self.format)
@@ -90,7 +103,7 @@ class Judge:
 
     def _question(self, logged: LoggedModel, reported: Reported) -> Question:
         if reported.rounded_constants and self.props is None:
-            raise InputError(f"the log rounds the constant {reported.rounded_constants[0]}; give its --props")
+            raise InputError(f"the log may round the constant {reported.rounded_constants[0]}; give its --props")
         if self.epsilon is None and not reported.tolerances:
             raise InputError("the log does not bound the error of this result; give an --epsilon")
         return question_of(logged, reported)
@@ -162,11 +175,11 @@ def _require_count(logged: LoggedModel, props: list[Prop], reported: Reported) -
     model, count = logged.model, reported.states
     assert count is not None
     if reported.family == "storm" and (fewest := model.count_before_targets(props)) > count:
-        raise InputError(f"the log counts {count:,} states, but this model has at least {fewest:,}{_OTHER}")
+        raise OtherModel(f"the log counts {count:,} states, but this model has at least {fewest:,}{_OTHER}")
     if reported.family == "storm" and logged.kind is Kind.MA:
         return  # some versions also count the states that only a rate leads to where an instant choice comes first
     if reported.family != "storm" or count > model.size:
-        raise InputError(f"the log counts {count:,} states, but this model has {model.size:,}{_OTHER}")
+        raise OtherModel(f"the log counts {count:,} states, but this model has {model.size:,}{_OTHER}")
 
 
 def _unbuilt(group: Group, error: BaseException) -> Iterator[Row]:
