@@ -193,11 +193,11 @@ def test_two_names_for_one_formula_are_two_properties(audit):
     assert verdicts(audit(log, "--json")) == [True, None]
 
 
-def test_a_range_on_the_command_line_has_the_digits_that_the_list_lacks(audit):
+def test_a_range_on_the_command_line_has_the_digits_that_the_list_lacks(audit, write):
     formula, section = "1-x", ("N=1,x=0.999999999999", "Result: 1.4E-12")
     assert verdicts(audit(experiment("N=1,x=0.9999999999986:1", formula, section), "--json")) == [True]
     alike = experiment("N=1,x=0.9999999999986:1e-13:0.9999999999987", formula, section)
-    assert set(verdicts(audit(alike, "--json"))) == {None}
+    assert set(verdicts(audit(alike, "--json", "--props", write("p", "const double x;")))) == {None}
 
 
 def test_a_rounded_constant_may_be_printed_with_fewer_digits(audit, write):

@@ -19,7 +19,8 @@ class Range:
         return self.first + place * self.step
 
     def nearest_place(self, value: Fraction) -> int:
-        return round((value - self.first) / self.step)
+        place = round((value - self.first) / self.step)
+        return min(max(place, 0), self.count - 1)
 
 
 def parse_range(text: str) -> Range:
