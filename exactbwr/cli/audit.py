@@ -75,17 +75,23 @@ def audit(
         say(*(f"hint: {hint}" for hint in found.hints))
         say_notes(found.notes)
     outputs = _certificates(found, Path(folder)) if folder else {}
-    outputs |= {Path(path): text() for path, text in ((csv, found.to_csv), (html, found.to_html)) if path}
+    if csv:
+        outputs[Path(csv)] = found.to_csv()
+    if html:
+        outputs[Path(html)] = found.to_html()
     files.write(outputs)
     if found.is_interrupted:
         raise KeyboardInterrupt
-    return 1 if found.count(False) else 3 if found.count(None) else 0
+    if found.count(False):
+        return 1
+    return 3 if found.count(None) else 0
 
 
 def _certificates(found: Audit, folder: Path) -> dict[Path, str]:
     texts = {}
     for row in found.rows:
         name = re.sub(r"[^\w-]", "_", row.reported.name or "")[:100]
+        stem = f"{row.number}-{name}" if name else str(row.number)
         if row.certificate is not None:
-            texts[folder / f"{row.number}{name and '-'}{name}.json"] = row.certificate
+            texts[folder / f"{stem}.json"] = row.certificate
     return texts

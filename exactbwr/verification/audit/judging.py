@@ -142,7 +142,11 @@ class Judge:
         return replace(row, certificate=certificate_text(verdict.certificate)) if self.keeps_certificates else row
 
     def _verdict(self, model: Model, reported: Reported, question: Question) -> Verdict:
-        """A rounded value holds if some number that rounds to it does."""
+        """A rounded value holds if some number that rounds to it does.
+
+        A claim has the same slack on both sides, but at a power of ten the rounding reaches further on one. The
+        verdict gets that larger slack only after the true interval, taken around its centre, is seen to hold.
+        """
         tolerance = reported.tolerances[question.computation] if self.epsilon is None else Tolerance(self.epsilon)
         verify = partial(model.verify, question.prop, epsilon=tolerance.epsilon, relative=tolerance.is_relative)
         digits = reported.digits

@@ -106,7 +106,9 @@ def _of_listed_states(asked: Filter, value: str) -> tuple[Tree, str]:
     somewhere, everywhere = asked._replace(op="exists"), asked._replace(op="forall")
     if value == MIXED_TRUTH:
         return Apply("&", (somewhere, Apply("!", (everywhere,)))), "true"
-    return somewhere if value == "false" else asked, value
+    if value == "false":
+        return somewhere, value
+    return asked, value
 
 
 def _plain(tree: Tree) -> Tree:

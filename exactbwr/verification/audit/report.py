@@ -6,8 +6,10 @@ import io
 import math
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
+from exactbwr.core.enclosure import Extended
 from exactbwr.model.numbers import decimal_text
 from exactbwr.results.tables import html_table
 from exactbwr.verification.audit.rows import Row
@@ -87,7 +89,7 @@ class Audit:
         axes = figure.subplots()
         for holds, label, marker, colour in ((True, "holds", "o", "#0072b2"), (False, "refuted", "X", "#d55e00")):
             shown = [row for row in self.rows if row.holds is holds]
-            errors = [_plotted(row.errors[0] if row.errors else 0 if holds else math.inf) for row in shown]
+            errors = [_plotted(_least_error(row)) for row in shown]
             axes.scatter([row.number for row in shown], errors, marker=marker, color=colour, label=label, clip_on=False)
         allowed = {row.number: _plotted(row.claim.epsilon) for row in self.rows if row.claim and row.errors}
         axes.scatter(list(allowed), list(allowed.values()), marker="_", s=200, color="black", label="epsilon")
@@ -103,6 +105,13 @@ class Audit:
 
     def __repr__(self) -> str:
         return "\n".join([self.summary, *("  ".join(row) for row in self.table()[1])])
+
+
+def _least_error(row: Row) -> Extended:
+    """A truth value has no error if it holds, and else an infinite one."""
+    if row.errors is not None:
+        return row.errors[0]
+    return Fraction(0) if row.holds else math.inf
 
 
 def _plotted(error: Any) -> float:

@@ -119,6 +119,7 @@ def _rounding(claim: Claim) -> str:
 
 
 def _error(least: Extended, most: Extended) -> str:
-    if least == math.inf or 20 * most <= 21 * least:
+    """One number, if the bounds on the error are within 5% of each other."""
+    if least == math.inf or most <= least * Fraction(105, 100):
         return decimal_text(least, 2)
     return f"{decimal_text(least, 2)} to {decimal_text(most, 2)}" if least else f"below {decimal_text(most, 2)}"
