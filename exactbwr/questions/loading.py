@@ -8,7 +8,7 @@ from exactbwr.core.errors import InputError
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike
 from exactbwr.formats.loading import read_source
-from exactbwr.formats.logs.prism import CONSTANT_DIGITS
+from exactbwr.formats.logs.prism_constants import CONSTANT_DIGITS
 from exactbwr.formats.models.stormpy_models import labelled_model
 from exactbwr.language.expressions import Type
 from exactbwr.language.program import Program

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from exactbwr.core.errors import InputError
 from exactbwr.formats.logs.command_line import parse_assignments
-from exactbwr.formats.logs.prism_constants import CONSTANT_DIGITS as CONSTANT_DIGITS, missing_constants, with_constants
+from exactbwr.formats.logs.prism_constants import missing_constants, with_constants
 from exactbwr.formats.logs.prism_options import PrismOptions
 from exactbwr.formats.logs.reported import EXACT, NO_RESULT, Reported, Tolerance, throughout
 from exactbwr.model.labelled import Kind

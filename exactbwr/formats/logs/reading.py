@@ -36,7 +36,9 @@ def read_log(path: files.PathLike, digits: int | None = None) -> list[Reported]:
         if not found and _looks_like_table(path, lines):
             found = list(table.read(path, digits))
         if not any(reported.formula or reported.value for reported in found):
-            raise InputError("it holds no result of Storm, Tempest, PRISM or PRISM-games, nor rows of property,value")
+            raise InputError(
+                "read as UTF-8, it holds no result of Storm, Tempest, PRISM or PRISM-games, nor rows of property,value"
+            )
     return found
 
 
