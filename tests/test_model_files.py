@@ -99,7 +99,7 @@ def test_questions(write, prop, expected):
         ("Pmax=? [F y=1]", "no variable, constant or label 'y'"),
         ("Pmax=? [F x+1]", "true or false in each state"),
         ('Pmax=? [F<0 "end"]', "leaves none"),
-        ('P>=2 [F "end"] & true', "one P, R, S or T operator"),
+        ('P>=1 [F "end"] & true', "one P, R, S or T operator"),
     ],
 )
 def test_questions_that_do_not_fit(write, prop, cause):
