@@ -406,3 +406,18 @@ def test_a_shared_formula_is_evaluated_once(write):
 def test_an_expression_near_the_deepest_is_evaluated(write):
     text = "dtmc module m x : [0..9] init 1; [] x" + "/x" * (limits.NESTING - 2) + "=1 -> (x'=2); endmodule"
     assert exactbwr.load_model(write("m.prism", text)).ask("P=? [F x=2]").result == 1
+
+
+@pytest.mark.parametrize(
+    ("expression", "error"),
+    [
+        ("a => b\n=> c\n& a\n", "line 3, column 1: PRISM reads a => b => c"),
+        ("a => b\n=> (a => c) => a", "line 3, column 1: PRISM reads a => b => c"),
+        ("(a ? x%2\n%min(x%2, 3) + x%2 : 0)", "line 3, column 1: neither PRISM nor Storm"),
+        ("x +\n 1e99999999", "line 3, column 2: the exponent"),
+        ("x\n /* never closed", r"line 3, column 2: expected `;`, not '/\*'"),
+    ],
+)
+def test_an_error_points_at_its_word(write, expression, error):
+    with pytest.raises(InputError, match=error):
+        exactbwr.load_model(write("m.prism", f"{FLAGS}formula f = {expression};"))

@@ -10,7 +10,7 @@ Chain: TypeAlias = list[Any]  # an operator is a string, and an operand a tree
 
 
 class Ambiguity(NamedTuple):
-    operator: Any  # the member of the chain
+    place: int  # of the operator in the chain
     cause: str
 
 
@@ -21,14 +21,15 @@ def ambiguity(chain: Chain) -> Ambiguity | None:
     """
     if len(chain) < 5:  # it has at most one infix
         return None
-    infixes = [part for before, part in pairwise(chain) if not isinstance(before, str)]
-    implications = [infix for infix in infixes if infix == "=>"]
+    infixes = [place for place in range(1, len(chain)) if not isinstance(chain[place - 1], str)]
+    implications = [place for place in infixes if chain[place] == "=>"]
     if len(implications) > 1:
         cause = "PRISM reads a => b => c as a => (b => c), and Storm as (a => b) => c"
         return Ambiguity(implications[1], f"{cause}; add brackets")
-    for first, second in pairwise(infixes):
+    for before, place in pairwise(infixes):
+        first, second = chain[before], chain[place]
         if first + second in ("%%", "%^", "^%"):
-            return Ambiguity(second, f"neither PRISM nor Storm reads a {first} b {second} c; add brackets")
+            return Ambiguity(place, f"neither PRISM nor Storm reads a {first} b {second} c; add brackets")
     return None
 
 

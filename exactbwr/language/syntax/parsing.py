@@ -81,7 +81,8 @@ class Expressions:
 
     def chain(self, parts: list[Any]) -> Tree:
         if found := ambiguity(parts):
-            raise InputError(f"line {found.operator.line}, column {found.operator.column}: {found.cause}")
+            operator = parts[found.place]
+            raise InputError(f"line {operator.line}, column {operator.column}: {found.cause}")
         return grouped([str(part) if isinstance(part, str) else part for part in parts])
 
     def constant(self, parts: list[Any]) -> Definition:

@@ -12,13 +12,16 @@ from exactbwr.core.errors import InputError
 from exactbwr.language.syntax.grouping import Chain, ambiguity, cases, grouped
 from exactbwr.language.syntax.numerals import number
 from exactbwr.language.syntax.trees import BINDING, FALSE, TRUE, Apply, Literal, Name, Tree
-from exactbwr.model.messages import located, quoted
+from exactbwr.model.messages import quoted
 
 END = ""  # the word after the last
 
 _COMMENT_OR_STRING = re.compile(r'"[^"\n]*"|//[^\n]*|/\*[\s\S]*?(?:(\*/)|\Z)')
 _NUMBER = re.compile(r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-_WORD = re.compile(rf'[A-Za-z_][A-Za-z_0-9]*|{_NUMBER.pattern}|"[^"\n]*"|<=>|=>|[<>!]=|->|\.\.|\|\|\|?|\|\[|\]\||\S')
+_SYMBOLS = ("<=>", "=>", "<=", ">=", "!=", "->", "..", "|||", "||", "|[", "]|", "/*")  # each before its own prefixes
+_WORD = re.compile(
+    "|".join(["[A-Za-z_][A-Za-z_0-9]*", _NUMBER.pattern, r'"[^"\n]*"', *map(re.escape, _SYMBOLS), r"\S"])
+)
 _LETTERS = frozenset(string.ascii_letters + "_")
 _INFIXES = frozenset(BINDING) - {"?", "!", "neg"}
 _FUNCTIONS = frozenset(("min", "max", "floor", "ceil", "round", "pow", "mod", "log"))
@@ -179,8 +182,23 @@ class Words:
 
     def _grouped(self, chain: Chain) -> Tree:
         if found := ambiguity(chain):
+            operator = chain[found.place]
+            self._go_back(operator, chain[found.place :].count(operator))
             raise self._error(found.cause)
         return grouped(chain)
+
+    def _go_back(self, operator: str, count: int) -> None:
+        """Over `count` of these operators, in the chain that has just ended. Those inside its brackets do not count."""
+        depth = 0
+        while count:
+            self._at -= 1
+            word = self.peek()
+            if word == ")":
+                depth += 1
+            elif word == "(":
+                depth -= 1
+            elif word == operator and depth == 0:
+                count -= 1
 
     def _new_atom(self, word: str) -> Tree:
         if is_name(word):
@@ -188,8 +206,10 @@ class Words:
         elif word.isascii() and word.isdigit() and len(word) < 19:
             self._atoms[word] = Literal(int(word), word)
         elif _NUMBER.fullmatch(word):
-            with located(f"line {self.line}"):
+            try:
                 self._atoms[word] = number(word)
+            except InputError as error:
+                raise self._error(str(error)) from None
         else:
             raise self.expected("an expression")
         return self._atoms[word]
