@@ -421,3 +421,10 @@ def test_an_expression_near_the_deepest_is_evaluated(write):
 def test_an_error_points_at_its_word(write, expression, error):
     with pytest.raises(InputError, match=error):
         exactbwr.load_model(write("m.prism", f"{FLAGS}formula f = {expression};"))
+
+
+def test_a_generated_system_may_have_hundreds_of_brackets(write):
+    modules = "".join(f"module m{i} [a] true -> true; endmodule\n" for i in range(1, 300))
+    system = "(" * 299 + "m0" + "".join(f" || m{i})" for i in range(1, 300))
+    text = f"dtmc module m0 x : bool; [a] !x -> (x'=true); endmodule {modules} system {system} endsystem"
+    assert exactbwr.load_model(write("m.prism", text)).ask("P=? [X x]").result == 1

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 _MODEL_TYPES = ("dtmc", "mdp", "smg", "ctmc", "ma", "lts")
 _CONSTANT_TYPES = ("int", "double", "bool", "rate", "prob")
-_PARALLEL = ("||", "|||", "|[")  # from the loosest to the tightest
+_PARALLEL = {"||": 1, "|||": 2, "|[": 3}  # how tightly each binds
 _ONE = Literal(1, "1")
 _SYNONYMS = {"stochastic": "ctmc", "probabilistic": "dtmc", "nondeterministic": "mdp"}
 _OTHER_TYPE = re.compile(r"(?m)^[^\S\n]*(idtmc|imdp|ctmdp|i?pomdp|pta|popta|csg|tptg)\b(?!\s*[:=&|<>])")
@@ -101,6 +101,14 @@ class Relabelled(NamedTuple):
 
 
 Process = Component | Parallel | Relabelled
+
+
+class _Unfinished(NamedTuple):
+    """A parallel composition that waits for its right side."""
+
+    left: Process
+    binding: int
+    actions: frozenset[str] | None
 
 
 class System(NamedTuple):
@@ -291,19 +299,44 @@ class _Parser(Words):
         self.expect("endsystem")
         return System(name, process)
 
-    def process(self, level: int = 0) -> Process:
-        """Joined by the operators from this `level` of `_PARALLEL` on."""
-        if level == len(_PARALLEL):
-            return self.relabelled()
-        operator, process = _PARALLEL[level], self.process(level + 1)
-        while self.accept(operator):
-            actions = None if operator == "||" else frozenset(self.names("]|") if operator == "|[" else ())
-            process = Parallel(process, self.process(level + 1), actions)
-        return process
+    def process(self) -> Process:
+        """Components, joined by the operators of `_PARALLEL`. Brackets go on a stack, since there may be hundreds."""
+        brackets: list[list[_Unfinished]] = [[]]  # what is unfinished outside all brackets, and inside each
+        process: Process = self.component(brackets)
+        while True:
+            process = self.relabelled(process)
+            binding, unfinished = _PARALLEL.get(self.peek(), 0), brackets[-1]
+            while unfinished and unfinished[-1].binding >= binding:
+                left, _, actions = unfinished.pop()
+                process = Parallel(left, process, actions)
+            if binding:
+                unfinished.append(_Unfinished(process, binding, self.shared_actions()))
+                process = self.component(brackets)
+            elif len(brackets) > 1:
+                self.expect(")")
+                brackets.pop()
+            else:
+                return process
 
-    def relabelled(self) -> Process:
-        """component (/ {name, ...} or {old <- new, ...})..."""
-        process = self.component()
+    def component(self, brackets: list[list[_Unfinished]]) -> Component:
+        """name or "name", after any brackets that open before it"""
+        while self.accept("("):
+            brackets.append([])
+        line = self.line
+        name = self.take() if is_string(self.peek()) else self.name()
+        return Component(name, line)
+
+    def shared_actions(self) -> frozenset[str] | None:
+        """||, ||| or |[name, ...]|"""
+        if self.accept("||"):
+            return None
+        if self.accept("|||"):
+            return frozenset()
+        self.expect("|[")
+        return frozenset(self.names("]|"))
+
+    def relabelled(self, process: Process) -> Process:
+        """(/ {name, ...} or {old <- new, ...})..."""
         while True:
             if self.accept("/"):
                 self.expect("{")
@@ -313,15 +346,6 @@ class _Parser(Words):
                 self.expect("}")
             else:
                 return process
-
-    def component(self) -> Process:
-        """name, "name" or (process)"""
-        line = self.line
-        if not self.accept("("):
-            return Component(self.take() if is_string(self.peek()) else self.name(), line)
-        process = self.process()
-        self.expect(")")
-        return process
 
     def names(self, end: str) -> list[str]:
         names = [] if self.peek() == end else self.listed(self.name)
