@@ -428,3 +428,16 @@ def test_a_generated_system_may_have_hundreds_of_brackets(write):
     system = "(" * 299 + "m0" + "".join(f" || m{i})" for i in range(1, 300))
     text = f"dtmc module m0 x : bool; [a] !x -> (x'=true); endmodule {modules} system {system} endsystem"
     assert exactbwr.load_model(write("m.prism", text)).ask("P=? [X x]").result == 1
+
+
+@pytest.mark.parametrize("text", ["/* made from a\npta by hand */", "const pta = 1; formula f = 1 +\npta;"])
+def test_a_comment_or_a_name_is_no_model_type(write, text):
+    assert exactbwr.load_model(write("m.prism", FLAGS + text)).ask("P=? [F x=3]").result == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["/* timed */ pta module m x : clock; endmodule", "module m x : clock; endmodule\npta"]
+)
+def test_another_model_type_is_refused_by_name(write, text):
+    with pytest.raises(InputError, match="a model with clocks"):
+        exactbwr.load_model(write("m.prism", text))

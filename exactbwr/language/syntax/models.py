@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+from exactbwr.core.errors import InputError
 from exactbwr.language.syntax.trees import Definition, Literal, Tree
-from exactbwr.language.syntax.words import END, Words, is_name, is_string
+from exactbwr.language.syntax.words import END, Words, is_name, is_string, without_comments
 from exactbwr.model.labelled import Kind, unsupported
 
 T = TypeVar("T")
@@ -118,16 +119,22 @@ class System(NamedTuple):
 
 def parse_model(text: str) -> list[Any]:
     """The declarations, in the order of the file. Raises InputError, naming the line and what was expected there."""
-    if other := _OTHER_TYPE.search(text):
-        raise unsupported(other[1].upper())
-    parser, declarations = _Parser(text), []
-    while parser.peek() != END:
-        declarations.append(parser.declaration())
-    return declarations
+    try:
+        return _Parser(text).declarations()
+    except InputError:
+        if other := _OTHER_TYPE.search(without_comments(text)):
+            raise unsupported(other[1].upper()) from None
+        raise
 
 
 class _Parser(Words):
     """Recursive descent. A docstring gives the rule, in which brackets mean an option and `...` a repetition."""
+
+    def declarations(self) -> list[Any]:
+        declarations = []
+        while self.peek() != END:
+            declarations.append(self.declaration())
+        return declarations
 
     def declaration(self) -> Any:
         word = self.peek()

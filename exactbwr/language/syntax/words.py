@@ -37,6 +37,11 @@ def is_string(word: str) -> bool:
     return len(word) > 1 and word[0] == '"'
 
 
+def without_comments(text: str) -> str:
+    """Each word keeps its line and its column."""
+    return _COMMENT_OR_STRING.sub(_blanked, text)
+
+
 class _Bracket(NamedTuple):
     """An open bracket, or a `?` that waits for its `:`, with what came before it."""
 
@@ -50,7 +55,7 @@ class Words:
     """Each method takes what it names from the next words, or raises InputError with the line and the column."""
 
     def __init__(self, text: str) -> None:
-        self._texts = _COMMENT_OR_STRING.sub(_blanked, text).split("\n")
+        self._texts = without_comments(text).split("\n")
         self._words: list[str] = []
         self._lines: list[int] = []  # of each word
         for line, line_text in enumerate(self._texts, 1):
@@ -216,7 +221,7 @@ class Words:
 
 
 def _blanked(match: re.Match[str]) -> str:
-    """A comment as spaces, which keeps each word's line and column. One that never ends stays, and is refused."""
+    """A comment as spaces. One that never ends stays, and is refused."""
     text = match[0]
     if text.startswith("//"):
         return ""
