@@ -42,9 +42,9 @@ def exactly(operator: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         return 0, 0
     if operator == FLOOR:
         return a // b, 1
-    if operator == QUOTIENT:
+    if operator == QUOTIENT:  # the reciprocal, whose denominator is 0 if c is
         c, d = (d, c) if c > 0 else (-d, -c)
-    if PRODUCT <= operator <= QUOTIENT:
+    if operator in (PRODUCT, QUOTIENT):
         return (a * c, b * d) if product_fits(a, c) and product_fits(b, d) else (0, 0)
     if b != d:
         for_a, for_c = lowest_terms(d, b) if operator == SUM else (d, b)
@@ -53,9 +53,20 @@ def exactly(operator: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         a, b, c = a * for_a, b * for_a, c * for_c
     if operator == SUM:
         return (a + c, b) if abs(a + c) <= MACHINE_INTEGER else (0, 0)
-    if LEAST <= operator <= GREATEST:
-        return min(a, c) if operator == LEAST else max(a, c), b
-    return int(a < c if operator == IS_LESS else a <= c if operator == IS_AT_MOST else a == c), 1
+    if operator == LEAST:
+        return min(a, c), b
+    if operator == GREATEST:
+        return max(a, c), b
+    return int(_holds(operator, a, c)), 1
+
+
+@helper
+def _holds(comparison: int, x: float, y: float) -> bool:
+    if comparison == IS_LESS:
+        return x < y
+    if comparison == IS_AT_MOST:
+        return x <= y
+    return x == y
 
 
 @helper
@@ -65,12 +76,14 @@ def in_doubles(operator: int, x: float, y: float) -> float:
         return x + y
     if operator == PRODUCT:
         return x * y
-    if x != x or y != y:
+    if math.isnan(x) or math.isnan(y):
         return math.nan
     if operator == QUOTIENT:
         return x / y if y else math.nan
     if operator == FLOOR:
         return x // 1.0
-    if LEAST <= operator <= GREATEST:
-        return x if (x < y) == (operator == LEAST) else y
-    return 1.0 if (x < y if operator == IS_LESS else x <= y if operator == IS_AT_MOST else x == y) else 0.0
+    if operator == LEAST:
+        return min(x, y)
+    if operator == GREATEST:
+        return max(x, y)
+    return 1.0 if _holds(operator, x, y) else 0.0

@@ -31,15 +31,16 @@ class Boxes:
 
     def cover(self, condition: Expression) -> Cover:
         """Only one disjunction is split, so that there are no more boxes than the condition has parts."""
-        if not condition.high:
+        if not condition.high:  # it never holds
             return Cover([], [])
         box, rest = self._split(condition)
         for conjunct in rest:
             if conjunct.op == "|" and conjunct.is_pure:
                 boxes, rests = zip(*map(self._split, conjunct.args), strict=True)
                 if all(boxes):
-                    left = rest if any(rests) else [other for other in rest if other is not conjunct]
-                    return Cover([meet([box, alternative]) for alternative in boxes], left)
+                    if not any(rests):  # the boxes say all that the disjunction does
+                        rest = [other for other in rest if other is not conjunct]
+                    return Cover([meet([box, alternative]) for alternative in boxes], rest)
         return Cover([box], rest)
 
     def around(self, condition: Expression) -> Box:
@@ -86,7 +87,8 @@ def _as_box(condition: Expression) -> Box | None:
         return {inner: (0, 0) if is_negated else (1, 1)}
     if inner.op not in _NEGATED:
         return None
-    op, (term, bound) = _NEGATED[inner.op] if is_negated else inner.op, inner.args
+    op = _NEGATED[inner.op] if is_negated else inner.op
+    term, bound = inner.args
     if term.is_literal:
         op, term, bound = _MIRRORED[op], bound, term
     if not bound.is_literal:
@@ -96,9 +98,14 @@ def _as_box(condition: Expression) -> Box | None:
         op = ">" if value == term.low else "<"
     if op == "!=":
         return None
-    low = value + 1 if op == ">" else value if op in ("=", ">=") else term.low
-    high = value - 1 if op == "<" else value if op in ("=", "<=") else term.high
-    return {term: (low, high)}
+    intervals = {
+        "<": (term.low, value - 1),
+        "<=": (term.low, value),
+        "=": (value, value),
+        ">=": (value, term.high),
+        ">": (value + 1, term.high),
+    }
+    return {term: intervals[op]}
 
 
 def meet(boxes: Sequence[Box]) -> Box:

@@ -58,7 +58,8 @@ class Compiler:
         total, current = self.number_register(), self._register()
         self._emit(m.AS_NUMBER, total, self._constant(0))
         for term in self._unskipped([guard for _, guard, _ in terms]):
-            (place, guard, value), known = terms[term], len(self._known)
+            place, guard, value = terms[term]
+            known = len(self._known)
             if not (guard.is_pure and value.is_literal):
                 self._emit(m.COPY, current, self._constant(place))
             skip = self._jump(m.JUMP_UNLESS, self._integer(guard))
@@ -116,7 +117,9 @@ class Compiler:
         for share in shares[1:]:
             self._emit(_CALCULATIONS["+"], total, total, share)
         is_decimal = any(weight.is_decimal for weight in weights)
-        question = m.RATES if command.with_rates else m.DECIMALS if is_decimal else m.FRACTIONS
+        question = m.DECIMALS if is_decimal else m.FRACTIONS
+        if command.with_rates:
+            question = m.RATES
         self._emit(m.NORMALIZE, total, question, len(weights))
         if command.rate is not None:
             rate = self._number(command.rate)
@@ -194,9 +197,7 @@ class Compiler:
         if not expression.is_native:
             result = self._number(expression)
             if expression.type is Type.INT:
-                low, high = (
-                    max(min(end, MACHINE_INTEGER), -MACHINE_INTEGER) for end in (expression.low, expression.high)
-                )
+                low, high = _clamped(expression.low), _clamped(expression.high)
                 self._emit(m.REQUIRE_BETWEEN, result, self._constant(low), self._constant(high))
             return result
         if op == "?":
@@ -252,7 +253,7 @@ class Compiler:
         if op == "round":
             return self._calculation("floor", result, [self._calculation("+", result, [operands[0], constant(0.5)])])
         if op in ARITY:
-            a, b, *_ = *operands, constant(0), constant(0)
+            a, b = [*operands, constant(0), constant(0)][:2]  # a 0 stands for an operand that it does not take
             return self._emit(_CALCULATIONS[op], result, a, b)
         so_far = operands[0]
         for operand in operands[1:]:
@@ -263,7 +264,9 @@ class Compiler:
         return self._emit(m.COPY_NUMBER, result, number, self._constant(0))
 
     def _junction(self, args: Sequence[Expression], decisive: bool) -> int:
-        result, known, ends = self._emit(m.COPY, self._register(), self._constant(int(decisive))), len(self._known), []
+        """`decisive` is the value of an operand that settles it: true for `|`, and false for `&`."""
+        result = self._emit(m.COPY, self._register(), self._constant(int(decisive)))
+        known, ends = len(self._known), []
         if decisive and len(args) > _IN_TURN and all(arg.is_pure for arg in args):
             args = [args[place] for place in clustered(list(map(self._boxes.around, args)))]
         for place in self._unskipped(args) if decisive else range(len(args)):
@@ -308,6 +311,10 @@ class Compiler:
         yield from self._within_hull(boxes, places[: len(places) // 2])
         yield from self._within_hull(boxes, places[len(places) // 2 :])
         self._land(skips, known)
+
+
+def _clamped(bound: int) -> int:
+    return max(min(bound, MACHINE_INTEGER), -MACHINE_INTEGER)
 
 
 def _terms(item: RewardItem) -> Iterator[tuple[Expression, Expression]]:

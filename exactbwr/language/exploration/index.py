@@ -40,15 +40,18 @@ def index_of(entries: Sequence[tuple[Box, int]], registers: Mapping[Expression, 
     """From boxes with their commands, and the register that has each term's value."""
     if len(entries) > _IN_ORDER:
         entries = [entries[place] for place in clustered([box for box, _ in entries])]
-    nodes, level = [(command, 0, 0, 0) for _, command in entries], [box for box, _ in entries]
-    tests, masks, row_count = list[tuple[int, ...]](), [np.zeros((0, 2), dtype=np.int64)], 0
-    while len(level) > 1 or len(nodes) == len(entries):
+    nodes = [(command, 0, 0, 0) for _, command in entries]
+    level = [box for box, _ in entries]
+    tests: list[tuple[int, ...]] = []
+    masks, row_count = [np.zeros((0, 2), dtype=np.int64)], 0
+    while len(level) > 1 or len(nodes) == len(entries):  # even one leaf, or none, gets a root
         first_child = len(nodes) - len(level)
         families = [level[first : first + FAN_OUT] for first in range(0, len(level) or 1, FAN_OUT)]
         for number, children in enumerate(families):
             first_test = len(tests)
             for term in dict.fromkeys(term for box in children for term in box):
-                masks.append(rows := _masks(term, children))
+                rows = _masks(term, children)
+                masks.append(rows)
                 is_dense = rows[-1, FROM] - rows[0, FROM] < len(rows)
                 tests.append((registers[term], row_count, row_count + len(rows) - 1, rows[0, FROM], is_dense))
                 row_count += len(rows)
@@ -80,8 +83,9 @@ def search(index: Index, registers: Array, found: Array) -> int:
         visited += 1
         bits, children = _allowed(index, node, registers), index.nodes[node, CHILDREN]
         while bits:
-            child = children + int(_BIT_NUMBERS[(bits & -bits) % 67])
-            bits &= bits - 1
+            lowest_bit = bits & -bits
+            bits ^= lowest_bit
+            child = children + int(_BIT_NUMBERS[lowest_bit % 67])
             if child < index.leaves:
                 found[count] = index.nodes[child, CHILDREN]
                 count += 1
@@ -100,6 +104,9 @@ def _allowed(index: Index, node: int, registers: Array) -> int:
         row = min(first + max(value - index.tests[test, LEAST], 0), index.tests[test, LAST_ROW])
         while not index.tests[test, IS_DENSE] and first < row:  # bisect
             middle = (first + row + 1) >> 1
-            first, row = (middle, row) if index.masks[middle, FROM] <= value else (first, middle - 1)
+            if index.masks[middle, FROM] <= value:
+                first = middle
+            else:
+                row = middle - 1
         bits &= index.masks[row, ALLOWED]
     return bits  # type: ignore[no-any-return]

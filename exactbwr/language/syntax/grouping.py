@@ -63,7 +63,8 @@ def _climbed(rest: Chain, least: int) -> Tree:
         left = Apply(prefix, (_climbed(rest, BINDING[prefix]),))
     while rest and BINDING[op := rest[-1]] >= least:
         rest.pop()
-        left = joined(op, left, _climbed(rest, BINDING[op] + (op not in TO_THE_RIGHT)))
+        right = _climbed(rest, BINDING[op] if op in TO_THE_RIGHT else BINDING[op] + 1)
+        left = joined(op, left, right)
         if rest and left.op in ASSOCIATIVE:
             left = Apply(left.op, (*left.args, *_further(rest, left.op)))
     return left
@@ -71,9 +72,10 @@ def _climbed(rest: Chain, least: int) -> Tree:
 
 def _further(rest: Chain, op: str) -> list[Tree]:
     """The operands that `op` goes on to join."""
+    signs = ("+", "-") if op == "+" else (op,)
     operands = []
-    while rest and (sign := rest[-1]) in (op, "-" if op == "+" else op):
-        rest.pop()
+    while rest and rest[-1] in signs:
+        sign = rest.pop()
         operand = _climbed(rest, BINDING[op] + 1)
         operands.append(Apply("neg", (operand,)) if sign == "-" else operand)
     return operands

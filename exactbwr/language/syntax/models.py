@@ -139,7 +139,8 @@ class _Parser(Words):
     def declaration(self) -> Any:
         word = self.peek()
         if word in _MODEL_TYPES or word in _SYNONYMS:
-            return Kind.named(_SYNONYMS.get(self.take(), word))
+            self.take()
+            return Kind.named(_SYNONYMS.get(word, word))
         if word in ("const", "rate", "prob"):
             return self.constant()
         if word in ("formula", "label"):
@@ -228,7 +229,9 @@ class _Parser(Words):
 
     def command(self) -> CommandText:
         """action guard -> update; or action guard -> branch + ...;"""
-        action, guard, line = self.action(), self.expression(), self.line
+        action = self.action()
+        guard = self.expression()
+        line = self.line
         self.expect("->")
         if self.peek(2) == "'" or (self.peek() == "true" and self.peek(1) == ";"):
             branches = [BranchText(_ONE, self.update())]
@@ -269,7 +272,8 @@ class _Parser(Words):
 
     def rewards(self) -> RewardsText:
         """["name"] ([action] guard : expression;)... endrewards"""
-        name, items = self.string() if is_string(self.peek()) else "", []
+        name = self.string() if is_string(self.peek()) else ""
+        items = []
         while not self.accept("endrewards"):
             action = self.action().name if self.peek() == "[" else None
             guard, line = self.expression(), self.line
