@@ -10,7 +10,7 @@ Chain: TypeAlias = list[Any]  # an operator is a string, and an operand a tree
 
 
 class Ambiguity(NamedTuple):
-    operator: Any  # the member of the chain
+    place: int  # of the operator in the chain
     cause: str
 
 
@@ -21,14 +21,15 @@ def ambiguity(chain: Chain) -> Ambiguity | None:
     """
     if len(chain) < 5:  # it has at most one infix
         return None
-    infixes = [part for before, part in pairwise(chain) if not isinstance(before, str)]
-    implications = [infix for infix in infixes if infix == "=>"]
+    infixes = [place for place in range(1, len(chain)) if not isinstance(chain[place - 1], str)]
+    implications = [place for place in infixes if chain[place] == "=>"]
     if len(implications) > 1:
         cause = "PRISM reads a => b => c as a => (b => c), and Storm as (a => b) => c"
         return Ambiguity(implications[1], f"{cause}; add brackets")
-    for first, second in pairwise(infixes):
+    for before, place in pairwise(infixes):
+        first, second = chain[before], chain[place]
         if first + second in ("%%", "%^", "^%"):
-            return Ambiguity(second, f"neither PRISM nor Storm reads a {first} b {second} c; add brackets")
+            return Ambiguity(place, f"neither PRISM nor Storm reads a {first} b {second} c; add brackets")
     return None
 
 
@@ -62,7 +63,8 @@ def _climbed(rest: Chain, least: int) -> Tree:
         left = Apply(prefix, (_climbed(rest, BINDING[prefix]),))
     while rest and BINDING[op := rest[-1]] >= least:
         rest.pop()
-        left = joined(op, left, _climbed(rest, BINDING[op] + (op not in TO_THE_RIGHT)))
+        right = _climbed(rest, BINDING[op] if op in TO_THE_RIGHT else BINDING[op] + 1)
+        left = joined(op, left, right)
         if rest and left.op in ASSOCIATIVE:
             left = Apply(left.op, (*left.args, *_further(rest, left.op)))
     return left
@@ -70,9 +72,10 @@ def _climbed(rest: Chain, least: int) -> Tree:
 
 def _further(rest: Chain, op: str) -> list[Tree]:
     """The operands that `op` goes on to join."""
+    signs = ("+", "-") if op == "+" else (op,)
     operands = []
-    while rest and (sign := rest[-1]) in (op, "-" if op == "+" else op):
-        rest.pop()
+    while rest and rest[-1] in signs:
+        sign = rest.pop()
         operand = _climbed(rest, BINDING[op] + 1)
         operands.append(Apply("neg", (operand,)) if sign == "-" else operand)
     return operands

@@ -6,15 +6,16 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+from exactbwr.core.errors import InputError
 from exactbwr.language.syntax.trees import Definition, Literal, Tree
-from exactbwr.language.syntax.words import END, Words, is_name, is_string
+from exactbwr.language.syntax.words import END, Words, is_name, is_string, without_comments
 from exactbwr.model.labelled import Kind, unsupported
 
 T = TypeVar("T")
 
 _MODEL_TYPES = ("dtmc", "mdp", "smg", "ctmc", "ma", "lts")
 _CONSTANT_TYPES = ("int", "double", "bool", "rate", "prob")
-_PARALLEL = ("||", "|||", "|[")  # from the loosest to the tightest
+_PARALLEL = {"||": 1, "|||": 2, "|[": 3}  # how tightly each binds
 _ONE = Literal(1, "1")
 _SYNONYMS = {"stochastic": "ctmc", "probabilistic": "dtmc", "nondeterministic": "mdp"}
 _OTHER_TYPE = re.compile(r"(?m)^[^\S\n]*(idtmc|imdp|ctmdp|i?pomdp|pta|popta|csg|tptg)\b(?!\s*[:=&|<>])")
@@ -103,6 +104,14 @@ class Relabelled(NamedTuple):
 Process = Component | Parallel | Relabelled
 
 
+class _Unfinished(NamedTuple):
+    """A parallel composition that waits for its right side."""
+
+    left: Process
+    binding: int
+    actions: frozenset[str] | None
+
+
 class System(NamedTuple):
     name: str | None  # in quotes
     process: Process
@@ -110,21 +119,28 @@ class System(NamedTuple):
 
 def parse_model(text: str) -> list[Any]:
     """The declarations, in the order of the file. Raises InputError, naming the line and what was expected there."""
-    if other := _OTHER_TYPE.search(text):
-        raise unsupported(other[1].upper())
-    parser, declarations = _Parser(text), []
-    while parser.peek() != END:
-        declarations.append(parser.declaration())
-    return declarations
+    try:
+        return _Parser(text).declarations()
+    except InputError:
+        if other := _OTHER_TYPE.search(without_comments(text)):
+            raise unsupported(other[1].upper()) from None
+        raise
 
 
 class _Parser(Words):
     """Recursive descent. A docstring gives the rule, in which brackets mean an option and `...` a repetition."""
 
+    def declarations(self) -> list[Any]:
+        declarations = []
+        while self.peek() != END:
+            declarations.append(self.declaration())
+        return declarations
+
     def declaration(self) -> Any:
         word = self.peek()
         if word in _MODEL_TYPES or word in _SYNONYMS:
-            return Kind.named(_SYNONYMS.get(self.take(), word))
+            self.take()
+            return Kind.named(_SYNONYMS.get(word, word))
         if word in ("const", "rate", "prob"):
             return self.constant()
         if word in ("formula", "label"):
@@ -213,7 +229,9 @@ class _Parser(Words):
 
     def command(self) -> CommandText:
         """action guard -> update; or action guard -> branch + ...;"""
-        action, guard, line = self.action(), self.expression(), self.line
+        action = self.action()
+        guard = self.expression()
+        line = self.line
         self.expect("->")
         if self.peek(2) == "'" or (self.peek() == "true" and self.peek(1) == ";"):
             branches = [BranchText(_ONE, self.update())]
@@ -254,7 +272,8 @@ class _Parser(Words):
 
     def rewards(self) -> RewardsText:
         """["name"] ([action] guard : expression;)... endrewards"""
-        name, items = self.string() if is_string(self.peek()) else "", []
+        name = self.string() if is_string(self.peek()) else ""
+        items = []
         while not self.accept("endrewards"):
             action = self.action().name if self.peek() == "[" else None
             guard, line = self.expression(), self.line
@@ -291,19 +310,44 @@ class _Parser(Words):
         self.expect("endsystem")
         return System(name, process)
 
-    def process(self, level: int = 0) -> Process:
-        """Joined by the operators from this `level` of `_PARALLEL` on."""
-        if level == len(_PARALLEL):
-            return self.relabelled()
-        operator, process = _PARALLEL[level], self.process(level + 1)
-        while self.accept(operator):
-            actions = None if operator == "||" else frozenset(self.names("]|") if operator == "|[" else ())
-            process = Parallel(process, self.process(level + 1), actions)
-        return process
+    def process(self) -> Process:
+        """Components, joined by the operators of `_PARALLEL`. Brackets go on a stack, since there may be hundreds."""
+        brackets: list[list[_Unfinished]] = [[]]  # what is unfinished outside all brackets, and inside each
+        process: Process = self.component(brackets)
+        while True:
+            process = self.relabelled(process)
+            binding, unfinished = _PARALLEL.get(self.peek(), 0), brackets[-1]
+            while unfinished and unfinished[-1].binding >= binding:
+                left, _, actions = unfinished.pop()
+                process = Parallel(left, process, actions)
+            if binding:
+                unfinished.append(_Unfinished(process, binding, self.shared_actions()))
+                process = self.component(brackets)
+            elif len(brackets) > 1:
+                self.expect(")")
+                brackets.pop()
+            else:
+                return process
 
-    def relabelled(self) -> Process:
-        """component (/ {name, ...} or {old <- new, ...})..."""
-        process = self.component()
+    def component(self, brackets: list[list[_Unfinished]]) -> Component:
+        """name or "name", after any brackets that open before it"""
+        while self.accept("("):
+            brackets.append([])
+        line = self.line
+        name = self.take() if is_string(self.peek()) else self.name()
+        return Component(name, line)
+
+    def shared_actions(self) -> frozenset[str] | None:
+        """||, ||| or |[name, ...]|"""
+        if self.accept("||"):
+            return None
+        if self.accept("|||"):
+            return frozenset()
+        self.expect("|[")
+        return frozenset(self.names("]|"))
+
+    def relabelled(self, process: Process) -> Process:
+        """(/ {name, ...} or {old <- new, ...})..."""
         while True:
             if self.accept("/"):
                 self.expect("{")
@@ -313,15 +357,6 @@ class _Parser(Words):
                 self.expect("}")
             else:
                 return process
-
-    def component(self) -> Process:
-        """name, "name" or (process)"""
-        line = self.line
-        if not self.accept("("):
-            return Component(self.take() if is_string(self.peek()) else self.name(), line)
-        process = self.process()
-        self.expect(")")
-        return process
 
     def names(self, end: str) -> list[str]:
         names = [] if self.peek() == end else self.listed(self.name)
