@@ -20,6 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 INTERPRETED_ENTRIES = 600_000  # what one kernel may be handed, in all, before it is compiled
 LONG = 30_000  # an array of this length is worth compiling for at once
+_PACKAGE = Path(__file__).parents[1]
 
 
 class Vector(Protocol):
@@ -41,7 +42,7 @@ _helpers: list[Callable[..., Any]] = []
 
 
 def helper(function: F) -> F:
-    """Marks a function that kernels in its own folder call. It allocates nothing."""
+    """Marks a function that kernels of its own subpackage call. It allocates nothing."""
     _helpers.append(function)
     return function
 
@@ -54,10 +55,16 @@ def _numba() -> Any:
     return numba
 
 
+def _subpackage_of(source: Callable[..., Any]) -> Path:
+    """Such as the folder `exactbwr/language`."""
+    folders = Path(source.__code__.co_filename).parents
+    return next((folder for folder in folders if folder.parent == _PACKAGE), folders[0])
+
+
 @cache
-def _folder_checksum(folder: Path) -> int:
-    """Goes into the name of a kernel's cache, since Numba itself would miss a change to a helper in another file."""
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+def _checksum(folder: Path) -> int:
+    """Goes into the name of a kernel's cache. Numba would miss a change to a helper or a constant in another file."""
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py"))))
 
 
 def is_compiling() -> bool:
@@ -79,7 +86,7 @@ class kernel:
         numba = _numba()
         while _helpers:
             numba.extending.register_jitable(forceinline=True, _nrt=False)(_helpers.pop())
-        self.source.__qualname__ += f"_{_folder_checksum(Path(self.source.__code__.co_filename).parent):08x}"
+        self.source.__qualname__ += f"_{_checksum(_subpackage_of(self.source)):08x}"
         try:
             return numba.njit(self.source, cache=True, **self.options)
         except RuntimeError:  # there is no folder that Numba may write to
