@@ -34,6 +34,7 @@ GROUPS = {
     "start": ('`python -c "import numpy"`', "0.33×"),
     "reading": ("Storm, exact reader", "1×"),
 }
+_SHOWN_FAMILIES = 10
 _HEADINGS = ("Work", "exactbwr", "The peer", "Speed-up", "Answers", "Beside")
 
 
@@ -93,7 +94,11 @@ def page(rows: Sequence[Row], seed: int) -> str:
         ratios = list(map(_speed_up, families))
         summary.append((race, str(len(families)), _times(geometric_mean(ratios)), _times(min(ratios)), target))
         if len(families) > 1:
-            details += [f"## {race}", _table(_HEADINGS, *map(_detail, families))]
+            shown = sorted(families, key=_speed_up)[:_SHOWN_FAMILIES]
+            details.append(f"## {race}")
+            if len(shown) < len(families):
+                details.append(f"The worst {len(shown)} of {len(families)} families. The plot has all.")
+            details.append(_table(_HEADINGS, *map(_detail, shown)))
         else:
             single_jobs.append((race, *_detail(families[0])))
     parts = [

@@ -188,6 +188,11 @@ def test_a_value_of_the_wrong_kind_is_refused_before_the_build(cli, write, prop,
     assert "the result of this property is" in run.err
 
 
+def test_the_bounds_of_a_truth_value_are_that_value():
+    low, high = exactbwr.load_model(DIE).ask("P>0 [F d=1]", precision="1e-6").bounds
+    assert low is high is True
+
+
 def test_names_of_properties_cannot_double_without_end(write):
     lines = ['"p0": P=? [F d=1]', *(f'"p{n + 1}": "p{n}" + "p{n}"' for n in range(30)), '"loop": 1 + "loop"']
     model = exactbwr.load_model(DIE, props=write("m.props", "\n".join(lines)))

@@ -44,9 +44,10 @@ class Result:
         return printed(self.outcome)
 
     @property
-    def bounds(self) -> Interval:
-        """They hold the result, or the whole of a range."""
-        return self.outcome.bounds
+    def bounds(self) -> Interval | tuple[bool, bool]:
+        """They hold the result, or the whole of a range. A truth value is both of its own bounds."""
+        low, high = self.outcome.bounds
+        return (bool(low), bool(high)) if self.outcome.is_boolean else (low, high)
 
     @property
     def range_bounds(self) -> tuple[Interval, Interval]:
@@ -66,7 +67,7 @@ class Result:
             return self.solutions[-1].certificate
         if self.is_exact:
             return self._certificate("values", result=self.outcome)
-        return self._certificate("bounds", result=Outcome(Enclosure.of(self.bounds)))
+        return self._certificate("bounds", result=Outcome(Enclosure.of(self.outcome.bounds)))
 
     def verdict_certificate(self, claim: Claim, holds: bool) -> Certificate:
         """The certificate of a verdict that this result decided."""
