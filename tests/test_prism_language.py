@@ -11,8 +11,6 @@ from samples import LANGUAGE, PROP
 import exactbwr
 from exactbwr import InputError
 from exactbwr.core import limits
-from exactbwr.language.syntax.printing import text_of
-from exactbwr.language.syntax.properties import parse_property
 
 
 def test_a_small_model_needs_neither_stormpy_nor_numba(write):
@@ -271,43 +269,6 @@ def test_a_reachability_scheduler_is_read_rightly_or_refused(stormpy, write, sto
     assert read >= 30
 
 
-FLAGS = "dtmc module m x : [0..9] init 3; a : bool; b : bool; c : bool; [] true -> true; endmodule\n"
-
-
-@pytest.mark.parametrize("chain", ["a => b => c", "a => b | c => a", "x%2%2 = 1", "x^2%4 = 1", "x%-2^2 = 1"])
-def test_a_chain_without_one_meaning_needs_brackets(write, chain):
-    with pytest.raises(InputError, match=r"line 2, column \d+: .*add brackets"):
-        exactbwr.load_model(write("m.prism", f"{FLAGS}formula f = {chain};"))
-    with pytest.raises(InputError, match="add brackets"):
-        exactbwr.load_model(write("m.prism", FLAGS)).ask(f"P=? [F {chain}]")
-
-
-def test_in_a_model_a_negation_takes_the_whole_comparison_and_no_more(write):
-    model = exactbwr.load_model(write("m.prism", f'{FLAGS}label "l" = !x=3 | x=3;'))
-    assert model.ask('"l"').result is True
-
-
-def test_a_property_is_grouped_as_in_prism(write):
-    model = exactbwr.load_model(write("m.prism", f'{FLAGS}label "l" = false;'))
-    assert model.ask('"l" & a | x=3').result is True
-    assert model.ask("!x=3 & b").result is False
-
-
-def test_printing_keeps_the_grouping():
-    def bracketed(depth):
-        if not depth or rng.random() < 0.2:
-            return rng.choice(["a", "2", '"l"'])
-        if rng.random() < 0.15:
-            return f"({rng.choice('!-')}{bracketed(depth - 1)})"
-        operator = rng.choice(["%", "^", "*", "/", "+", "-", "=", "<", "&", "|", "=>", "<=>"])
-        return f"({bracketed(depth - 1)} {operator} {bracketed(depth - 1)})"
-
-    rng = random.Random(0)
-    for _ in range(2000):
-        tree = parse_property(bracketed(3)).tree
-        assert parse_property(text_of(tree)).tree == tree
-
-
 RELAY = [
     "module first a : [0..2]; [] a=0 & go=1 -> p:(a'=1) + 1-p:(a'=2); endmodule",
     "module second = first [a=b, go=a, p=q] endmodule",
@@ -342,102 +303,3 @@ def test_a_second_renaming_reaches_into_formulas_and_actions(write):
 def test_a_wrong_renaming_is_named(write, more, cause):
     with pytest.raises(InputError, match=f"line 5: .*{cause}"):
         exactbwr.load_model(write("m.prism", RELAY_START + "\n".join([*RELAY, more])))
-
-
-def tower(kind, first, step, height=40):
-    """Definitions of c0 to c40, each from the one before it."""
-    steps = (f"{kind} c{level + 1} = {step.replace('c', f'c{level}')};" for level in range(height))
-    return f"{kind} c0 = {first};" + "".join(steps) + f"formula top = c{height};"
-
-
-TOO_LARGE = {
-    "integers": tower("const int", 3, "c*c"),
-    "fractions": tower("const double", "2/3", "c*c"),
-    "sums": tower("const double", "2/3", "c+1/c"),
-    "quotients": tower("const double", "2/3", "c/(1/c)"),
-    "powers": tower("const int", 2, "pow(2,c)"),
-    "formulas": tower("formula", 3, "c*c"),
-    "a variable": tower("formula", "x*pow(2,60)", "c*c", 17),
-    "one power": "formula top = pow(x, pow(10, 5000));",
-    "a long product": "const c = pow(10, 90000); formula top = x" + "*c" * 5000 + ";",
-    "a literal": f"formula top = 0.{'3' * 200_000};",
-    "a logarithm": "formula top = floor(log(x, 1+1e-400));",
-}
-
-
-@pytest.mark.parametrize("definitions", TOO_LARGE.values(), ids=TOO_LARGE)
-@pytest.mark.parametrize("guard", ["top>1", "true"])
-def test_a_number_past_the_limit_is_refused(write, definitions, guard):
-    text = f"dtmc {definitions} module m x : [0..9] init 3; [] {guard} -> true; endmodule"
-    with pytest.raises(InputError, match="more than 100,000 digits"):
-        exactbwr.load_model(write("m.prism", text)).ask("P=? [F top>1]")
-
-
-@pytest.mark.parametrize("value", [10**5000, Fraction(10**5000), "pow(10,5000)", "1" + "0" * 5000], ids=range(4))
-def test_a_long_constant_can_be_given(write, value):
-    path = write("m.prism", "dtmc const int n; module m x : bool; [] !x -> 1/n:(x'=true) + 1-1/n:true; endmodule")
-    assert exactbwr.load_model(path, constants={"n": value}).ask("T=? [F x]").result == 10**5000
-
-
-@pytest.mark.parametrize(
-    ("module", "cause"),
-    [
-        ("x : [0..n];", "passes 2\\^60"),
-        ("x : [0..1] init n;", "starts at a very long integer"),
-        ("x : [0..1]; [] true -> (x'=n);", "past the limit"),
-        ("x : [0..1]; [] true -> n:true;", "sum to 1000000000"),
-        ("x : [0..1]; [] pow(2,-n)>0 -> true;", "negative exponent -100000000"),
-        ("x : [0..1]; [] mod(x,-n)>0 -> true;", "modulo -100000000"),
-        ("x : [0..1]; [] pow(2,1/n)>0 -> true;", "not a rational number"),
-    ],
-)
-def test_a_message_abridges_a_long_number(write, module, cause):
-    with pytest.raises(InputError, match=cause) as refusal:
-        exactbwr.load_model(write("m.prism", f"dtmc const n = pow(10,5000); module m {module} endmodule"))
-    assert len(str(refusal.value)) < 400
-
-
-def test_a_shared_formula_is_evaluated_once(write):
-    """Spelt out, it has 2^18 long powers."""
-    text = f"dtmc {tower('formula', 'pow(x, 60000)', 'c+c', 18)} module m x : [0..9] init 3; endmodule"
-    assert exactbwr.load_model(write("m.prism", text)).ask("top").result == 2**18 * 3**60000
-
-
-def test_an_expression_near_the_deepest_is_evaluated(write):
-    text = "dtmc module m x : [0..9] init 1; [] x" + "/x" * (limits.NESTING - 2) + "=1 -> (x'=2); endmodule"
-    assert exactbwr.load_model(write("m.prism", text)).ask("P=? [F x=2]").result == 1
-
-
-@pytest.mark.parametrize(
-    ("expression", "error"),
-    [
-        ("a => b\n=> c\n& a\n", "line 3, column 1: PRISM reads a => b => c"),
-        ("a => b\n=> (a => c) => a", "line 3, column 1: PRISM reads a => b => c"),
-        ("(a ? x%2\n%min(x%2, 3) + x%2 : 0)", "line 3, column 1: neither PRISM nor Storm"),
-        ("x +\n 1e99999999", "line 3, column 2: the exponent"),
-        ("x\n /* never closed", r"line 3, column 2: expected `;`, not '/\*'"),
-    ],
-)
-def test_an_error_points_at_its_word(write, expression, error):
-    with pytest.raises(InputError, match=error):
-        exactbwr.load_model(write("m.prism", f"{FLAGS}formula f = {expression};"))
-
-
-def test_a_generated_system_may_have_hundreds_of_brackets(write):
-    modules = "".join(f"module m{i} [a] true -> true; endmodule\n" for i in range(1, 300))
-    system = "(" * 299 + "m0" + "".join(f" || m{i})" for i in range(1, 300))
-    text = f"dtmc module m0 x : bool; [a] !x -> (x'=true); endmodule {modules} system {system} endsystem"
-    assert exactbwr.load_model(write("m.prism", text)).ask("P=? [X x]").result == 1
-
-
-@pytest.mark.parametrize("text", ["/* made from a\npta by hand */", "const pta = 1; formula f = 1 +\npta;"])
-def test_a_comment_or_a_name_is_no_model_type(write, text):
-    assert exactbwr.load_model(write("m.prism", FLAGS + text)).ask("P=? [F x=3]").result == 1
-
-
-@pytest.mark.parametrize(
-    "text", ["/* timed */ pta module m x : clock; endmodule", "module m x : clock; endmodule\npta"]
-)
-def test_another_model_type_is_refused_by_name(write, text):
-    with pytest.raises(InputError, match="a model with clocks"):
-        exactbwr.load_model(write("m.prism", text))

@@ -6,7 +6,6 @@ import numpy as np
 
 from exactbwr.chains.arithmetic import Floats
 from exactbwr.core import limits
-from exactbwr.core.integers import Array
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.runtime.progress import report
 
@@ -16,13 +15,13 @@ _INDEX_BITS = limits.POSITIONS.bit_length() + 1
 class Sweeps:
     """After each sweep, one step from `bias` under the greedy `policy` earns between `low` and `high` everywhere."""
 
-    def __init__(self, numbers: Floats, bias: Array | None = None) -> None:
+    def __init__(self, numbers: Floats) -> None:
         self.numbers = numbers
         self._signs = np.where(numbers.deciders < 0, -1.0, 1.0)
         self._sources = numbers.game.choice_sources.astype(np.uint32)
         self._move_starts = numbers.move_starts.astype(np.uint32)  # unsigned indices need no test for negative ones
         self.policy = numbers.choice_starts[:-1].copy()
-        self.bias = self._next = np.zeros(numbers.game.size) if bias is None else bias
+        self.bias = self._next = np.zeros(numbers.game.size)
         self.low, self.high, self.count, self._last_switch = -np.inf, np.inf, 0, 0
 
     def sweep(self) -> None:

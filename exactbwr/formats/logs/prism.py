@@ -10,6 +10,7 @@ from exactbwr.formats.logs.command_line import parse_assignments
 from exactbwr.formats.logs.prism_constants import missing_constants, with_constants
 from exactbwr.formats.logs.prism_options import PrismOptions
 from exactbwr.formats.logs.reported import EXACT, NO_RESULT, Reported, Tolerance, throughout
+from exactbwr.formats.logs.sections import sections_of
 from exactbwr.model.labelled import Kind
 from exactbwr.model.numbers import fraction, infinity_sign
 
@@ -43,7 +44,7 @@ def read(lines: list[str], source: str) -> list[Reported]:
     run = _settings(lines, options, source)
     found: list[Reported] = []
     states = run.states
-    for header, body in _sections(lines):
+    for header, body in sections_of(lines, _HEADER):
         if header[0].startswith("Simulating"):
             found += _simulated(run, header, body, options)
         else:
@@ -81,19 +82,6 @@ def _settings(lines: list[str], options: PrismOptions, source: str) -> Reported:
         return replace(run, tolerances=throughout(options.tolerance()))
     except InputError as error:
         return replace(run, problem=str(error))
-
-
-def _sections(lines: list[str]) -> list[tuple[re.Match[str], list[str]]]:
-    """The line that starts each check or simulation, and the lines that follow it."""
-    sections = []
-    body: list[str] = []
-    for line in lines:
-        if header := _HEADER.fullmatch(line):
-            body = []
-            sections.append((header, body))
-        else:
-            body.append(line)
-    return sections
 
 
 def _listed(lines: list[str]) -> Iterator[tuple[int, str]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from exactbwr.core.errors import InputError
 from exactbwr.formats.logs.reported import EXACT, MIXED_TRUTH, NO_RESULT, Reported, throughout
+from exactbwr.formats.logs.sections import sections_of
 from exactbwr.formats.logs.storm_options import StormOptions
 from exactbwr.model.numbers import extended
 
@@ -38,7 +39,7 @@ def read(lines: list[str], source: str) -> Iterator[Reported]:
     command_line = next((line.removeprefix(_COMMAND) for line in lines if line.startswith(_COMMAND)), "")
     options = StormOptions(command_line)
     run = replace(_settings(lines, options, source), command_line=command_line)
-    sections = _sections(lines)
+    sections = sections_of(lines, _PROPERTY, end=_OTHER_TASK)
     for header, body in sections:
         reported = replace(run, name=header[1], formula=header[2].strip())
         yield _with_result(reported, body, options.is_exact)
@@ -63,21 +64,6 @@ def _settings(lines: list[str], options: StormOptions, source: str) -> Reported:
         return replace(run, digits=options.digits(version), tolerances=options.tolerances())
     except InputError as error:
         return replace(run, problem=str(error))
-
-
-def _sections(lines: list[str]) -> list[tuple[re.Match[str], list[str]]]:
-    """Each property's first line, and the lines that follow it."""
-    sections = []
-    body: list[str] = []
-    for line in lines:
-        if header := _PROPERTY.fullmatch(line):
-            body = []
-            sections.append((header, body))
-        elif _OTHER_TASK.fullmatch(line):
-            body = []
-        else:
-            body.append(line)
-    return sections
 
 
 def _with_result(reported: Reported, body: list[str], is_exact_run: bool) -> Reported:
