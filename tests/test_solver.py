@@ -19,8 +19,9 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
 from exactbwr.generators import FAMILIES
 from exactbwr.runtime import kernels
-from exactbwr.solver import averages, proposal, rounding
+from exactbwr.solver import averages, proposal
 from exactbwr.solver.iteration import Rule, iterate
+from exactbwr.solver.settling import Settler
 from exactbwr.solver.tuning import TUNING
 from exactbwr.testing import games, mean_payoff_games
 from exactbwr.testing.shapes import Seeded, Shape
@@ -180,13 +181,13 @@ def test_a_large_constant_in_the_rewards_needs_no_long_arithmetic():
     with exactbwr.on_progress(steps.append):
         low = exactbwr.solve(exactbwr.generate("offset-grid", 900), precision="1e-6").lower["0"]
     assert abs(low - 2**62 - exactbwr.solve(exactbwr.generate("grid", 900), precision="1e-6").lower["0"]) <= 1e-6
-    assert not any("decimals" in step or "exact" in step for step in steps)
+    assert not any("long floats" in step or "exact" in step for step in steps)
 
 
 @pytest.mark.parametrize(("family", "size"), [("river-swim", 2000), ("grid", 10_000), ("lake", 10_000)])
 def test_a_region_that_takes_ages_to_leave_needs_no_long_arithmetic(family, size):
     def listen(step):
-        assert "decimals" not in step
+        assert "long floats" not in step
         assert "exact" not in step
 
     with exactbwr.on_progress(listen):
@@ -208,7 +209,7 @@ def test_numbers_that_cannot_fit_point_to_precision(monkeypatch):
 
 def test_settling_gives_up_on_an_impossible_bound():
     game = Game.of(random={"a": [("b", 0)], "b": [("a", 0)]})
-    settler = rounding._Settler(game, np.arange(2))
+    settler = Settler(game, np.arange(2))
     assert settler.bound(1, Rationals.full(2, 1), np.zeros(2, dtype=np.int64), 1, True) is None
 
 

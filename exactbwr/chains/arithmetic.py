@@ -1,6 +1,5 @@
 """A game's numbers in each of the forms that a chain can be evaluated in."""
 
-from decimal import Decimal, getcontext
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -142,11 +141,11 @@ class Floats(Arithmetic[Array]):
         super().__init__(game, durations)
         self.deciders, self.choice_starts = game.deciders, game.choice_starts
         self.move_starts, self.targets = game.move_starts, game.targets
-        self.scale = _power_above(game.largest_reward)
+        self.scale = power_above(game.largest_reward)
         self.rewards = (game.rewards / self.scale).floats()  # not `move_rewards`, which would stay in memory
         self.gain_scale, self.shortest_duration = self.scale, 1.0
         if durations is not None:  # likewise, the longest is about 1
-            time_scale = _power_above(durations.max())
+            time_scale = power_above(durations.max())
             self.durations, self.gain_scale = (durations / time_scale).floats(), self.scale / time_scale
             self.shortest_duration = float(self.durations[durations.num > 0].min())
         self.probabilities = np.broadcast_to(1.0, game.move_count)
@@ -246,7 +245,7 @@ class RelativeFloats(Floats):
         )  # once iteration has circled, floats are noisier
 
 
-def _power_above(number: Fraction) -> Fraction:
+def power_above(number: Fraction) -> Fraction:
     return Fraction(2) ** (number.numerator.bit_length() - number.denominator.bit_length() + 1)
 
 
@@ -260,12 +259,9 @@ class Exact(Arithmetic[Listed]):
         super().__init__(game, durations)
         self.deciders, self.choice_starts = game.deciders.tolist(), game.choice_starts.tolist()
         self.move_starts, self.targets = game.move_starts.tolist(), game.targets.tolist()
-        self.probabilities = self.listed(game.probabilities)
-        self.rewards = expect(self.move_starts, self.probabilities, self.listed(game.rewards), self.zero)
-        self.durations = None if durations is None else self.listed(durations)
-
-    def listed(self, numbers: Rationals) -> Listed:
-        return numbers.scalars()
+        self.probabilities = game.probabilities.scalars()
+        self.rewards = expect(self.move_starts, self.probabilities, game.rewards.scalars(), self.zero)
+        self.durations = None if durations is None else durations.scalars()
 
     def at_targets(self, vector: Listed) -> tuple[Listed, Listed]:
         return vector, self.targets
@@ -284,18 +280,6 @@ class Exact(Arithmetic[Listed]):
 
     def subtract(self, a: Listed, b: Listed) -> Listed:
         return [x - y for x, y in zip(a, b, strict=True)]
-
-
-class Decimals(Exact):
-    """Lists of decimals as long as the current context allows: proposals for chains too stiff for floats."""
-
-    zero = Decimal()
-
-    def listed(self, numbers: Rationals) -> Listed:
-        return [Decimal(num) / den for num, den in zip(numbers.num.tolist(), numbers.dens.tolist(), strict=True)]
-
-    def tolerance(self, vector: Listed) -> Any:
-        return max(map(abs, [*vector, *self.rewards[:1]])).scaleb(-getcontext().prec // 2)
 
 
 class Packed(Arithmetic[Rationals]):

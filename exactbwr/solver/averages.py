@@ -2,19 +2,20 @@
 
 1. Value iteration in floats, which is all that a game needs if it mixes well.
 2. Strategy iteration in floats. Its result is rounded into a proof, or refined until it can be.
-3. Strategy iteration in long decimals, for a game in which a play takes ages to leave some region.
+3. Strategy iteration under a vanishing discount, in long floats, where a play takes ages to leave some region.
 4. Exact strategy iteration.
 """
 
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from decimal import MAX_EMAX, MIN_EMIN, Context, localcontext
 from fractions import Fraction
 
 import numpy as np
 
 from exactbwr.chains.arithmetic import Exact, Floats, Packed
 from exactbwr.chains.chain import Chain
+from exactbwr.chains.float_solvers import Singular
 from exactbwr.core.integers import Array, magnitude
 from exactbwr.core.problems.average import Average, GainBias
 from exactbwr.core.problems.bounds import Sides
@@ -27,6 +28,7 @@ from exactbwr.solver.precision import Precision
 from exactbwr.solver.residuals import residual_game, shortened
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
+from exactbwr.solver.vanishing_discount import VanishingDiscount, discounted_bounds
 
 Candidate = Sides[GainBias] | None
 
@@ -82,7 +84,7 @@ def _stages(problem: Average, precision: Precision | None) -> Iterator[Candidate
         if is_found:
             yield _evaluated(problem, policy)
     if arena.move_count - arena.choice_count > TUNING.small_moves and (arena.players or gap):
-        policy = yield from _decimal_stage(problem, policy, gap)
+        policy = yield from _discounted_stage(problem, policy, gap)
     if gap or not is_found:
         yield _evaluated(problem, policy)
     yield _exact_stage(problem, policy)
@@ -110,10 +112,7 @@ def _value_iteration(floats: Floats, exact_gap: Fraction | None) -> Generator[Ca
 def _strategy_iteration(floats: Floats, policy: Array, gap: Fraction | None) -> tuple[Array, Evaluation[Array] | None]:
     """The policy that floats propose, with its evaluation if they could tell that nothing improves it."""
     floats.slack = _in_floats(gap, floats) / TUNING.slack_share * floats.shortest_duration
-    policy, guess = proposal.propose_for_average(floats, policy)
-    if guess is None or TUNING.resolution * np.abs(guess.bias).max() > TUNING.worst_bias_error:
-        return policy, None
-    return policy, guess
+    return proposal.propose_for_average(floats, policy, gap)
 
 
 def _from_guess(
@@ -160,25 +159,21 @@ def _rounded_outward(floats: Floats, guess: Evaluation[Array], exact_gap: Fracti
     yield rounding.earned_bounds(floats, guess, gap)
     has_instant_choices = floats.durations is not None and not floats.durations.all()
     if np.ptp(guess.gain) > gap / 2 or has_instant_choices:
-        yield rounding.rounded_bounds(guess, gap, floats.scale, floats.gain_scale)
+        yield rounding.rounded_bounds(floats, guess, gap)
 
 
-def _decimal_stage(problem: Average, policy: Array, gap: Fraction | None) -> Generator[Candidate, None, Array]:
-    """Strategy iteration again, with enough digits for a stiff chain. If it goes in circles, it needs more."""
-    arena = problem.arena
-    lengths = (arena.largest_reward.numerator, magnitude(arena.totals), gap.denominator if gap else 1)
-    digits = TUNING.spare_digits + sum(map(int.bit_length, lengths))
-    for _ in range(TUNING.doublings):
-        with localcontext(Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)):
-            policy, guess = proposal.propose_in_decimals(problem, policy, gap)
-            bounds = None
-            if guess and gap:
-                decimal_gap = TUNING.slack_share * guess.chain.numbers.slack
-                bounds = rounding.rounded_bounds(guess, decimal_gap, Fraction(1), Fraction(1))
-        if guess:
-            yield bounds
-            break
-        digits *= 2
+def _discounted_stage(problem: Average, policy: Array, gap: Fraction | None) -> Generator[Candidate, None, Array]:
+    """Under ever fainter discounts. Ends with the last policy."""
+    lengths = (problem.arena.largest_reward.numerator, magnitude(problem.arena.totals), gap.denominator if gap else 1)
+    bits = max(TUNING.leak_bits, sum(map(int.bit_length, lengths)))
+    with suppress(Singular):
+        for _ in range(TUNING.fainter_leaks):
+            solved = VanishingDiscount(problem, gap).in_long_floats(policy, bits)
+            policy = solved.policy
+            if gap is None:
+                break
+            yield discounted_bounds(problem, solved, gap, bits)
+            bits *= 3
     return policy
 
 

@@ -4,13 +4,12 @@ import math
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from exactbwr.chains.arithmetic import Decimals, Floats, RelativeFloats
+from exactbwr.chains.arithmetic import Floats, RelativeFloats
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
 from exactbwr.core.integers import Array
@@ -22,6 +21,7 @@ from exactbwr.solver.iteration import Evaluation, Rule, Shortcut, evaluate, iter
 from exactbwr.solver.propagation import Propagation
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
+from exactbwr.solver.vanishing_discount import VanishingDiscount
 
 
 class BiasTooLarge(ArithmeticError):
@@ -73,31 +73,39 @@ def best_possible(sweeps: Sweeps) -> Evaluation[Array] | None:
     return None
 
 
-def propose_for_average(numbers: Floats, policy: Array) -> tuple[Array, Evaluation[Array] | None]:
+def propose_for_average(numbers: Floats, policy: Array, gap: Fraction | None) -> tuple[Array, Evaluation[Array] | None]:
     """As `propose`. But where a play takes ages to leave some region, the bias is so large that floats go blind.
 
     Then a lone player makes straight for the best reward. Failing that, a faint discount leads past such policies.
     """
-    players, noise = numbers.game.players, numbers.noise
-    if not players:
-        return propose(numbers, policy)
-    for start in _starts(numbers, policy):
+    noise = numbers.noise
+    for start in _starts(numbers, policy, gap):
         with suppress(BiasTooLarge):
             found, guess = propose(numbers, start, largest_bias=TUNING.worst_bias_error / TUNING.resolution)
             if guess is not None:
                 return found, guess
         numbers.noise = noise
-    numbers.leak = TUNING.leak
-    policy, _ = propose(numbers, policy, widenings=1)
-    numbers.leak, numbers.noise = 0.0, noise
-    return propose(numbers, policy)
+    return start, None
 
 
-def _starts(numbers: Floats, policy: Array) -> Iterator[Array]:
+def _starts(numbers: Floats, policy: Array, gap: Fraction | None) -> Iterator[Array]:
+    game = numbers.game
     yield policy
-    if len(numbers.game.players) == 1:
-        worth = numbers.rewards * numbers.game.players[0]
-        yield Graph(numbers.game).heading_for(worth == worth.max())
+    if len(game.players) == 1:
+        worth = numbers.rewards * game.players[0]
+        yield Graph(game).heading_for(worth == worth.max())
+    if not game.players:
+        return
+    try:
+        discount = VanishingDiscount(Average(game, numbers.exact_durations), gap)
+        policy = discount.in_floats(policy)
+    except Singular:
+        noise, numbers.leak = numbers.noise, TUNING.leak
+        policy, _ = propose(numbers, policy, widenings=1)
+        numbers.leak, numbers.noise = 0.0, noise
+        policy, _ = propose(numbers, policy)
+        numbers.noise = noise
+    yield policy
 
 
 def propose(
@@ -127,7 +135,7 @@ def propose(
 
 
 def _until_circling(
-    numbers: Floats | Decimals,
+    numbers: Floats,
     start: Vector,
     rule: Rule,
     shortcut: Shortcut = no_shortcut,
@@ -143,7 +151,7 @@ def _until_circling(
             if isinstance(numbers, RelativeFloats) and last_bias is not None:
                 numbers.learn_noise(last_bias, evaluation.bias)
             last_bias = evaluation.bias
-            report(f"strategy iteration in {type(numbers).__name__.lower()}, round {len(seen) + 1:,}")
+            report(f"strategy iteration in floats, round {len(seen) + 1:,}")
             policy = np.asarray(evaluation.chain.policy)
             checksum = zlib.crc32(policy.data)
             is_finite = abs(np.sum(evaluation.bias)) < math.inf
@@ -152,12 +160,3 @@ def _until_circling(
             seen.add(checksum)
         return policy, evaluation
     return policy, None
-
-
-def propose_in_decimals(
-    problem: Average, policy: Array, precision: Fraction | None
-) -> tuple[Array, Evaluation[Any] | None]:
-    """As `propose`, with as many digits as the context has. It gives up where sparse elimination fills in."""
-    numbers = Decimals(problem.arena, problem.durations)
-    numbers.slack = Decimal(precision.numerator) / precision.denominator / TUNING.slack_share if precision else 0
-    return _until_circling(numbers, policy.tolist(), Rule.THREE_TERMS)

@@ -7,7 +7,6 @@ then lowered (for the upper bound: raised) until the rules hold again. All of th
 import math
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,16 +15,14 @@ from exactbwr.chains.arithmetic import Floats, expect
 from exactbwr.chains.chain import Chain
 from exactbwr.chains.float_solvers import Singular
 from exactbwr.core import integers as ints
-from exactbwr.core.arena import BLACK, WHITE, Arena
+from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.integers import Array
 from exactbwr.core.problems.average import GainBias
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.rationals import Rationals
-from exactbwr.graphs.search import components
-from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.lumping import lumped_gain
-from exactbwr.solver.tuning import TUNING
+from exactbwr.solver.settling import Settler
 
 
 def rounded_values(numbers: Floats, guess: Evaluation[Array], unbeatable: int | None = None) -> Sides[GainBias] | None:
@@ -60,7 +57,7 @@ def rounded_values(numbers: Floats, guess: Evaluation[Array], unbeatable: int | 
         drift = expect(game.move_starts, numbers.probabilities, guess.gain[game.targets], 0.0)
         is_level = np.abs(drift - guess.gain[game.choice_sources]) <= numbers.tolerance(guess.gain)
     allowance = 4 * _times_to_recurrence(chain) / grid  # enough for all rounding on the way to a closed class
-    settler, bounds = _Settler(game, chain.policy), []
+    settler, bounds = Settler(game, chain.policy), []
     for player in (WHITE, BLACK):
         if player == -(unbeatable or 0):
             bounds.append(GainBias(chain.policy - game.first_choices, values, Rationals.full(game.size, 0)))
@@ -106,27 +103,24 @@ def earned_bounds(numbers: Floats, guess: Evaluation[Array], gap: float) -> Side
     return constant_bounds(numbers, policy, guess.bias, (least, most), gap) if most - least <= gap / 2 else None
 
 
-def rounded_bounds(guess: Evaluation[Any], gap: Any, scale: Fraction, gain_scale: Fraction) -> Sides[GainBias] | None:
-    """Bounds about `gap / 2` apart, also where the values differ by position. The guess and the gap are floats or
-    decimals. The bias is in units of `scale`, and the gain and the gap in those of `gain_scale`.
+def rounded_bounds(numbers: Floats, guess: Evaluation[Array], gap: float) -> Sides[GainBias] | None:
+    """Bounds about `gap / 2` apart, in the units of `numbers`, also where the values differ by position.
 
     Rule (a) leaves no room for rounding. So the gain is made constant if it nearly is. Otherwise it goes through a
     strictly convex function (for the upper bound, a concave one), which by Jensen's inequality puts every choice
     between value classes on the safe side, and gets an allowance for the rounding on the way to a closed class.
     """
-    chain, margin, in_floats = guess.chain, gap / 8, isinstance(gap, float)
-    game = chain.numbers.game
-    policy, guessed, bias = map(np.asarray, (chain.policy, guess.gain, guess.bias))
+    chain, guessed, bias = guess
+    game, policy, margin = numbers.game, chain.policy, gap / 8
     least, most, bias_grid = guessed.min(), guessed.max(), power_of_two(2**12 / gap)
-    if (durations := chain.numbers.exact_durations) is not None:  # a margin on the gain is worth less in a short step
+    if (durations := numbers.exact_durations) is not None:  # a margin on the gain is worth less in a short step
         bias_grid *= power_of_two(durations.max() / durations[durations.num > 0].min())
-    settler, bounds, is_flat = _Settler(game, policy, durations), [], most - least <= 4 * margin
-    grid = bias_grid if is_flat else 2**48 if in_floats else bias_grid << 40
+    settler, bounds, is_flat = Settler(game, policy, durations), [], most - least <= 4 * margin
+    grid = bias_grid if is_flat else 2**48
     if not is_flat:
         shift = 4 * margin * (guessed - least) * (most - guessed) / (most - least) ** 2
-        if in_floats:
-            times = _times_to_recurrence(chain)
-            shift += times * min(margin / max(times.max(), 1), 2 * chain.numbers.tolerance(guessed))
+        times = _times_to_recurrence(chain)
+        shift += times * min(margin / max(times.max(), 1), 2 * numbers.tolerance(guessed))
     for player in (WHITE, BLACK):
         if is_flat:
             level = on_grid(np.full(game.size, least - margin if player == WHITE else most + margin), grid)
@@ -134,8 +128,9 @@ def rounded_bounds(guess: Evaluation[Any], gap: Any, scale: Fraction, gain_scale
             return None
         drift = ints.segment_sums(ints.multiply(level[game.targets], game.weights), game.move_starts)
         is_level = drift == ints.multiply(level[game.choice_sources], game.totals)
-        gain = Rationals(level, grid) * gain_scale
-        if (bound := settler.bound(player, gain, on_grid(bias, bias_grid), bias_grid / scale, is_level)) is None:
+        gain = Rationals(level, grid) * numbers.gain_scale
+        bound = settler.bound(player, gain, on_grid(bias, bias_grid), bias_grid / numbers.scale, is_level)
+        if bound is None:
             return None
         bounds.append(bound)
     return Sides(*bounds)
@@ -174,91 +169,3 @@ def _common_denominator(values: Array, error: float, den: int = 1) -> int | None
             return None
         den *= near.denominator
     return None
-
-
-class _Settler:
-    """Moves integer vectors to a player's safe side until the rules hold for that player's bound."""
-
-    def __init__(self, game: Arena, policy: Array, durations: Rationals | None = None) -> None:
-        self.game, self.policy, self.durations = game, policy, durations
-
-    @cached_property
-    def components(self) -> tuple[Array, Array]:
-        return components(*self.game.graph)[:2]  # type: ignore[no-any-return]
-
-    def bound(
-        self, player: int, gain: Rationals, bias: Array, grid: Fraction | int, is_level: Array | bool
-    ) -> GainBias | None:
-        """Rule (b) on the choices that keep the gain level, for a bias in multiples of 1 / grid."""
-        game = self.game
-        if self.durations is None:
-            rewards, costs = (game.rewards * (player * grid)).floor(), (gain * (-player * grid)).floor()
-        else:
-            forgone = (gain[game.choice_sources] * self.durations * (-player * grid)).floor()
-            rewards = ints.add((game.rewards * (player * grid)).floor(), forgone[game.move_choices])
-            costs = np.zeros(game.size, dtype=np.int64)
-        settled = self.settled(player, bias, is_level, rewards, costs)
-        return (
-            None
-            if settled is None
-            else GainBias(self.policy - self.game.first_choices, gain, Rationals(settled) / grid)
-        )
-
-    def settled(
-        self, player: int, x: Array, applies: Any = True, rewards: Any = None, costs: Any = None
-    ) -> Array | None:
-        """With the defaults, rule (a)."""
-        game = self.game
-        active = game.are_left(self.policy, (player,))
-        if rewards is None:
-            rewards, costs = np.zeros(game.move_count, dtype=np.int64), np.zeros(game.size, dtype=np.int64)
-        x = x * player
-        if 4 * ints.magnitude(game.totals) * max(map(ints.magnitude, (x, rewards, costs))) >= ints.INT64:
-            x = ints.widen(x)
-        shape = (game.choice_starts, game.move_starts, game.targets, game.weights)
-        visits = 5 * game.size + min(TUNING.visits, TUNING.visits_per_position * game.size) // (
-            TUNING.interpreted_visit if ints.is_wide(x) else 1
-        )
-        rules = (*shape, active & applies, rewards, costs)
-        x, is_settled = _lower(np.arange(game.size), np.array([0, game.size]), *rules, x, game.size)  # often enough
-        if not is_settled:
-            x, is_settled = _lower(*self.components, *rules, x, visits)
-        return x * player if is_settled else None
-
-
-@kernel
-def _lower(
-    order: Vector,
-    block_starts: Vector,
-    choice_starts: Vector,
-    move_starts: Vector,
-    targets: Vector,
-    weights: Vector,
-    active: Vector,
-    rewards: Vector,
-    costs: Vector,
-    x: Vector,
-    visits: int,
-) -> Any:
-    """Lower integers x until x(v) <= costs(v) + E[reward + x(next)] for all active choices. Says if that ended."""
-    for block in range(len(block_starts) - 1):
-        has_changed = True
-        while has_changed:
-            visits, has_changed = visits - (block_starts[block + 1] - block_starts[block]), False
-            if visits < 0:
-                return x, False
-            for place in range(block_starts[block], block_starts[block + 1]):
-                v = order[place]
-                for choice in range(choice_starts[v], choice_starts[v + 1]):
-                    if not active[choice]:
-                        continue
-                    slack = leaving = 0
-                    for move in range(move_starts[choice], move_starts[choice + 1]):
-                        slack += weights[move] * (costs[v] + rewards[move] + x[targets[move]] - x[v])
-                        leaving += weights[move] if targets[move] != v else 0
-                    if slack < 0:
-                        if not leaving:
-                            return x, False
-                        x[v] += slack // leaving
-                        has_changed = block_starts[block + 1] - block_starts[block] > 1
-    return x, True

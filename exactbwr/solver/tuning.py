@@ -14,7 +14,6 @@ class Tuning:
     slack_share: int = 32  # an improvement below gap / 32 cannot matter to the bounds
     terminal_moves: int = 1000  # from here on, a mean payoff that is a sum gets the far simpler proof of one
     offset_ratio: int = 2**10  # rewards that are this much larger than their spread are shifted to 0
-    spare_digits: int = 100  # of decimals, beyond the length of the game's own numbers
     long_moves: int = 5000  # that chance adds; beyond this, exact numbers can be long enough for bounds to go first
     long_steps: int = 200  # of a horizon, likewise
     first_gap: Fraction = Fraction(1, 10**7)  # of the bounds that try to decide a comparison, relative to the rewards,
@@ -47,8 +46,15 @@ class Tuning:
     plain_rounds: int = 2  # before each round's switches are propagated
     rounds_per_update: int = 3  # a propagation passes on one more change of each position after so many rounds,
     updates: int = 16  # up to this many
-    doublings: int = 4  # of the decimals' digits, when iteration goes in circles
     gain_weight: float = 1e6  # steps of bias that a difference in gain counts for, in a propagation
+
+    # A vanishing discount
+    leak_bits: int = 930  # the faintest leak for floats, and the first for long floats, is 2 to the minus this
+    fainter_leaks: int = 3  # for long floats, each with three times the bits
+    spare_bits: int = 32  # of long floats, for their own rounding
+    tree_noise: float = 1e-14  # the relative error of a difference in floats
+    least_perturbation: float = 1e-10  # of the rewards, that floats notice
+    reorderings: int = 3  # of the elimination in floats, each by the values that the last one gave
 
     # Refinement
     refinements: int = 3  # each gains about ten digits

@@ -1,0 +1,31 @@
+"""Maximal end components: the largest sets of positions among which some choices can keep a play moving for ever."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import Arena
+from exactbwr.core.integers import Array
+from exactbwr.graphs.attractors import Graph
+from exactbwr.graphs.search import components
+
+
+class EndComponents(NamedTuple):
+    group: Array  # per position, from 0. One that is in no end component is a group of its own.
+    is_inside: Array  # per choice, whether it belongs to an end component
+
+
+def end_components(arena: Arena, allowed: Array) -> EndComponents:
+    """In the arena of the `allowed` choices, whoever owns them."""
+    graph, is_inside = Graph(arena), allowed
+    while True:
+        moves = np.flatnonzero(is_inside[arena.move_choices])
+        order, block_starts, _ = components(moves.searchsorted(arena.graph[0]), arena.targets[moves])
+        group = np.empty(arena.size, dtype=np.int64)
+        group[order] = ints.segment_of(block_starts)
+        leaves = is_inside & arena.any_move(group[arena.targets] != arena.at_sources(group))
+        if not leaves.any():
+            return EndComponents(group, is_inside)
+        must_leave = graph.attractor(None, leaves, is_inside).region
+        is_inside = is_inside & ~leaves & ~graph.leading_to(must_leave)
