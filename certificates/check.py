@@ -356,9 +356,9 @@ def induction(game, steps, last, fixed, proof):
 def values_of(game, objective, proofs):
     kind, targets = objective["type"], set(objective.get("targets", ()))
     if kind in ("mean-payoff", "parity"):
-        return mean_payoff(as_mean_payoff(game, objective), next(proofs))
+        return any_average(as_mean_payoff(game, objective), next(proofs))
     if kind == "time-average":
-        return average(game, next(proofs))
+        return any_average(game, next(proofs))
     if kind in ("total", "reward-until"):
         return total(game, targets, next(proofs), {None: 0, "inf": 1, "-inf": -1}[objective.get("missed")])
     if kind == "horizon":
@@ -391,15 +391,19 @@ def as_mean_payoff(game, objective):
     return game
 
 
-def mean_payoff(game, proof):
+def any_average(game, proof):
     if "gain" in sides(proof)[0][1]:
         return average(game, proof)
-    moves = [{move[:2] for choice in choices for move in choice.moves} for _, choices in game]
-    paid = {v: min(own)[1] for v, own in enumerate(moves) if len(own) == 1 and min(own)[0] == v}
-    require(not any(r for v, own in enumerate(moves) if v not in paid for _, r in own), "the average is no sum")
-    entering = with_moves(game, lambda v, move: move._replace(reward=paid.get(move.target, 0)))
-    require(gainer_of(entering, paid) is not None, "the signs are mixed")
-    return [(a + paid.get(v, 0), b + paid.get(v, 0)) for v, (a, b) in enumerate(total(entering, paid, proof))]
+    require(all(choice.scale for _, choice in all_choices(game)), "the average is no sum")
+    rates = [{Fraction(move.reward, scale) for moves, scale in choices for move in moves} for _, choices in game]
+    moving = {v for v, choice in all_choices(game) for move in choice.moves if move.target != v}
+    require(all(len(own) == 1 for own in rates), "the average is no sum")
+    rate = [min(own) for own in rates]
+    require(len({rate[v] for v in moving}) <= 1, "the average is no sum")
+    entering = with_moves(game, lambda v, move: move._replace(reward=rate[move.target] - rate[v]))
+    absorbing = set(range(len(game))) - moving
+    require(gainer_of(entering, absorbing) is not None, "the signs are mixed")
+    return [(low + rate[v], high + rate[v]) for v, (low, high) in enumerate(total(entering, absorbing, proof))]
 
 
 def with_stops(game):

@@ -155,6 +155,9 @@ class Floats(Arithmetic[Array]):
             else:
                 self.probabilities = _shares(self.move_starts, game.weights, game.totals)
             self.rewards = expect(self.move_starts, self.probabilities, self.rewards, 0.0)
+        self.reset_noise()
+
+    def reset_noise(self) -> None:
         self.noise = _NOISE  # it grows if iteration goes in circles
 
     @cached_property

@@ -8,7 +8,7 @@ import numpy as np
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import Arena
 from exactbwr.core.integers import Array
-from exactbwr.graphs.search import reach
+from exactbwr.graphs.search import component_numbers, reach
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
 
@@ -65,12 +65,15 @@ class Graph:
         found = _attract(chooses, arena.choice_sources, allowed, progress, arena.first_choices.copy(), *self.entering)
         return Attractor(*found)
 
-    def heading_for(self, choices: Array) -> Array:
-        """A policy that makes the marked `choices`, and elsewhere comes closest to them in expectation."""
+    def heading_for_best(self, worth: Array) -> Array:
+        """A policy that makes each component's choices of most `worth`, and elsewhere comes closest to them."""
         arena, (starts, entering) = self.arena, self.entering
+        component = component_numbers(*arena.graph)[arena.choice_sources]
+        best = np.full(arena.size, -np.inf)
+        np.maximum.at(best, component, worth)
+        choices = worth == best[component]
         goals = np.unique(arena.choice_sources[choices])
         distances = reach(goals, starts, arena.choice_sources[entering])[1]
-        distances = np.where(distances < 0, 2 * arena.size, distances)
         expected = np.add.reduceat(arena.probabilities.floats() * distances[arena.targets], arena.move_starts[:-1])
         return np.lexsort((np.where(choices, -1, expected), arena.choice_sources))[arena.first_choices]
 

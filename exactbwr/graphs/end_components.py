@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.core import integers as ints
 from exactbwr.core.arena import Arena
 from exactbwr.core.integers import Array
 from exactbwr.graphs.attractors import Graph
-from exactbwr.graphs.search import components
+from exactbwr.graphs.search import component_numbers
 
 
 class EndComponents(NamedTuple):
@@ -21,9 +20,7 @@ def end_components(arena: Arena, allowed: Array) -> EndComponents:
     graph, is_inside = Graph(arena), allowed
     while True:
         moves = np.flatnonzero(is_inside[arena.move_choices])
-        order, block_starts, _ = components(moves.searchsorted(arena.graph[0]), arena.targets[moves])
-        group = np.empty(arena.size, dtype=np.int64)
-        group[order] = ints.segment_of(block_starts)
+        group = component_numbers(moves.searchsorted(arena.graph[0]), arena.targets[moves])
         leaves = is_inside & arena.any_move(group[arena.targets] != arena.at_sources(group))
         if not leaves.any():
             return EndComponents(group, is_inside)

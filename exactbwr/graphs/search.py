@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+
+from exactbwr.core.integers import Array, segment_of
 from exactbwr.runtime.kernels import Vector, filled, kernel
 
 
@@ -48,6 +51,14 @@ def components(starts: Vector, columns: Vector) -> Any:
                 blocks += 1
                 block_starts[blocks] = placed
     return order, block_starts[: blocks + 1], anchor
+
+
+def component_numbers(starts: Array, columns: Array) -> Array:
+    """Per vertex, the number of its strongly connected component. No edge leads to a higher one."""
+    order, block_starts, _ = components(starts, columns)
+    numbers = np.empty(len(order), dtype=np.int64)
+    numbers[order] = segment_of(block_starts)
+    return numbers
 
 
 @kernel

@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -15,9 +14,8 @@ from exactbwr.chains.float_solvers import Singular
 from exactbwr.core.integers import Array
 from exactbwr.core.problems.average import Average
 from exactbwr.graphs.attractors import Graph
-from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
-from exactbwr.solver.iteration import Evaluation, Rule, Shortcut, evaluate, iterate, no_shortcut
+from exactbwr.solver.iteration import Evaluation, Rule, evaluate, iterate, no_shortcut
 from exactbwr.solver.propagation import Propagation
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
@@ -76,35 +74,34 @@ def best_possible(sweeps: Sweeps) -> Evaluation[Array] | None:
 def propose_for_average(numbers: Floats, policy: Array, gap: Fraction | None) -> tuple[Array, Evaluation[Array] | None]:
     """As `propose`. But where a play takes ages to leave some region, the bias is so large that floats go blind.
 
-    Then a lone player makes straight for the best reward. Failing that, a faint discount leads past such policies.
+    Then iteration starts again from a policy that lies beyond such regions, or at least from the best one found.
     """
-    noise = numbers.noise
     for start in _starts(numbers, policy, gap):
         with suppress(BiasTooLarge):
             found, guess = propose(numbers, start, largest_bias=TUNING.worst_bias_error / TUNING.resolution)
             if guess is not None:
                 return found, guess
-        numbers.noise = noise
+        numbers.reset_noise()
     return start, None
 
 
 def _starts(numbers: Floats, policy: Array, gap: Fraction | None) -> Iterator[Array]:
     game = numbers.game
     yield policy
-    if len(game.players) == 1:
-        worth = numbers.rewards * game.players[0]
-        yield Graph(game).heading_for(worth == worth.max())
     if not game.players:
         return
+    graph, heading = Graph(game), policy
+    for player in game.players:
+        heading = np.where(game.owners == player, graph.heading_for_best(numbers.rewards * player), heading)
+    yield heading
     try:
-        discount = VanishingDiscount(Average(game, numbers.exact_durations), gap)
-        policy = discount.in_floats(policy)
-    except Singular:
-        noise, numbers.leak = numbers.noise, TUNING.leak
-        policy, _ = propose(numbers, policy, widenings=1)
-        numbers.leak, numbers.noise = 0.0, noise
+        policy = VanishingDiscount(Average(game, numbers.exact_durations), gap).in_floats(policy)
+    except Singular:  # the graph is too wide, so make do with a far coarser discount
+        numbers.leak = TUNING.leak
+        policy, _ = _until_circling(numbers, policy, Rule.IN_TURN)
+        numbers.leak = 0.0
         policy, _ = propose(numbers, policy)
-        numbers.noise = noise
+        numbers.reset_noise()
     yield policy
 
 
@@ -123,29 +120,24 @@ def propose(
     Raises:
         BiasTooLarge: Some policy's bias exceeds `largest_bias`.
     """
-    with np.errstate(all="ignore"):
-        for rule in [Rule.IN_TURN] + [Rule.THREE_TERMS] * widenings:
-            shortcut = Propagation(numbers).carried_on if rule is Rule.IN_TURN else no_shortcut
-            policy, evaluation = _until_circling(numbers, policy, rule, shortcut, largest_bias)
-            if evaluation is not None:
-                return policy, evaluation
-            if rule is Rule.THREE_TERMS:
-                numbers.noise *= TUNING.widening
+    for rule in [Rule.IN_TURN] + [Rule.THREE_TERMS] * widenings:
+        policy, evaluation = _until_circling(numbers, policy, rule, largest_bias)
+        if evaluation is not None:
+            return policy, evaluation
+        if rule is Rule.THREE_TERMS:
+            numbers.noise *= TUNING.widening
     return policy, None
 
 
 def _until_circling(
-    numbers: Floats,
-    start: Vector,
-    rule: Rule,
-    shortcut: Shortcut = no_shortcut,
-    largest_bias: float = math.inf,
-) -> tuple[Array, Evaluation[Any] | None]:
+    numbers: Floats, policy: Array, rule: Rule, largest_bias: float = math.inf
+) -> tuple[Array, Evaluation[Array] | None]:
     """The last policy, with its evaluation if iteration came to its end."""
+    shortcut = Propagation(numbers).carried_on if rule is Rule.IN_TURN else no_shortcut
     seen: set[int] = set()
-    policy, last_bias = np.asarray(start), None
-    with suppress(Singular):
-        for evaluation in iterate(numbers, start, rule, shortcut):
+    last_bias = None
+    with suppress(Singular), np.errstate(all="ignore"):
+        for evaluation in iterate(numbers, policy, rule, shortcut):
             if largest_bias < math.inf and not np.abs(evaluation.bias).max() <= largest_bias:
                 raise BiasTooLarge
             if isinstance(numbers, RelativeFloats) and last_bias is not None:
@@ -154,8 +146,7 @@ def _until_circling(
             report(f"strategy iteration in floats, round {len(seen) + 1:,}")
             policy = np.asarray(evaluation.chain.policy)
             checksum = zlib.crc32(policy.data)
-            is_finite = abs(np.sum(evaluation.bias)) < math.inf
-            if checksum in seen or len(seen) > TUNING.rounds + len(policy) or not is_finite:
+            if checksum in seen or len(seen) > TUNING.rounds + len(policy) or not np.isfinite(evaluation.bias.sum()):
                 return policy, None
             seen.add(checksum)
         return policy, evaluation

@@ -239,16 +239,26 @@ def test_the_drifts_of_an_average_are_0_where_they_are_not_asked_for_or_do_not_a
     assert (gain_drift.tolist(), bias_drift.tolist()) == ([1, 0, 0, 0], [0, 0, 1, 0])
 
 
-def test_an_average_is_a_sum_if_only_absorbing_positions_earn_and_with_one_sign():
+def test_an_average_is_a_sum_if_only_absorbing_positions_change_the_rate_and_with_one_sign():
     for rng in seeded("as a sum", 1 / 2):
         rows = absorbing_rows(rng, rng.choice((GAINS, COSTS, MIXED))) if rng.random() < 0.6 else drawn_rows(rng, most=2)
-        moves = [{(t, r) for choice in own for t, r, _ in choice} for _, own in rows]
-        own_rewards = {v: r for v in range(len(rows)) for t, r in moves[v] if moves[v] == {(v, r)}}
-        other_moves = [move for v in range(len(rows)) if v not in own_rewards for move in moves[v]]
-        entered = {sign(own_rewards.get(t, 0)) for t, _ in other_moves}
-        problem = Average(arena_of(rows))
+        offset = rng.choice([0, 0, -3, HALF])
+        rates = [{(t, r + offset) for choice in own for t, r, _ in choice} for _, own in rows]
+        times = [[rng.choice([1, 2, HALF]) for _ in own] for _, own in rows] if rng.random() < 0.5 else None
+        rows = [
+            (
+                owner,
+                [[(t, (r + offset) * (times[v][c] if times else 1), p) for t, r, p in own[c]] for c in range(len(own))],
+            )
+            for v, (owner, own) in enumerate(rows)
+        ]
+        problem = Average(arena_of(rows), times and vector([time for own in times for time in own]))
+        moving = [moves for v, moves in enumerate(rates) if any(t != v for t, _ in moves)]
+        is_sum = all(len({r for _, r in moves}) == 1 for moves in rates)
+        is_sum &= len({r for moves in moving for _, r in moves}) <= 1
+        changes = {sign(min(rates[t])[1] - r) for moves in moving for t, r in moves}
         found = problem.as_total_reward()
-        assert (found is None) == (any(r for _, r in other_moves) or {1, -1} <= entered)
+        assert (found is not None) == (is_sum and not {1, -1} <= changes)
         if found:
             assert values_of(enumerated(found[0]).plus(found[1])) == values_of(enumerated(problem))
 
@@ -258,7 +268,7 @@ def test_a_proof_must_be_of_a_kind_that_fits():
     as_sum, as_average = potential([3, 0]), GainBias(np.array([0, 0]), vector([3, 3]), vector([0, 3]))
     assert [values_of(Average(arena).proved(Sides(bound))) for bound in (as_sum, as_average)] == [[3, 3]] * 2
     for problem, proof in (
-        (Average(arena, vector([1, 1])), Sides(as_sum)),
+        (Average(arena, vector([0, 1])), Sides(as_sum)),
         (Average(arena), Sides(as_average, as_sum)),
         (Average(arena), Sides(as_sum, as_average)),
         (TO_A_LOOP_THAT_EARNS, Sides(as_average)),

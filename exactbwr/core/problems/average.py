@@ -37,8 +37,8 @@ class Average:
                     self._require_rules(bound, players, quantity)
                 return Enclosure.exactly(lower.gain) if upper is None else Enclosure.between(lower.gain, upper.gain)
         if as_total := self.as_total_reward():
-            total, own_rewards = as_total
-            return total.proved(proof, quantity).plus(own_rewards)
+            total, own_rates = as_total
+            return total.proved(proof, quantity).plus(own_rates)
         raise wrong_kind(quantity)
 
     def _require_rules(self, bound: GainBias, players: tuple[int, ...], quantity: str) -> None:
@@ -63,20 +63,23 @@ class Average:
         return gain_drift, bias_drift
 
     def as_total_reward(self) -> tuple[TotalReward, Rationals] | None:
-        """The total that pays an absorbing position's reward once, on entering it; and each position's own reward.
+        """The total that pays the change of rate on entering an absorbing position; and each position's own rate.
 
-        A position is absorbing if all its moves are loops with one reward. None if any other move has a reward, if
-        the rewards have both signs, or if the choices have durations.
+        A move's rate is its reward per unit of time. A position is absorbing if all its moves are loops of one rate.
+        None if a choice takes no time, if the other positions' moves differ in rate, or if the changes differ in sign.
         """
-        arena = self.arena
-        is_loop = arena.targets == arena.move_sources
-        if self.durations is not None or arena.rewards.num[~is_loop].any():
-            return None
+        arena, rates = self.arena, self.arena.rewards
+        if self.durations is not None:
+            if not self.durations.num.all():
+                return None
+            rates = rates / self.durations[arena.move_choices]
         first_moves = arena.move_starts[arena.first_choices]
-        own_rewards = arena.rewards[first_moves]
-        is_same = (arena.rewards - own_rewards[arena.move_sources]).num == 0
-        is_absorbing = np.logical_and.reduceat(is_loop & is_same, first_moves)
-        if arena.rewards.num[~is_absorbing[arena.move_sources]].any():
+        if not rates.equals(rates[arena.at_sources(first_moves)]):
             return None
-        total = TotalReward(replace(arena, rewards=own_rewards[arena.targets]), is_absorbing)
-        return None if total.gainer == RANDOM else (total, own_rewards)
+        own_rates = rates[first_moves]
+        is_absorbing = np.logical_and.reduceat(arena.targets == arena.at_sources(np.arange(arena.size)), first_moves)
+        changes = own_rates - own_rates.at(int(is_absorbing.argmin()))  # from the first position that is not absorbing
+        if changes.num[~is_absorbing].any():
+            return None
+        total = TotalReward(replace(arena, rewards=changes[arena.targets]), is_absorbing)
+        return None if total.gainer == RANDOM else (total, own_rates)
