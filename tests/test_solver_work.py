@@ -64,7 +64,7 @@ def test_floats_are_refined_beyond_their_own_digits(family, is_discounted, digit
     if is_discounted:
         game = replace(game, objective=Discounted(Rationals.full(game.choice_count, Fraction(99, 100))))
     exact = exactbwr.solve(game).values.vector
-    with patch.multiple(averages, _discounted_stage=None, _evaluated=None), patch.object(sums, "_exact_sums", None):
+    with patch.multiple(averages, stiff_averages=None, _evaluated=None), patch.object(sums, "_exact_sums", None):
         bounds = exactbwr.solve(game, precision=gap)
     assert not (bounds.lower.vector > exact).any()
     assert not (exact > bounds.upper.vector).any()

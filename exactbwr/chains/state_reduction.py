@@ -68,7 +68,7 @@ class _Rows(NamedTuple):
     edge_to: Vector  # where the row that is being changed has its edge to this position
     reward: Vector
     leak: Vector
-    steps: Vector  # of the original chain that the row stands for
+    size: Vector  # of the rewards that `reward` was summed from
     leaving: Vector  # the leak and all rates together
     foreseen: Vector  # the size of the offset, unless the row has changed since
 
@@ -145,8 +145,8 @@ def _evaluate(
         tree.sequence[v], tree.rank[v] = v, size
     for v in range(size):
         choice = policy[v]
-        rows.first_out[v], rows.out_degree[v], rows.steps[v] = _NONE, 0, 1
-        rows.reward[v] = numbers.rewards[choice]
+        rows.first_out[v], rows.out_degree[v] = _NONE, 0
+        rows.reward[v], rows.size[v] = numbers.rewards[choice], abs(numbers.rewards[choice])
         rows.leak[v] = rows.leaving[v] = numbers.leaks[choice]
         for move in range(move_starts[choice], move_starts[choice + 1]):
             if targets[move] != v:
@@ -208,7 +208,7 @@ def _eliminate_all(edges: _Edges, rows: _Rows, tree: _Tree, last: _Tree, order: 
 def _foreseen_offset(v: int, edges: _Edges, rows: _Rows, last: _Tree, order: Order) -> Any:
     if order == Order.ANY:
         return 0.0
-    total = rows.steps[v]
+    total = rows.size[v]
     if order == Order.BY_LAST_VALUES:
         parent, edge = _likeliest(v, edges, rows), rows.first_out[v]
         while edge != _NONE:
@@ -239,7 +239,7 @@ def _eliminate(v: int, edges: _Edges, rows: _Rows, tree: _Tree, edge_count: int)
             visits = edges.rate[entering] / rows.leaving[v]
             rows.reward[u] += visits * rows.reward[v]
             rows.leak[u] += visits * rows.leak[v]
-            rows.steps[u] += visits * rows.steps[v]
+            rows.size[u] += visits * rows.size[v]
             _open_row(u, entering, edges, rows)
             edge = rows.first_out[v]
             while edge != _NONE:
@@ -274,7 +274,7 @@ def _hang(v: int, edges: _Edges, rows: _Rows, tree: _Tree) -> None:
     """Put v into the tree, which has all positions that were eliminated later."""
     parent = _likeliest(v, edges, rows)
     leaked = rows.leak[v] * tree.value[parent]
-    total, magnitude = rows.reward[v] - leaked, rows.steps[v] + abs(leaked)
+    total, magnitude = rows.reward[v] - leaked, rows.size[v] + abs(leaked)
     edge = rows.first_out[v]
     while edge != _NONE:
         difference, its_magnitude = _difference(edges.target[edge], parent, tree)
@@ -315,7 +315,7 @@ def _improve(
             if choice == policy[v]:
                 continue
             leaked = numbers.leaks[choice] * tree.value[v]
-            lead, magnitude = numbers.rewards[choice] - leaked, 1 + abs(leaked)
+            lead, magnitude = numbers.rewards[choice] - leaked, abs(numbers.rewards[choice]) + abs(leaked)
             for move in range(move_starts[choice], move_starts[choice + 1]):
                 difference, its_magnitude = _difference(targets[move], v, tree)
                 lead += numbers.probabilities[move] * difference

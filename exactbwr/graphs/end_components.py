@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactbwr.core import integers as ints
 from exactbwr.core.arena import Arena
 from exactbwr.core.integers import Array
 from exactbwr.graphs.attractors import Graph
@@ -26,3 +27,18 @@ def end_components(arena: Arena, allowed: Array) -> EndComponents:
             return EndComponents(group, is_inside)
         must_leave = graph.attractor(None, leaves, is_inside).region
         is_inside = is_inside & ~leaves & ~graph.leading_to(must_leave)
+
+
+def collapsed(arena: Arena, group: Array, is_kept: Array, owner: int) -> tuple[Arena, Array]:
+    """The arena in which each group is one position of `owner`; and for each of its choices the original one.
+
+    Every group must keep a choice.
+    """
+    kept = np.flatnonzero(is_kept)
+    sources = group[arena.choice_sources[kept]]
+    choices = kept[sources.argsort(kind="stable")]
+    moves, move_starts = ints.segment_entries(arena.move_starts, choices)
+    choice_starts = ints.offsets(np.bincount(sources))
+    owners = np.full(len(choice_starts) - 1, owner, dtype=np.int8)
+    targets = group[arena.targets[moves]]
+    return Arena(owners, choice_starts, move_starts, targets, arena.weights[moves], arena.rewards[moves]), choices

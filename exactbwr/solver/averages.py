@@ -7,7 +7,6 @@
 """
 
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -15,20 +14,18 @@ import numpy as np
 
 from exactbwr.chains.arithmetic import Exact, Floats, Packed
 from exactbwr.chains.chain import Chain
-from exactbwr.chains.float_solvers import Singular
-from exactbwr.core.integers import Array, magnitude
+from exactbwr.core.integers import Array
 from exactbwr.core.problems.average import Average, GainBias
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.progress import report
-from exactbwr.solver import proposal, rounding
+from exactbwr.solver import proposal, rounding, stiff_averages
 from exactbwr.solver.iteration import Evaluation, evaluate, iterate_exactly
 from exactbwr.solver.lengths import announce_chain
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.residuals import residual_game, shortened
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
-from exactbwr.solver.vanishing_discount import VanishingDiscount, discounted_bounds
 
 Candidate = Sides[GainBias] | None
 
@@ -84,7 +81,7 @@ def _stages(problem: Average, precision: Precision | None) -> Iterator[Candidate
         if is_found:
             yield _evaluated(problem, policy)
     if arena.move_count - arena.choice_count > TUNING.small_moves and (arena.players or gap):
-        policy = yield from _discounted_stage(problem, policy, gap)
+        policy = yield from stiff_averages.candidates(problem, policy, gap)
     if gap or not is_found:
         yield _evaluated(problem, policy)
     yield _exact_stage(problem, policy)
@@ -160,21 +157,6 @@ def _rounded_outward(floats: Floats, guess: Evaluation[Array], exact_gap: Fracti
     has_instant_choices = floats.durations is not None and not floats.durations.all()
     if np.ptp(guess.gain) > gap / 2 or has_instant_choices:
         yield rounding.rounded_bounds(floats, guess, gap)
-
-
-def _discounted_stage(problem: Average, policy: Array, gap: Fraction | None) -> Generator[Candidate, None, Array]:
-    """Under ever fainter discounts. Ends with the last policy."""
-    lengths = (problem.arena.largest_reward.numerator, magnitude(problem.arena.totals), gap.denominator if gap else 1)
-    bits = max(TUNING.leak_bits, sum(map(int.bit_length, lengths)))
-    with suppress(Singular):
-        for _ in range(TUNING.fainter_leaks):
-            solved = VanishingDiscount(problem, gap).in_long_floats(policy, bits)
-            policy = solved.policy
-            if gap is None:
-                break
-            yield discounted_bounds(problem, solved, gap, bits)
-            bits *= 3
-    return policy
 
 
 def _evaluated(problem: Average, policy: Array) -> Sides[GainBias]:

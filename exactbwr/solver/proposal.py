@@ -17,9 +17,9 @@ from exactbwr.graphs.attractors import Graph
 from exactbwr.runtime.progress import report
 from exactbwr.solver.iteration import Evaluation, Rule, evaluate, iterate, no_shortcut
 from exactbwr.solver.propagation import Propagation
+from exactbwr.solver.stiff_averages import policy_in_floats
 from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
-from exactbwr.solver.vanishing_discount import VanishingDiscount
 
 
 class BiasTooLarge(ArithmeticError):
@@ -95,7 +95,7 @@ def _starts(numbers: Floats, policy: Array, gap: Fraction | None) -> Iterator[Ar
         heading = np.where(game.owners == player, graph.heading_for_best(numbers.rewards * player), heading)
     yield heading
     try:
-        policy = VanishingDiscount(Average(game, numbers.exact_durations), gap).in_floats(policy)
+        policy = policy_in_floats(Average(game, numbers.exact_durations), policy, gap)
     except Singular:  # the graph is too wide, so make do with a far coarser discount
         numbers.leak = TUNING.leak
         policy, _ = _until_circling(numbers, policy, Rule.IN_TURN)

@@ -19,7 +19,7 @@ from exactbwr.core.problems.total_reward import Potential
 from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
-from exactbwr.solver import proposal
+from exactbwr.solver import proposal, stiff_sums
 from exactbwr.solver.gauss_seidel import sweep_exactly, sweep_in_place
 from exactbwr.solver.iteration import Evaluation, iterate_exactly
 from exactbwr.solver.lengths import announce_chain
@@ -43,6 +43,7 @@ def candidates(qualitative: Qualitative, precision: Precision | None) -> Iterato
             policy = _first_policy(qualitative, floats)
         else:
             policy = yield from _bounds_stage(qualitative, precision)
+            policy = yield from stiff_sums.candidates(qualitative, policy, precision.gap)
             floats = RelativeFloats(game)
         policy, guess = _float_stage(qualitative, floats, policy)
         if guess is not None and (sums := lumped_sums(game, guess)) is not None:
@@ -50,6 +51,8 @@ def candidates(qualitative: Qualitative, precision: Precision | None) -> Iterato
         if precision is None:
             announce_chain(game, policy)
         yield Sides(qualitative.potential(policy, _exact_sums(game, policy)))
+        if precision is None:
+            policy = yield from stiff_sums.candidates(qualitative, policy, None)
     yield _exact_stage(qualitative, policy)
 
 

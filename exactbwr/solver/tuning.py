@@ -53,7 +53,7 @@ class Tuning:
     fainter_leaks: int = 3  # for long floats, each with three times the bits
     spare_bits: int = 32  # of long floats, for their own rounding
     tree_noise: float = 1e-14  # the relative error of a difference in floats
-    least_perturbation: float = 1e-10  # of the rewards, that floats notice
+    finest_stiff_gap: Fraction = Fraction(1, 10**8)  # relative to the rewards; floats notice no smaller perturbation
     reorderings: int = 3  # of the elimination in floats, each by the values that the last one gave
 
     # Refinement
