@@ -5,8 +5,13 @@ A *term* is an integer or a Boolean that cannot fail, most often a variable. A *
 
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
+from exactbwr.core import integers as ints
+from exactbwr.core.integers import Array
 from exactbwr.language.expressions import Expression
 
 Box: TypeAlias = dict[Expression, tuple[int, int]]  # both ends belong to an interval
@@ -23,14 +28,29 @@ class Cover(NamedTuple):
     rest: list[Expression]
 
 
+class Intervals(NamedTuple):
+    """Many boxes as arrays, with an entry for each interval of each box."""
+
+    boxes: Array
+    terms: Array  # places in a list of terms
+    lows: Array
+    highs: Array
+
+
 class Boxes:
     def __init__(self, terms: Container[Expression] | None = None) -> None:
         """`terms` are those that may be used beside the variables. By default all may."""
         self._terms = terms
         self._of_conjuncts: dict[Expression, Box | None] = {}
+        self._covers: dict[Expression, Cover] = {}
 
     def cover(self, condition: Expression) -> Cover:
         """Only one disjunction is split, so that there are no more boxes than the condition has parts."""
+        if condition not in self._covers:
+            self._covers[condition] = self._new_cover(condition)
+        return self._covers[condition]
+
+    def _new_cover(self, condition: Expression) -> Cover:
         if not condition.high:  # it never holds
             return Cover([], [])
         box, rest = self._split(condition)
@@ -114,9 +134,12 @@ def meet(boxes: Sequence[Box]) -> Box:
         return boxes[0]
     met: Box = {}
     for box in boxes:
-        for term, (low, high) in box.items():
-            old_low, old_high = met.get(term, (low, high))
-            met[term] = max(low, old_low), min(high, old_high)
+        for term, interval in box.items():
+            if term in met:
+                (low, high), (old_low, old_high) = interval, met[term]
+                met[term] = max(low, old_low), min(high, old_high)
+            else:
+                met[term] = interval
     return met
 
 
@@ -124,30 +147,56 @@ def hull(boxes: Sequence[Box]) -> Box:
     """A box that holds them all."""
     if len(boxes) < 2:
         return boxes[0] if boxes else {}
-    return {
-        term: (min(box[term][0] for box in boxes), max(box[term][1] for box in boxes))
-        for term in boxes[0]
-        if all(term in box for box in boxes)
-    }
+    around: Box = {}
+    for term in boxes[0]:
+        if all(term in box for box in boxes):
+            lows, highs = zip(*[box[term] for box in boxes], strict=True)
+            around[term] = min(lows), max(highs)
+    return around
 
 
 def narrowest(box: Box, count: int) -> Box:
     """With only the `count` terms that rule out most."""
-    terms = sorted(box, key=lambda term: -_ruled_out(term, box[term]))
+    terms = sorted(box, key=lambda term: -_ruled_out(*box[term], _value_count(term)))
     return {term: box[term] for term in terms[:count]}
+
+
+def as_intervals(boxes: Sequence[Box]) -> tuple[Intervals, list[Expression]]:
+    """With the list of their terms."""
+    uses = list(chain.from_iterable(boxes))
+    places = {term: place for place, term in enumerate(dict.fromkeys(uses))}
+    ends = np.fromiter(chain.from_iterable(chain.from_iterable(map(dict.values, boxes))), dtype=np.int64)
+    intervals = Intervals(
+        boxes=np.arange(len(boxes)).repeat(list(map(len, boxes))),
+        terms=np.fromiter(map(places.__getitem__, uses), dtype=np.int64),
+        lows=ends[0::2],
+        highs=ends[1::2],
+    )
+    return intervals, list(places)
 
 
 def clustered(boxes: Sequence[Box]) -> list[int]:
     """An order in which neighbours have small hulls: by their intervals, from the term that rules out most."""
-    ruled_out: dict[Expression, float] = {}
-    for box in boxes:
-        for term, interval in box.items():
-            ruled_out[term] = ruled_out.get(term, 0) + _ruled_out(term, interval)
-    ranks = {term: rank for rank, term in enumerate(sorted(ruled_out, key=lambda term: -ruled_out[term]))}
-    keys = [sorted([(ranks[term], *interval) for term, interval in box.items()]) for box in boxes]
-    return sorted(range(len(boxes)), key=keys.__getitem__)
+    return clustered_intervals(*as_intervals(boxes), len(boxes))
 
 
-def _ruled_out(term: Expression, interval: tuple[int, int]) -> float:
-    """A share of the term's values."""
-    return 1 - (interval[1] - interval[0] + 1) / (term.high - term.low + 1)
+def clustered_intervals(intervals: Intervals, terms: list[Expression], box_count: int) -> list[int]:
+    """As `clustered`, from the result of `as_intervals`."""
+    value_counts = np.array(list(map(_value_count, terms)), dtype=np.int64)
+    shares = _ruled_out(intervals.lows, intervals.highs, value_counts[intervals.terms])
+    ranks = np.argsort(-np.bincount(intervals.terms, shares), kind="stable").argsort()[intervals.terms]
+    rows = np.column_stack([ranks, intervals.lows, intervals.highs])[(intervals.boxes * len(terms) + ranks).argsort()]
+    # As positive numbers with the highest byte first, a box's rows compare as one string does.
+    text = (rows + 2**62).astype(">i8").tobytes()
+    starts = ints.offsets(np.bincount(intervals.boxes, minlength=box_count)) * 3 * rows.itemsize
+    keys = [text[start:end] for start, end in pairwise(starts.tolist())]
+    return sorted(range(box_count), key=keys.__getitem__)
+
+
+def _value_count(term: Expression) -> int:
+    return term.high - term.low + 1
+
+
+def _ruled_out(low: Any, high: Any, value_count: Any) -> Any:
+    """The share of a term's values that lie outside an interval. Of numbers, or of arrays."""
+    return 1 - (high - low + 1) / value_count

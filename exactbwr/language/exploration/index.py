@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactbwr.core import integers as ints
 from exactbwr.core.integers import Array
-from exactbwr.language.exploration.boxes import Box, clustered, hull
+from exactbwr.language.exploration.boxes import Box, Intervals, as_intervals, clustered_intervals
 from exactbwr.language.expressions import Expression
 from exactbwr.runtime.kernels import helper
 
@@ -38,38 +39,77 @@ class Index(NamedTuple):
 
 def index_of(entries: Sequence[tuple[Box, int]], registers: Mapping[Expression, int]) -> Index:
     """From boxes with their commands, and the register that has each term's value."""
+    intervals, terms = as_intervals([box for box, _ in entries])
+    level = np.zeros((len(entries), 4), dtype=np.int64)
+    level[:, CHILDREN] = [command for _, command in entries]
     if len(entries) > _IN_ORDER:
-        entries = [entries[place] for place in clustered([box for box, _ in entries])]
-    nodes = [(command, 0, 0, 0) for _, command in entries]
-    level = [box for box, _ in entries]
-    tests: list[tuple[int, ...]] = []
-    masks, row_count = [np.zeros((0, 2), dtype=np.int64)], 0
-    while len(level) > 1 or len(nodes) == len(entries):  # even one leaf, or none, gets a root
-        first_child = len(nodes) - len(level)
-        families = [level[first : first + FAN_OUT] for first in range(0, len(level) or 1, FAN_OUT)]
-        for number, children in enumerate(families):
-            first_test = len(tests)
-            for term in dict.fromkeys(term for box in children for term in box):
-                rows = _masks(term, children)
-                masks.append(rows)
-                is_dense = rows[-1, FROM] - rows[0, FROM] < len(rows)
-                tests.append((registers[term], row_count, row_count + len(rows) - 1, rows[0, FROM], is_dense))
-                row_count += len(rows)
-            nodes.append((first_child + number * FAN_OUT, 2 ** len(children) - 1, first_test, len(tests)))
-        level = list(map(hull, families))
-    test_rows = np.array(tests, dtype=np.int64).reshape(-1, 5)
-    return Index(np.array(nodes, dtype=np.int64), test_rows, np.concatenate(masks), len(entries))
+        order = np.array(clustered_intervals(intervals, terms, len(entries)))
+        level = level[order]
+        intervals = intervals._replace(boxes=order.argsort()[intervals.boxes])
+    term_registers = np.array([registers[term] for term in terms], dtype=np.int64)
+    index = Index(level, np.zeros((0, 5), dtype=np.int64), np.zeros((0, 2), dtype=np.int64), len(entries))
+    count = len(entries)
+    while True:  # even one leaf, or none, gets a root
+        index, intervals = _with_parents(index, count, intervals, term_registers)
+        count = -(-count // FAN_OUT)
+        if count <= 1:
+            return index
 
 
-def _masks(term: Expression, boxes: Sequence[Box]) -> Array:
-    """The rows of one test."""
-    anywhere = (term.low, term.high)
-    lows, highs = np.array([box.get(term, anywhere) for box in boxes], dtype=np.int64).T
-    edges = {edge for box in boxes if term in box for edge in (box[term][0], box[term][1] + 1)}
-    first, last = min(edges) - 1, max(edges)
-    values = np.arange(first, last + 1) if last - first <= _DENSE else np.array([first, *sorted(edges)])
-    is_allowed = (lows <= values[:, None]) & (values[:, None] <= highs)
-    return np.array([values, is_allowed @ (1 << np.arange(len(boxes)))]).T.copy()
+def _with_parents(index: Index, count: int, intervals: Intervals, registers: Array) -> tuple[Index, Intervals]:
+    """Add a level above the last `count` nodes, whose boxes are the `intervals`. Returns the new nodes' boxes too."""
+    firsts = np.arange(0, count or 1, FAN_OUT)
+    all_children = (1 << np.minimum(count - firsts, FAN_OUT)) - 1
+
+    # A parent has a test for each term that one of its children confines.
+    keys = intervals.boxes // FAN_OUT * len(registers) + intervals.terms
+    order = keys.argsort()
+    children, terms, lows, highs = (column[order] for column in intervals)
+    is_first = np.diff(keys[order], prepend=-1) != 0
+    starts, tests = is_first.nonzero()[0], is_first.cumsum() - 1
+    parents, terms = children[starts] // FAN_OUT, terms[starts]
+    bits = 1 << children % FAN_OUT
+    unconfined = all_children[parents] ^ np.bitwise_or.reduceat(bits, starts)
+    masks, row_starts = _masks(tests, lows, highs, bits, unconfined)
+
+    first_rows, last_rows = row_starts[:-1], row_starts[1:] - 1
+    least = masks[first_rows, FROM]
+    is_dense = masks[last_rows, FROM] - least == last_rows - first_rows
+    old_rows = len(index.masks)
+    new_tests = np.column_stack([registers[terms], old_rows + first_rows, old_rows + last_rows, least, is_dense])
+    test_starts = len(index.tests) + parents.searchsorted(np.arange(len(firsts) + 1))
+    nodes = np.column_stack([len(index.nodes) - count + firsts, all_children, test_starts[:-1], test_starts[1:]])
+    index = index._replace(
+        nodes=np.concatenate([index.nodes, nodes]),
+        tests=np.concatenate([index.tests, new_tests]),
+        masks=np.concatenate([index.masks, masks]),
+    )
+    hulls = Intervals(parents, terms, np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts))
+    return index, Intervals(*(column[unconfined == 0] for column in hulls))
+
+
+def _masks(tests: Array, lows: Array, highs: Array, bits: Array, unconfined: Array) -> tuple[Array, Array]:
+    """The rows of all tests, and where those of each begin. An interval comes with its test and its child's bit."""
+    # A bit turns on at the low end and off past the high end, which is the same place if the interval is empty.
+    # One more edge, which turns nothing, gives each test its first row.
+    starts = tests.searchsorted(np.arange(len(unconfined)))
+    values = np.concatenate([lows, np.maximum(highs + 1, lows), np.minimum.reduceat(lows, starts) - 1])
+    turned = np.concatenate([bits, bits, np.zeros_like(starts)])
+    tests = np.concatenate([tests, tests, tests[starts]])
+    order = np.lexsort((values, tests))
+    values, tests = values[order], tests[order]
+    allowed = np.bitwise_xor.accumulate(turned[order]) | unconfined[tests]
+
+    # Of the edges at one value only the last makes a row. In a dense test, it is repeated up to the next value.
+    edge_starts = tests.searchsorted(np.arange(len(unconfined) + 1))
+    first_edges, last_edges = edge_starts[:-1], edge_starts[1:] - 1
+    is_dense = values[last_edges] - values[first_edges] <= _DENSE
+    gaps = np.diff(values, append=0)
+    repeats = np.where(is_dense[tests], gaps, gaps > 0)
+    repeats[last_edges] = 1
+    row_starts = ints.offsets(repeats)
+    row_values = (values - row_starts[:-1]).repeat(repeats) + np.arange(row_starts[-1])
+    return np.column_stack([row_values, allowed.repeat(repeats)]), row_starts[edge_starts]
 
 
 @helper
