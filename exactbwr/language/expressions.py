@@ -50,7 +50,7 @@ class Expression:
     @property
     def fits(self) -> bool:
         """Whether a machine integer can hold it."""
-        return self.type is not Type.REAL and max(-self.low, self.high) <= MACHINE_INTEGER
+        return self.type is not Type.REAL and self.low >= -MACHINE_INTEGER and self.high <= MACHINE_INTEGER
 
     @property
     def variables(self) -> list[int]:

@@ -37,17 +37,19 @@ class Factory:
         self.true, self.false = self.literal(True), self.literal(False)
 
     def literal(self, value: Value, *, is_decimal: bool = False, double: Any = None) -> Expression:
-        kind = BOOL if isinstance(value, bool) else INT if isinstance(value, int) else REAL
-        if double is None or kind is not REAL:
-            double = nearest_double(value) if kind is REAL else value
-        key = (kind, value, is_decimal and kind is REAL, double)
-        if key not in self.made:
-            made = Expression("literal", (), kind, value=value, double=double, is_decimal=key[2])
+        if isinstance(value, int):
+            kind = BOOL if isinstance(value, bool) else INT
+            is_decimal, double = False, value
+        else:
+            kind = REAL
+            double = nearest_double(value) if double is None else double
+        key = (kind, value, is_decimal, double)
+        if (made := self.made.get(key)) is None:
+            made = self.made[key] = Expression("literal", (), kind, value=value, double=double, is_decimal=is_decimal)
             if kind is not REAL:
                 made.low = made.high = int(value)
             made.is_native = made.is_pure = made.fits
-            self.made[key] = made
-        return self.made[key]
+        return made
 
     def variable(self, number: int, kind: Type, low: int = 0, high: int = 1) -> Expression:
         """A variable of the type REAL holds an index into a table."""
@@ -108,7 +110,9 @@ class Factory:
             return decisive
         if len(kept) < 2:
             return kept[0] if kept else neutral
-        return self.made.setdefault((op, *kept), _node(op, kept, BOOL))
+        if (key := (op, *kept)) not in self.made:
+            self.made[key] = _node(op, kept, BOOL)
+        return self.made[key]
 
     def _cases(self, args: Sequence[Expression], kind: Type) -> Expression:
         kept, default = list[Expression](), args[-1]
@@ -125,7 +129,7 @@ class Factory:
     def _folded(self, node: Expression) -> Expression:
         if node.op in COMPARISONS and node.is_pure and (outcome := _decided_by_ranges(node)) is not None:
             return self.literal(outcome)
-        if not all(arg.is_literal or arg.op == "too_large" for arg in node.args):
+        if node.reads or not all(arg.is_literal or arg.op == "too_large" for arg in node.args):
             return node
         try:
             value = evaluate(node, ())
@@ -175,12 +179,14 @@ def _require(holds: bool, cause: str, kind: Type) -> Type:
 
 def _node(op: str, args: tuple[Expression, ...], kind: Type) -> Expression:
     node = Expression(op, args, kind)
-    takes_fractions = False
+    takes_fractions, operands_fit = False, True
     for arg in args:
         node.reads |= arg.reads
         node.size += arg.size
-        node.depth = max(node.depth, arg.depth + 1)
-        node.is_pure &= arg.is_pure and arg.fits
+        if arg.depth >= node.depth:
+            node.depth = arg.depth + 1
+        node.is_pure &= arg.is_pure
+        operands_fit &= arg.fits
         node.is_decimal |= arg.is_decimal
         node.decides |= arg.decides
         takes_fractions |= arg.type is REAL
@@ -194,7 +200,7 @@ def _node(op: str, args: tuple[Expression, ...], kind: Type) -> Expression:
     if kind is INT:
         node.low, node.high = _bounded(*_range(node))
     is_division = op == "mod" and args[1].low > 0
-    node.is_native = node.fits and all(arg.fits for arg in args) and (op in _NATIVE or is_division)
+    node.is_native = operands_fit and node.fits and (op in _NATIVE or is_division)
     if op in ("+", "*") and node.is_native:  # every partial result must fit too
         sizes = [max(-arg.low, arg.high, 1) for arg in args]
         node.is_native = (sum(sizes) if op == "+" else math.prod(sizes)) < 2**63

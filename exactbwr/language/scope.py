@@ -136,11 +136,14 @@ class Scope:
     def resolve(self, tree: Tree) -> Expression:
         """Raises InputError for an unknown name or a wrong type."""
         if type(tree) is Apply:
-            return self.factory.apply(tree.op, *[self.resolve(arg) for arg in tree.args])
+            return self.applied(tree)
         if type(tree) is Literal:
             return self.factory.literal(tree.value, is_decimal=type(tree.value) is Fraction and "/" not in tree.text)
         found = self.find(tree) if isinstance(tree, (Name, Quoted)) else None
         return self.unknown(tree) if found is None else found
+
+    def applied(self, tree: Apply) -> Expression:
+        return self.factory.apply(tree.op, *map(self.resolve, tree.args))
 
     def typed(self, tree: Tree, kind: Type, what: str) -> Expression:
         """An integer may stand for a double."""

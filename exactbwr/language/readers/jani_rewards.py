@@ -29,13 +29,15 @@ class Transients:
         self.resting: dict[int, Expression] = {}
         self.located: dict[int, Expression] = {}
         self.on_edges: set[int] = set()
+        self._bits = 0  # of all transients, as in `Expression.reads`
 
     def declare(self, name: str, variable: Expression, initial: Expression) -> None:
         self.declared[variable.value] = name, variable
         self.resting[variable.value] = initial
+        self._bits |= variable.reads
 
     def at_rest(self, expression: Expression) -> Expression:
-        return self.factory.substituted(expression, self.resting)
+        return self.factory.substituted(expression, self.resting) if expression.reads & self._bits else expression
 
     def in_state(self, value: Any) -> Any:
         """Of an expression, or of an array of them."""
@@ -43,14 +45,14 @@ class Transients:
             return tuple(map(self.in_state, value))
         return self.factory.substituted(value, ChainMap(self.located, self.resting))
 
-    def add_locations(self, location: Expression, values: list[list[Assignment]]) -> None:
-        """What each location of one automaton sets."""
+    def add_locations(self, is_at: list[Expression], values: list[list[Assignment]]) -> None:
+        """For each location of one automaton: the condition that it is the current one, and what it sets."""
         apply, cases = self.factory.apply, dict[int, list[Expression]]()
-        for number, assignments in enumerate(values):
+        for is_here, assignments in zip(is_at, values, strict=True):
             for variable, value, _, condition in assignments:
                 if variable not in self.declared:
                     raise InputError("a location sets a variable that is not transient")
-                holds = apply("&", apply("=", location, self.factory.literal(number)), condition or self.factory.true)
+                holds = apply("&", is_here, condition or self.factory.true)
                 cases.setdefault(variable, []).extend(map(self.at_rest, (holds, value)))
         for variable, pairs in cases.items():
             self.located[variable] = apply("?", *pairs, self.located.get(variable, self.resting[variable]))

@@ -129,37 +129,41 @@ def require_known(written: Any, kind: str) -> None:
             raise InputError(f"the index of an assignment must be an integer within ±2^62, not {quoted(part)}")
         if kind == "unread":
             continue
-        if isinstance(part, list):
-            unchecked += [(member, kind, place) for member in part]
-        elif isinstance(part, dict):
+        if type(part) is dict:
             unchecked += _members(part, kind, place)
+        elif type(part) is list:
+            for member in part:
+                unchecked.append((member, kind, place))
 
 
 def _members(written: dict[str, Any], kind: str, place: str) -> list[tuple[Any, str, str]]:
-    if kind == "expression" and "op" in written and written["op"] not in _OPERATORS:
+    """Those in which there is something to check."""
+    keys = _OBJECTS[kind] if kind in _OBJECTS else _keys(written, kind)
+    if keys is None:
         return []  # the operator is refused where it is needed
-    keys = _keys(written, kind)
     members = []
     for key, member in written.items():
-        if key in keys:
+        if key not in keys:
+            if key not in _REMARKS:
+                raise UnsupportedError(
+                    f"exactbwr does not read JANI's key {quoted(key)}, in {_called(written, kind, place)}"
+                )
+        elif isinstance(member, (dict, list)) or keys[key] in ("flag", "index"):
             members.append((member, keys[key], key))
-        elif key not in _REMARKS:
-            raise UnsupportedError(
-                f"exactbwr does not read JANI's key {quoted(key)}, in {_called(written, kind, place)}"
-            )
     if kind in ("model", "automaton", "function"):
         _require_distinct_names(written)
     return members
 
 
-def _keys(written: dict[str, Any], kind: str) -> Keys:
+def _keys(written: dict[str, Any], kind: str) -> Keys | None:
+    """Of a kind that is not in `_OBJECTS`. None for an unknown operator."""
     if kind == "expression":
-        return _OPERATORS[written["op"]] if "op" in written else {"constant": "name"}
+        return _OPERATORS.get(written["op"]) if "op" in written else {"constant": "name"}
     if kind == "type":
         if written["kind"] not in _TYPES:
             raise UnsupportedError(f"exactbwr does not read JANI's kind of type {quoted(written['kind'])}")
         return _TYPES[written["kind"]]
-    return _OBJECTS.get(kind, {})
+    return {}
 
 
 def _called(written: dict[str, Any], kind: str, place: str) -> str:

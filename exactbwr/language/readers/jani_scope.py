@@ -17,6 +17,7 @@ from exactbwr.model.messages import quoted
 Structured: TypeAlias = Expression | tuple["Structured", ...]  # an array is a tuple
 
 _LONGEST_ARRAY = 10_000
+_STRUCTURAL = ("element", "array", "tabulate", "call")  # they may take or give arrays
 
 
 class _Expansion:
@@ -52,33 +53,42 @@ class JaniScope(Scope):
         return name in self.values or super().knows(name)
 
     def find(self, reference: Name | Quoted) -> Expression | None:
-        if isinstance(reference, Name) and reference.name in self.values:
-            return _scalar(self.values[reference.name])
+        if type(reference) is Name and (value := self._value(reference.name)) is not None:
+            return _scalar(value)
         return super().find(reference)
 
-    def resolve(self, tree: Tree) -> Expression:
+    def _value(self, name: str) -> Structured | None:
+        """As `values.get`, which is several times slower."""
+        for values in self.values.maps:
+            if name in values:
+                return values[name]
+        return None
+
+    def applied(self, tree: Apply) -> Expression:
         """JANI's powers are real, even of integers."""
-        if isinstance(tree, Apply) and tree.op in ("element", "array", "tabulate", "call"):
+        if tree.op in _STRUCTURAL:
             return _scalar(self.structured(tree))
-        if isinstance(tree, Apply) and tree.op == "pow":
+        if tree.op == "pow":
             return self.factory.apply("pow", *(self.factory.as_real(self.resolve(arg)) for arg in tree.args))
-        return super().resolve(tree)
+        return super().applied(tree)
 
     def typed(self, tree: Tree, kind: Type, what: str) -> Expression:
         return self.converted(self.resolve(tree), kind, what)
 
     def converted(self, expression: Expression, kind: Type, what: str) -> Expression:
         """A real may stand for an integer, as long as its value is one."""
-        if (expression.type is Type.BOOL) != (kind is Type.BOOL):
-            raise InputError(f"{what} must be of the type {kind.value}, not {expression.type.value}")
         if expression.type is kind:
             return expression
+        if Type.BOOL in (expression.type, kind):
+            raise InputError(f"{what} must be of the type {kind.value}, not {expression.type.value}")
         return self.factory.apply("real" if kind is Type.REAL else "whole", expression)
 
     def structured(self, tree: Tree) -> Structured:
+        if type(tree) is Name and (value := self._value(tree.name)) is not None:
+            return value
+        if type(tree) is not Apply or tree.op not in (*_STRUCTURAL, "?"):
+            return self.resolve(tree)
         match tree:
-            case Name(name) if name in self.values:
-                return self.values[name]
             case Apply("array", elements):
                 return _array(map(self.structured, elements))
             case Apply("tabulate", (Name(index), length, element)):

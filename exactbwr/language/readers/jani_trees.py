@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from exactbwr.core.errors import InputError, UnsupportedError
@@ -37,14 +38,10 @@ _STATES = {"initial": "init", "deadlock": "deadlock"}
 
 
 def tree_of(written: Any) -> Tree:
-    if isinstance(written, bool):
-        return TRUE if written else FALSE
-    if isinstance(written, int):
-        return Literal(within_limit(written), exact_text(written))
+    if isinstance(written, (str, int)):
+        return _leaf(written)
     if isinstance(written, Decimal):
         return number(str(written))
-    if isinstance(written, str):
-        return Name(written)
     if "constant" in written:
         return Apply("irrational", ())
     op = written["op"]
@@ -55,6 +52,15 @@ def tree_of(written: Any) -> Tree:
     if op == "ite":
         return _conditional(written)
     return _structured(written) if op in ("aa", "av", "ac", "call") else _temporal(written)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _leaf(written: str | int) -> Tree:
+    if isinstance(written, str):
+        return Name(written)
+    if isinstance(written, bool):
+        return TRUE if written else FALSE
+    return Literal(within_limit(written), exact_text(written))
 
 
 def _binary(written: dict[str, Any]) -> Tree:
