@@ -8,7 +8,7 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
-from test_jani import automaton, edge, integer, op, sets
+from test_jani import at, automaton, edge, integer, op, sets, with_edges
 
 import exactbwr
 from exactbwr import InputError
@@ -268,6 +268,11 @@ def jani(edge_count, label_count):
     }
 
 
+def with_table(count):
+    table = {"name": "t", "type": {"kind": "array", "base": "int"}, "value": {"op": "av", "elements": [*range(count)]}}
+    return with_edges([0] * count, [op("=", "s", at("t", i)) for i in range(count)]) | {"constants": [table]}
+
+
 STEP = "(s'=s+1);"
 LONG_MODELS = {
     "equalities": lambda n: f"mdp module m s : [0..{n}]; {each(n, '[] s={j} -> ' + STEP)} endmodule",
@@ -282,7 +287,13 @@ LONG_MODELS = {
         f"mdp module m s : [0..{n}]; [] s<{n} -> {STEP} endmodule rewards {each(n, 's={j} : s/3; [] s={j} : 1;')} "
         f'endrewards label "l" = {each(n, "s=2*{j} |")} false;'
     ),
+    "far alternatives": lambda n: (
+        f"mdp module m s : [0..{n}]; [] s<{n} -> {STEP} endmodule "
+        f"rewards {' '.join(f's={i} | s={i + n // 2} : 1;' for i in range(n // 2))} endrewards"
+    ),
     "edges": lambda n: jani(n, 0),
+    "silent edges": lambda n: with_edges([0] * n, [op("=", "s", i) for i in range(n)]),
+    "a table": with_table,
     "labels": lambda n: jani(1, n),
 }
 
@@ -307,7 +318,6 @@ def lines_run(work):
 @pytest.mark.parametrize("name", LONG_MODELS)
 def test_the_work_grows_as_the_model_does(write, monkeypatch, name):
     choose_kernels(monkeypatch, compiled=False)
-    monkeypatch.setattr("exactbwr.language.readers.jani_order._MOST_SHUFFLED", 0)
 
     def work(count):
         text = LONG_MODELS[name](count)

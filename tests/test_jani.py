@@ -1,5 +1,6 @@
 import copy
 import json
+import zlib
 from fractions import Fraction
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import exactbwr
 from exactbwr import InputError, UnsupportedError
 from exactbwr.core import limits
+from exactbwr.language.readers import jani_order
 
 
 def op(name, left, right):
@@ -118,6 +120,9 @@ SENDER = ("automata", 0, "edges", 0)
     ("document", "cause"),
     [
         (altered(*SENDER, "guard", to={"exp": True}), r"'receiver', edge 0, in the state \(i=2.*outside its array"),
+        (altered(*SENDER, "destinations", 0, "assignments", to=[sets(at("cells", 2), 1)]), "outside its array"),
+        (altered(*SENDER, "guard", to={"exp": op("=", at("cells", -1), 0)}), "outside its array"),
+        (altered(*SENDER, "guard", to={"exp": at({"op": "av", "elements": [True, 1]}, 0)}), "cannot mix"),
         (altered(*SENDER, "guard", to={"exp": 1}), "'sender', edge 0: the guard must be of the type bool"),
         (altered(*SENDER, "location", to="nowhere"), "'nowhere' is missing or unknown"),
         (altered(*SENDER, "destinations", 0, "probability", to={"exp": 0.5}), "sum to 5/4"),
@@ -128,7 +133,7 @@ SENDER = ("automata", 0, "edges", 0)
         (altered("type", to="pta"), "clocks"),
         ({"positions": {}}, "not a JANI model"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_fault_is_named_with_its_place(write, document, cause):
     with pytest.raises(InputError, match=cause):
@@ -364,3 +369,48 @@ def test_what_multiplies_itself_stops_at_a_limit(write, monkeypatch, document, c
     monkeypatch.setattr(limits, "JANI_EXPANSIONS", 20_000)
     with pytest.raises(InputError, match=cause):
         exactbwr.load_model(write("m.jani", document)).ask("p")
+
+
+def with_edges(actions, guards):
+    """Edge number `i` leads to `s = i + 1`. The action 0 is none."""
+    labels = [{"action": f"a{action}"} if action else {} for action in actions]
+    steps = [edge(guard, [1, sets("s", i + 1)], **labels[i]) for i, guard in enumerate(guards)]
+    return {
+        "jani-version": 1,
+        "type": "mdp",
+        "actions": [{"name": f"a{action}"} for action in range(1, max(actions) + 1)],
+        "variables": [integer("s", len(steps))],
+        "automata": [automaton("a", *steps)],
+        "system": {"elements": [{"automaton": "a"}]},
+    }
+
+
+def visits(path):
+    """The values of `s`, in the order of the states' numbers."""
+    states = exactbwr.load_model(path)._builds.whole.build.states
+    return states.column(0, range(len(states))).tolist()
+
+
+@pytest.mark.parametrize(
+    ("action_of", "checksum"),
+    [
+        (lambda i: 0, 525970602),
+        (lambda i: i * 7 % 5, 4023643712),
+        (lambda i: (120 - i) // 3, 1621875107),
+        (lambda i: min(i, 120 - i), 1045946963),
+        (lambda i: i % 2 * i, 317207691),
+    ],
+)
+def test_the_order_of_edges_stays_as_certificates_have_it(write, action_of, checksum):
+    document = with_edges(list(map(action_of, range(120))), [op("=", "s", 0)] * 120)
+    order = [s - 1 for s in visits(write("m.jani", document))[1:]]
+    assert zlib.crc32(bytes(order)) == checksum
+
+
+@pytest.mark.parametrize("touching", range(0, 38, 4))
+def test_edges_are_shuffled_if_just_two_can_be_enabled_together(write, monkeypatch, touching):
+    guards = [op("∧", op("≥", "s", i - (i == touching + 1)), op("≤", "s", i)) for i in range(40)]
+    path = write("m.jani", with_edges([0] * 40, guards))
+    found = visits(path)
+    monkeypatch.setattr(jani_order, "_exclude_each_other", lambda actions, guards: False)
+    assert found == visits(path)

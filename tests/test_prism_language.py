@@ -303,3 +303,23 @@ def test_a_second_renaming_reaches_into_formulas_and_actions(write):
 def test_a_wrong_renaming_is_named(write, more, cause):
     with pytest.raises(InputError, match=f"line 5: .*{cause}"):
         exactbwr.load_model(write("m.prism", RELAY_START + "\n".join([*RELAY, more])))
+
+
+def test_an_item_counts_once_where_several_of_its_alternatives_hold(write):
+    rng = random.Random(0)
+
+    def alternative():
+        """Its text, and the states in which it holds."""
+        low, high, digit = rng.randrange(60), rng.randrange(60), rng.randrange(7)
+        interval = f"s>={low} & s<={high}", set(range(low, high + 1))
+        return rng.choice([(f"s={low}", {low})] * 4 + [interval, (f"mod(s,7)={digit}", set(range(digit, 60, 7)))])
+
+    items, expected = "", [0] * 60
+    for value in range(1, 80):
+        texts, sets = zip(*(alternative() for _ in range(rng.choice([2, 3, 5, 25]))), strict=True)
+        items += f"s!={value} & ({' | '.join(texts)}) : {value};"
+        for state in set().union(*sets) - {value}:
+            expected[state] += value
+    text = f"dtmc module m s : [0..59]; [] s<59 -> (s'=s+1); endmodule rewards {items} endrewards"
+    rewards = exactbwr.load_model(write("m.prism", text))._builds.whole.model.rewards[0].read()
+    assert list(rewards.states) == expected

@@ -155,6 +155,23 @@ def hull(boxes: Sequence[Box]) -> Box:
     return around
 
 
+def separated(boxes: Sequence[Box]) -> list[list[int]]:
+    """The boxes' places, in groups. No state lies in boxes of two groups."""
+    groups = [list(range(len(boxes)))]
+    for term in hull(boxes):
+        parts: list[list[int]] = []
+        for group in groups:
+            reached = None  # by the intervals so far
+            for (low, high), place in sorted((boxes[place][term], place) for place in group):
+                if reached is None or reached < low:
+                    parts.append([])
+                    reached = high
+                parts[-1].append(place)
+                reached = max(reached, high)
+        groups = parts
+    return groups
+
+
 def narrowest(box: Box, count: int) -> Box:
     """With only the `count` terms that rule out most."""
     terms = sorted(box, key=lambda term: -_ruled_out(*box[term], _value_count(term)))

@@ -65,7 +65,8 @@ class EdgeReader:
         ordered: list[Edge] = []
         for edges in by_location.values():
             actions = [action_numbers.get(edge.action, 0) for edge in edges]
-            ordered += [edges[place] for place in storm_order(actions)]
+            guards = [edge.command.guard for edge in edges]
+            ordered += [edges[place] for place in storm_order(actions, guards)]
         return ordered
 
     def _bound(self, written: Any) -> int:
@@ -114,15 +115,23 @@ class EdgeReader:
         if not isinstance(reference, Apply) or reference.op != "element":
             return [(self.factory.true, self.scope.structured(reference))]
         index = self.scope.typed(reference.args[1], Type.INT, "an index")
-        apply, found = self.factory.apply, []
+        found = []
         for outer, array in self._targets(reference.args[0]):
             if not isinstance(array, tuple):
                 raise InputError("only an array has an index")
-            places = tuple(map(self.factory.literal, range(len(array))))
-            checked_index: Any = self.scope.element(places, index)  # it fails outside the array
-            for place, element in zip(places, array, strict=True):
-                found.append((apply("&", outer, apply("=", checked_index, place), apply("=", index, place)), element))
-        return [(condition, target) for condition, target in found if condition is not self.factory.false]
+            for condition, place in self._places(index, len(array)):
+                found.append((self.factory.apply("&", outer, condition), array[place]))
+        return found
+
+    def _places(self, index: Expression, length: int) -> list[tuple[Expression, int]]:
+        """What an index may be, each with its condition. The conditions fail where it is outside the array."""
+        if index.is_literal and 0 <= index.value < length:
+            return [(self.factory.true, index.value)]
+        apply, places = self.factory.apply, tuple(map(self.factory.literal, range(length)))
+        checked: Any = self.scope.element(places, index)
+        conditions = [apply("&", apply("=", checked, place), apply("=", index, place)) for place in places]
+        found = [(holds, place) for place, holds in enumerate(conditions) if holds is not self.factory.false]
+        return found or [(apply("=", checked, places[0]), 0)]
 
     def _assigned(
         self, target: Structured, value: Structured, level: int, condition: Expression

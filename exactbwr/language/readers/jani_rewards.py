@@ -7,12 +7,13 @@ from itertools import groupby, product
 from typing import Any
 
 from exactbwr.core.errors import InputError, UnsupportedError
-from exactbwr.language.expressions import Expression, Type, evaluate
+from exactbwr.language.expressions import Expression, Type, evaluate, set_bits
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import Assignment, Branch, Command, Earning, RewardItem, Synchronisation, Variable
 from exactbwr.language.readers.jani_scope import JaniScope
 from exactbwr.language.readers.jani_trees import tree_of
 from exactbwr.language.readers.prism import checked_variable
+from exactbwr.language.reward_items import split_items
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.trees import Accumulated, Name
 from exactbwr.model.labelled import Kind
@@ -59,16 +60,18 @@ class Transients:
 
     def pass_values(self, commands: list[Command], variables: list[Variable]) -> None:
         """Give room in the state to the transients whose values reach other variables."""
-        assignments = [a for command in commands for branch in command.branches for a in branch.assignments]
-        self.on_edges = {assignment.variable for assignment in assignments} & self.declared.keys()
-        needed = {number for number, variable in enumerate(variables) if not variable.is_transient}
-        while True:
-            read = {
-                v for a in assignments if a.variable in needed for x in (a.value, a.condition) if x for v in x.variables
-            }
-            if read <= needed:
-                break
-            needed |= read
+        reads: dict[int, int] = {}  # by the assignments to each variable
+        for command in commands:
+            for branch in command.branches:
+                for number, value, _, condition in branch.assignments:
+                    reads[number] = reads.get(number, 0) | value.reads | (condition.reads if condition else 0)
+        self.on_edges = reads.keys() & self.declared.keys()
+        unvisited = [number for number, variable in enumerate(variables) if not variable.is_transient]
+        needed = set(unvisited)
+        while unvisited:
+            sources = set(set_bits(reads.get(unvisited.pop(), 0) & self._bits)) - needed
+            needed |= sources
+            unvisited += sources
         for number in needed & self.declared.keys():
             name, variable = self.declared[number]
             if variable.type is Type.REAL:
@@ -115,7 +118,7 @@ class Transients:
             reward = self.factory.apply("?", reward, self.factory.literal(1), self.factory.literal(0))
         if counted.in_time and not (self.kind.is_timed or counted.on_steps or counted.on_exit):
             raise InputError("the reward is accumulated in time, but no time passes in this model")
-        items = [RewardItem(self.factory.true, self.in_state(reward), place)]
+        items = split_items(self.factory, [RewardItem(self.factory.true, self.in_state(reward), place)])
         in_states = not any(counted[1:]) or (counted.in_time if self.kind.is_timed else counted.on_exit)
         return Earning(
             items if in_states else (),
@@ -131,7 +134,7 @@ class Transients:
         outcomes = list(product(*(command.branches for command in commands)))
         values = [self._after(reward, branches) for branches in outcomes]
         if len(set(values)) == 1:
-            return [RewardItem(self.factory.true, values[0], place)]
+            return split_items(self.factory, [RewardItem(self.factory.true, values[0], place)])
         apply, zero = self.factory.apply, self.factory.literal(0)
         totals = [apply("+", *(branch.weight for branch in command.branches)) for command in commands]
         chances = [apply("/", apply("*", *(b.weight for b in branches)), apply("*", *totals)) for branches in outcomes]

@@ -40,9 +40,11 @@ class JaniScope(Scope):
         super().__init__(outer.factory, given=outer.given, parent=outer)
         self.values: ChainMap[str, Structured] = ChainMap(dict(values))
         self.functions: ChainMap[str, Any] = ChainMap({function["name"]: function for function in functions or ()})
+        self._regular: dict[int, Structured] = {}  # by their `id`: arrays whose elements all have one shape
         if isinstance(outer, JaniScope):
             self.values.maps += outer.values.maps
             self.functions.maps += outer.functions.maps
+            self._regular = outer._regular
         self.enclosing: JaniScope = self  # where a function's body is read
         self.expansion: _Expansion | None = None  # inside a call or an array constructor
 
@@ -111,8 +113,16 @@ class JaniScope(Scope):
     def element(self, array: Structured, index: Expression) -> Structured:
         if not isinstance(array, tuple) or not array:
             raise InputError("only an array with elements has an index")
+        if index.is_literal and 0 <= index.value < len(array) and self._is_regular(array):
+            return array[index.value]  # type: ignore[no-any-return]
         conditions = [self.factory.apply("=", index, self.factory.literal(place)) for place in range(len(array))]
         return self._chosen(conditions, [*array, self._failing(array[0])])
+
+    def _is_regular(self, array: tuple[Structured, ...]) -> bool:
+        """In any other array, the elements that are not taken bear on the type of the one that is."""
+        if id(array) not in self._regular and len(set(map(_shape, array))) == 1:
+            self._regular[id(array)] = array  # which keeps the `id` in use
+        return id(array) in self._regular
 
     def _failing(self, like: Structured) -> Structured:
         if isinstance(like, tuple):
@@ -160,6 +170,10 @@ def _array(elements: Iterable[Structured]) -> Structured:
 
 def _entry_count(value: Structured) -> int:
     return max(sum(map(_entry_count, value)), 1) if isinstance(value, tuple) else 1
+
+
+def _shape(value: Structured) -> object:
+    return tuple(map(_shape, value)) if isinstance(value, tuple) else value.type
 
 
 def _scalar(value: Structured) -> Expression:

@@ -22,6 +22,7 @@ from exactbwr.language.program import (
 )
 from exactbwr.language.readers.composition import Behaviour, compose
 from exactbwr.language.readers.renaming import spelt_out
+from exactbwr.language.reward_items import split_items
 from exactbwr.language.scope import RenamedScope, Scope
 from exactbwr.language.syntax import models as text
 from exactbwr.language.syntax.trees import Definition, Tree
@@ -183,6 +184,7 @@ class _Reader:
                 guard = self.scope.typed(written.guard, Type.BOOL, "a reward's guard")
                 value = self.scope.typed(written.value, Type.REAL, "a reward")
             items.setdefault(written.action, []).append(RewardItem(guard, value, place))
+        items = {action: split_items(self.factory, own) for action, own in items.items()}
 
         def on_firing(fired: Synchronisation, commands: Sequence[Command]) -> list[RewardItem]:
             return items.get(fired.action, [])
