@@ -17,6 +17,7 @@ from exactbwr.model.messages import quoted
 Structured: TypeAlias = Expression | tuple["Structured", ...]  # an array is a tuple
 
 _LONGEST_ARRAY = 10_000
+_STRUCTURAL = ("element", "array", "tabulate", "call")  # they may take or give arrays
 
 
 class _Expansion:
@@ -39,9 +40,11 @@ class JaniScope(Scope):
         super().__init__(outer.factory, given=outer.given, parent=outer)
         self.values: ChainMap[str, Structured] = ChainMap(dict(values))
         self.functions: ChainMap[str, Any] = ChainMap({function["name"]: function for function in functions or ()})
+        self._regular: dict[int, Structured] = {}  # by their `id`: arrays whose elements all have one shape
         if isinstance(outer, JaniScope):
             self.values.maps += outer.values.maps
             self.functions.maps += outer.functions.maps
+            self._regular = outer._regular
         self.enclosing: JaniScope = self  # where a function's body is read
         self.expansion: _Expansion | None = None  # inside a call or an array constructor
 
@@ -52,33 +55,42 @@ class JaniScope(Scope):
         return name in self.values or super().knows(name)
 
     def find(self, reference: Name | Quoted) -> Expression | None:
-        if isinstance(reference, Name) and reference.name in self.values:
-            return _scalar(self.values[reference.name])
+        if type(reference) is Name and (value := self._value(reference.name)) is not None:
+            return _scalar(value)
         return super().find(reference)
 
-    def resolve(self, tree: Tree) -> Expression:
+    def _value(self, name: str) -> Structured | None:
+        """As `values.get`, which is several times slower."""
+        for values in self.values.maps:
+            if name in values:
+                return values[name]
+        return None
+
+    def applied(self, tree: Apply) -> Expression:
         """JANI's powers are real, even of integers."""
-        if isinstance(tree, Apply) and tree.op in ("element", "array", "tabulate", "call"):
+        if tree.op in _STRUCTURAL:
             return _scalar(self.structured(tree))
-        if isinstance(tree, Apply) and tree.op == "pow":
+        if tree.op == "pow":
             return self.factory.apply("pow", *(self.factory.as_real(self.resolve(arg)) for arg in tree.args))
-        return super().resolve(tree)
+        return super().applied(tree)
 
     def typed(self, tree: Tree, kind: Type, what: str) -> Expression:
         return self.converted(self.resolve(tree), kind, what)
 
     def converted(self, expression: Expression, kind: Type, what: str) -> Expression:
         """A real may stand for an integer, as long as its value is one."""
-        if (expression.type is Type.BOOL) != (kind is Type.BOOL):
-            raise InputError(f"{what} must be of the type {kind.value}, not {expression.type.value}")
         if expression.type is kind:
             return expression
+        if Type.BOOL in (expression.type, kind):
+            raise InputError(f"{what} must be of the type {kind.value}, not {expression.type.value}")
         return self.factory.apply("real" if kind is Type.REAL else "whole", expression)
 
     def structured(self, tree: Tree) -> Structured:
+        if type(tree) is Name and (value := self._value(tree.name)) is not None:
+            return value
+        if type(tree) is not Apply or tree.op not in (*_STRUCTURAL, "?"):
+            return self.resolve(tree)
         match tree:
-            case Name(name) if name in self.values:
-                return self.values[name]
             case Apply("array", elements):
                 return _array(map(self.structured, elements))
             case Apply("tabulate", (Name(index), length, element)):
@@ -101,8 +113,16 @@ class JaniScope(Scope):
     def element(self, array: Structured, index: Expression) -> Structured:
         if not isinstance(array, tuple) or not array:
             raise InputError("only an array with elements has an index")
+        if index.is_literal and 0 <= index.value < len(array) and self._is_regular(array):
+            return array[index.value]  # type: ignore[no-any-return]
         conditions = [self.factory.apply("=", index, self.factory.literal(place)) for place in range(len(array))]
         return self._chosen(conditions, [*array, self._failing(array[0])])
+
+    def _is_regular(self, array: tuple[Structured, ...]) -> bool:
+        """In any other array, the elements that are not taken bear on the type of the one that is."""
+        if id(array) not in self._regular and len(set(map(_shape, array))) == 1:
+            self._regular[id(array)] = array  # which keeps the `id` in use
+        return id(array) in self._regular
 
     def _failing(self, like: Structured) -> Structured:
         if isinstance(like, tuple):
@@ -150,6 +170,10 @@ def _array(elements: Iterable[Structured]) -> Structured:
 
 def _entry_count(value: Structured) -> int:
     return max(sum(map(_entry_count, value)), 1) if isinstance(value, tuple) else 1
+
+
+def _shape(value: Structured) -> object:
+    return tuple(map(_shape, value)) if isinstance(value, tuple) else value.type
 
 
 def _scalar(value: Structured) -> Expression:
