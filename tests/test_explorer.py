@@ -174,6 +174,73 @@ def test_fractions_stay_exact(kernels, seed):
     assert_plain_build(with_fractions(random.Random(seed)))
 
 
+def walk(kind, *commands):
+    return f"{kind} module m x : [0..6]; y : [0..6]; {' '.join(commands)} endmodule rewards [] true : x; endrewards"
+
+
+UP, RIGHT = "(y'=min(y+1,6))", "(x'=min(x+1,6))"
+LONG = "(pow(1.1,x+20)/(pow(1.1,x+20)+pow(1.3,y+20)))"  # between 0 and 1
+LOST = "((x+1e-30)-x+y*1e-40)"  # positive, but doubles lose the first term, which is the larger
+LONG_NUMBERS = {
+    "a complement": walk("dtmc", f"[] true -> {LONG} : {UP} + 1-{LONG} : {RIGHT};"),
+    "a zero": walk("mdp", f"[] true -> mod(x,2)*{LONG} : {UP} + 1-mod(x,2)*{LONG} : {RIGHT};"),
+    "a difference of zero": walk("ctmc", f"[] true -> {LONG}-{LONG} : {UP} + max({LONG}-0.01,0.001) : {RIGHT};"),
+    "a guard": walk("mdp", f"[] {LONG}<0.02 -> {RIGHT}; [] {LONG}>0.01 -> {UP};"),
+    "a rounded sum": walk("dtmc", f"[] true -> {LONG}*0.999999999999 : {UP} + 1-{LONG} : {RIGHT};"),
+    "short rates": walk(
+        "ctmc",
+        f"[] true -> 0.8977376749568338*(6+6*y)/(x+0.0709443597411654) : {UP};",
+        f"[] true -> 0.03131796530200079*(2+2*x) : {RIGHT} + 4 : (x'=max(x-1,0));",
+    ),
+}
+MISLEADING = {
+    "a sign": walk("ctmc", f"[] true -> 1 : {RIGHT} + max({LOST}-1e-35,0) : {UP};"),
+    "a comparison": walk("mdp", f"[] true -> {RIGHT}; [] {LOST}>1e-35 -> {UP};"),
+    "a short integer": walk("mdp", f"[] true -> {RIGHT}; [] true -> (y'=max(min(x*{2**61}-x*{2**60},6),0));"),
+}
+
+
+def record_attempts(monkeypatch):
+    attempts, run = [], explorer._Explorer.run
+    monkeypatch.setattr(explorer._Explorer, "run", lambda self: attempts.append(self) or run(self))
+    return attempts
+
+
+@pytest.mark.parametrize("name", LONG_NUMBERS)
+def test_signs_of_long_numbers_are_guessed(kernels, monkeypatch, name):
+    attempts = record_attempts(monkeypatch)
+    assert_plain_build(LONG_NUMBERS[name])
+    assert len(attempts) == 1
+
+
+@pytest.mark.parametrize("name", MISLEADING)
+def test_a_wrong_guess_leaves_no_trace(kernels, monkeypatch, name):
+    attempts = record_attempts(monkeypatch)
+    assert_plain_build(MISLEADING[name])
+    assert len(attempts) == 2
+
+
+@pytest.mark.parametrize(
+    ("weight", "message"),
+    [
+        (f"1-{LONG}+(x=2 ? 0.1 : 0)", "the probabilities sum to 11/10"),
+        (f"(1-{LONG})*(x-2)/(x-2)", "a division by zero"),
+        (f"1-{LONG}+(x=2 ? pow(0.1,60000*x/2)*pow(0.1,60000) : 0)", "a number of more than 100,000 digits"),
+    ],
+)
+def test_an_error_behind_a_guess_names_its_state(kernels, weight, message):
+    program = read_prism(walk("dtmc", f"[] true -> {LONG} : {UP} + {weight} : {RIGHT};"), {})
+    with pytest.raises(InputError, match=rf"in the state \(x=2,\s*y=0\): {message}"):
+        Build(program)
+
+
+def test_a_distribution_is_remembered_by_the_variables_that_it_reads(kernels):
+    assert_plain_build("""dtmc module m x : [-3..2]; y : [5..8]; b : bool; z : [0..2];
+        [] true -> (x+4)/(y+3) : (x'=min(x+1,2)) & (b'=!b) + 1-(x+4)/(y+3) : (y'=min(y+1,8));
+        [] true -> (b ? 0 : 1/y) : (z'=mod(z+1,3)) + (b ? 1 : 1-1/y) : (x'=-3);
+        endmodule rewards [] true : z; endrewards""")
+
+
 def test_a_comparison_is_doubted_just_where_doubles_differ(kernels):
     rng, outcomes = random.Random(0), Counter()
     for _ in range(100):

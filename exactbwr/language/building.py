@@ -47,7 +47,7 @@ class Build:
             ),
             rewards_are_numbered=program.declared is not None,
             players=self._players() if program.kind is Kind.SMG else None,
-            durations=self._durations() if program.kind.is_timed else None,
+            read_durations=self._durations if program.kind.is_timed else None,
         )
 
     def _is_as_storms(self, stop: Expression | None) -> bool:

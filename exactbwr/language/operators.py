@@ -14,7 +14,7 @@ from exactbwr.model.numbers import readable
 
 Value: TypeAlias = bool | int | Fraction | float  # a float is an infinite result, or else what another tool would get
 
-_MOST_BITS = math.ceil(limits.EXPRESSION_DIGITS * math.log2(10))
+MOST_BITS = math.ceil(limits.EXPRESSION_DIGITS * math.log2(10))
 _LOST_IN_ONE = Fraction(1, 2**60)  # a double cannot add this to 1
 
 
@@ -31,7 +31,7 @@ class TooLarge(Undefined):
 
 def within_limit(number: Any) -> Any:
     """The number itself. Raises TooLarge, so that no later operation is slow."""
-    if type(number) is not float and max(number.numerator.bit_length(), number.denominator.bit_length()) > _MOST_BITS:
+    if type(number) is not float and max(number.numerator.bit_length(), number.denominator.bit_length()) > MOST_BITS:
         raise TooLarge
     return number
 
@@ -81,7 +81,7 @@ def _power(base: Any, exponent: Any) -> Value:
     root = _root(Fraction(base), exponent.denominator)
     if root is None:
         raise Undefined(f"pow({readable(base)}, {readable(exponent)}), which is not a rational number")
-    if (max(abs(root.numerator), root.denominator).bit_length() - 1) * abs(exponent.numerator) > _MOST_BITS:
+    if (max(abs(root.numerator), root.denominator).bit_length() - 1) * abs(exponent.numerator) > MOST_BITS:
         raise TooLarge
     return within_limit(root**exponent.numerator)  # type: ignore[no-any-return]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ class LabelledModel:
     rewards: tuple[RewardStructure, ...] = ()
     rewards_are_numbered: bool = False  # they come in the order in which PRISM numbers them
     players: Players | None = None
-    durations: Rationals | None = None  # per choice, in continuous time: its expected time, or 0 if it is instant
+    read_durations: Callable[[], Rationals] | None = None  # in continuous time
 
     @staticmethod
     def of(game: Game) -> LabelledModel:
@@ -111,6 +112,11 @@ class LabelledModel:
     @property
     def size(self) -> int:
         return self.arena.size
+
+    @cached_property
+    def durations(self) -> Rationals | None:
+        """Per choice, in continuous time: its expected time, or 0 if it is instant. Many questions do not need it."""
+        return None if self.read_durations is None else self.read_durations()
 
     def marking(self, states: Array) -> Array:
         marked = np.zeros(self.size, dtype=bool)

@@ -85,7 +85,7 @@ class Draft:
             ),
             rewards_are_numbered=self.rewards_are_numbered,
             players=self.players,
-            durations=None if self.exit_rates is None else _durations(self.exit_rates[choices]),
+            read_durations=None if self.exit_rates is None else partial(_durations, self.exit_rates[choices]),
         )
         labels = {name: states for name, states in self.labels.items() if name not in ("init", "deadlock")}
         return replace(model, labels={name: partial(model.marking, states) for name, states in labels.items()})

@@ -15,17 +15,13 @@ _OWN = ("+", "*", "/", "min", "max", "<", "<=", "=", "floor")
 OPERATORS = (*_OWN, *(op for op in MEANINGS if op not in _OWN))
 SUM, PRODUCT, QUOTIENT, LEAST, GREATEST, IS_LESS, IS_AT_MOST, IS_EQUAL, FLOOR = range(len(_OWN))
 
-
-@helper
-def gcd(a: int, b: int) -> int:
-    while b:
-        a, b = b, a % b
-    return abs(a)
+UNCLEAR = 2  # in the place of a sign
+_CLEAR_GAP = 1e-9  # relative, and far wider than the rounding errors of most expressions
 
 
 @helper
 def lowest_terms(numerator: int, denominator: int) -> tuple[int, int]:
-    common = gcd(numerator, denominator) if denominator > 1 else 1
+    common = math.gcd(numerator, denominator) if denominator > 1 else 1
     return numerator // common, denominator // common
 
 
@@ -87,3 +83,27 @@ def in_doubles(operator: int, x: float, y: float) -> float:
     if operator == GREATEST:
         return max(x, y)
     return 1.0 if _holds(operator, x, y) else 0.0
+
+
+@helper
+def _sign(number: int) -> int:
+    return max(-1, min(number, 1))
+
+
+@helper
+def likely_sign(operator: int, a: int, c: int, x: float, y: float) -> int:
+    """Of the result, or else UNCLEAR. The operands have the signs of `a` and `c`, and the doubles `x` and `y`."""
+    a, c = _sign(a), _sign(c)
+    if operator in (PRODUCT, QUOTIENT):
+        return a * c
+    if operator == LEAST:
+        return min(a, c)
+    if operator == GREATEST:
+        return max(a, c)
+    if operator == SUM and a * c >= 0:
+        return _sign(a + c)
+    if operator >= FLOOR or not abs(abs(x) - abs(y)) > _CLEAR_GAP * abs(x):
+        return UNCLEAR
+    if operator == SUM:
+        return a if abs(x) > abs(y) else c
+    return int(_holds(operator, x, y))

@@ -1,13 +1,14 @@
 """From rows of waiting moves with fractions to choices with integer weights, as kernel code."""
 
+import math
+
 from exactbwr.core.integers import Array
-from exactbwr.language.exploration.arithmetic import gcd, lowest_terms, product_fits
-from exactbwr.language.exploration.machine import CHOICE, DENOMINATOR, FULL, STATUS, Machine, entered
+from exactbwr.language.exploration.arithmetic import lowest_terms, product_fits
+from exactbwr.language.exploration.machine import CHOICE, DENOMINATOR, FULL, STATUS, Machine, enter, find_room, slot_of
 from exactbwr.language.exploration.space import (
     CLOSED,
     DONE_CHOICES,
     DONE_WAITING,
-    IN_MEMO,
     MOVE_SIZE,
     MOVES,
     NUMBERED,
@@ -34,14 +35,20 @@ def close_choices(m: Machine, s: Space) -> None:
             m.control[STATUS] = FULL
             return
         row, targets = s.waiting[s.counts[PLACED] * MOVE_SIZE : end * MOVE_SIZE], s.targets[s.counts[MOVES] :]
-        weights = s.weights[s.counts[MOVES] : s.counts[MOVES] + _merge_targets(row, targets)]
-        numerator, denominator = _integer_weights(row, weights)
-        if not denominator:
-            numerator, denominator = entered(m, CHOICE, row, 0, len(row)), IN_MEMO
-        if m.control[STATUS]:
-            for move in range(0, len(row), MOVE_SIZE):  # as they were, for the next try
-                row[move + TARGET] = targets[row[move + TARGET]]
+        if not find_room(m, len(row)):
             return
+        weights = s.weights[s.counts[MOVES] : s.counts[MOVES] + _merge_targets(row, targets)]
+        numerator, denominator = _over_common_denominator(row, weights)
+        if not denominator:
+            for move in range(0, len(row), MOVE_SIZE):
+                row[move], row[move + DENOMINATOR] = lowest_terms(row[move], row[move + DENOMINATOR])
+            numerator, denominator = _over_common_denominator(row, weights)
+        if not denominator:
+            _split_off_numerators(row, weights)
+        divisor = _make_coprime(weights)
+        if not denominator:
+            slot = slot_of(m, CHOICE, row, 0, len(row))
+            numerator, denominator = m.slots[slot] or enter(m, slot, CHOICE, row, 0, len(row)), -divisor
         record(s.totals, choice, numerator, denominator)
         s.counts[MOVES] += len(weights)
         s.move_starts[choice + 1], s.counts[PLACED], s.counts[CLOSED] = s.counts[MOVES], end, choice + 1
@@ -65,21 +72,34 @@ def _merge_targets(row: Array, targets: Array) -> int:
 
 
 @helper
-def _integer_weights(row: Array, weights: Array) -> tuple[int, int]:
-    """Set coprime weights, and return the row's sum. If that overflows even in lowest terms, its denominator is 0."""
-    total, common = _over_common_denominator(row, weights)
-    if not common:
-        for move in range(0, len(row), MOVE_SIZE):
-            row[move], row[move + DENOMINATOR] = lowest_terms(row[move], row[move + DENOMINATOR])
-        total, common = _over_common_denominator(row, weights)
-    divisor = weights[0] if common else 1
+def _split_off_numerators(row: Array, weights: Array) -> None:
+    """Of a row in lowest terms that overflows. Its weights are to be multiplied by those of what is left of it.
+
+    Far fewer rows differ in their denominators alone. The products are coprime if the numerators are, unless a number
+    is long or two moves are merged; such a row stays whole.
+    """
+    can_split = len(row) == MOVE_SIZE * len(weights)
+    for move in range(0, len(row), MOVE_SIZE):
+        can_split &= row[move + DENOMINATOR] != 0
+    for place in range(len(weights)):
+        weights[place] = 1
+        if can_split:
+            weights[place], row[place * MOVE_SIZE] = row[place * MOVE_SIZE], 1
+
+
+@helper
+def _make_coprime(weights: Array) -> int:
+    """Returns what they were divided by."""
+    divisor = weights[0]
     for place in range(1, len(weights)):
+        divisor = min(divisor, weights[place])  # the least spares the most work, above all if it is 1
+    for place in range(len(weights)):
         if divisor > 1:
-            divisor = gcd(weights[place], divisor)
+            divisor = math.gcd(weights[place], divisor)
     if divisor > 1:
         for place in range(len(weights)):
             weights[place] //= divisor
-    return total, common
+    return divisor  # type: ignore[no-any-return]
 
 
 @helper
@@ -88,8 +108,8 @@ def _over_common_denominator(row: Array, weights: Array) -> tuple[int, int]:
     common = row[DENOMINATOR]
     for move in range(MOVE_SIZE, len(row), MOVE_SIZE):
         denominator = row[move + DENOMINATOR]
-        if denominator != common:
-            factor = denominator // gcd(common, denominator)
+        if denominator != common and common:
+            factor = denominator // math.gcd(common, denominator)
             common = common * factor if product_fits(common, factor) else 0
     if not common:
         return 0, 0

@@ -1,7 +1,9 @@
 """From expressions to the machine's code."""
 
+import math
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 
 from exactbwr.language.exploration import machine as m
@@ -10,13 +12,14 @@ from exactbwr.language.exploration.boxes import Box, Boxes, clustered, hull, nar
 from exactbwr.language.exploration.long_numbers import LongNumbers
 from exactbwr.language.expressions import MACHINE_INTEGER, Expression, Type
 from exactbwr.language.operators import ARITY, Value, nearest_double
-from exactbwr.language.program import Assignment, Command, RewardItem
+from exactbwr.language.program import Assignment, Command, RewardItem, Variable
 
 _OPERATIONS = {"+": m.ADD, "*": m.MULTIPLY, "min": m.MINIMUM, "max": m.MAXIMUM, "mod": m.MODULO}
 _OPERATIONS |= {"=": m.EQUAL, "!=": m.DIFFERENT, "<": m.LESS, "<=": m.AT_MOST}
 _CALCULATIONS = {op: m.CALCULATE + place for place, op in enumerate(OPERATORS)}
 _REVERSED = {">": "<", ">=": "<="}
 _IN_TURN = 16  # so few conditions are simply tried one after the other
+_MOST_REMEMBERED = 1 << 22  # registers, which cost no memory until they are written
 
 
 def bits_of(double: float) -> int:
@@ -36,6 +39,7 @@ class Compiler:
         self.tables = tables or {}  # what the values of real variables index
         self.code: list[int] = []  # the instructions, word by word
         self.registers = [0] * len(self.variables)
+        self.remembered = 0  # how many more registers are needed, for tables of distributions
         self.long_numbers = LongNumbers()
         self._boxes = Boxes()
         self._constants: dict[object, int] = {}
@@ -91,23 +95,49 @@ class Compiler:
             self._return(self._constant(0))
         return self._entries[assignments]
 
-    def distribution_entry(self, command: Command) -> tuple[int, int]:
+    def distribution_entry(self, command: Command, variables: Sequence[Variable]) -> tuple[int, int]:
         """Code that works out the command's total and its weights; and the first of their registers."""
         weights = tuple([branch.weight for branch in command.branches])
         key = (weights, command.rate, command.with_rates)
         if key not in self._distributions:
             entry, total = self.size, self.number_register(len(weights) + 1)
-            if any(part.reads for part in (*weights, command.rate) if part):
+            read = {number: variables[number] for part in (*weights, command.rate) if part for number in part.variables}
+            with self._once_per_valuation(read, total, m.NUMBER_SIZE * (len(weights) + 1)):
                 self._weigh(weights, command, total)
-            else:
-                is_done = self._register()
-                skip = self._jump(m.JUMP_IF, is_done)
-                self._weigh(weights, command, total)
-                self._emit(m.COPY, is_done, self._constant(1))
-                self._land([skip], 0)
             self._return(self._constant(0))
             self._distributions[key] = entry, total
         return self._distributions[key]
+
+    @contextmanager
+    def _once_per_valuation(self, read: Mapping[int, Variable], first: int, size: int) -> Iterator[None]:
+        """Around code that sets `size` registers, from the number `first` on, and reads only these variables."""
+        needed = size * math.prod(variable.high - variable.low + 1 for variable in read.values())
+        if not read:
+            is_done = self._register()
+            skip = self._jump(m.JUMP_IF, is_done)
+            yield
+            self._emit(m.COPY, is_done, self._constant(1))
+            self._land([skip], 0)
+        elif len(read) < len(self.variables) and self.remembered + needed <= _MOST_REMEMBERED:
+            self.remembered += needed
+            place = self._place_of_valuation(read, m.ASKED - self.remembered, size)
+            self._emit(m.RECALL, first, place, size)
+            skips = [self._jump(m.JUMP_IF, first + part) for part in (m.DENOMINATOR, 0)]  # no number is 0/0
+            yield
+            self._emit(m.REMEMBER, first, place, size)
+            self._land(skips, 0)
+        else:
+            yield
+
+    def _place_of_valuation(self, read: Mapping[int, Variable], start: int, stride: int) -> int:
+        """The register of a place in a table, which has `stride` registers for each valuation from `start` on."""
+        place, so_far, offset = self._register(), self._constant(start), self._register()
+        for number, variable in read.items():
+            self._emit(m.SUBTRACT, offset, self._variable(number), self._constant(variable.low))
+            self._emit(m.MULTIPLY, offset, offset, self._constant(stride))
+            so_far = self._emit(m.ADD, place, so_far, offset)
+            stride *= variable.high - variable.low + 1
+        return place
 
     def _weigh(self, weights: Sequence[Expression], command: Command, total: int) -> None:
         shares = range(total + m.NUMBER_SIZE, total + m.NUMBER_SIZE * (len(weights) + 1), m.NUMBER_SIZE)

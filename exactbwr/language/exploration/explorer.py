@@ -1,6 +1,7 @@
 """Running the exploring kernel to its end: serving its questions, growing its arrays, and reporting its errors."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
@@ -14,10 +15,10 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration import machine as m, space as x
 from exactbwr.language.exploration.expansion import PARTS, expand
 from exactbwr.language.exploration.initial import initial_valuations
-from exactbwr.language.exploration.long_choices import long_choices
-from exactbwr.language.exploration.long_numbers import LongNumbers
-from exactbwr.language.exploration.runner import Runner, doubt_note
-from exactbwr.language.exploration.space import Space
+from exactbwr.language.exploration.long_choices import LongChoices, with_long_choices
+from exactbwr.language.exploration.long_numbers import LongNumbers, replaced
+from exactbwr.language.exploration.runner import Runner, WrongGuess, doubt_note
+from exactbwr.language.exploration.space import Space, grown
 from exactbwr.language.exploration.states import Layout, States
 from exactbwr.language.exploration.tables import Translation
 from exactbwr.language.expressions import Expression
@@ -49,7 +50,7 @@ class Explored:
     initial_count: int
     arena: Arena
     short_totals: Array
-    long_totals: Rationals  # of the choices whose short ones say IN_MEMO
+    long_choices: LongChoices | None  # their short totals mean nothing
     firings: Firings
     synchronisations: list[Synchronisation]
     long_numbers: LongNumbers
@@ -58,11 +59,11 @@ class Explored:
     @property
     def totals(self) -> Rationals:
         """Per choice: the sum of its rates, or in a chain the number of its firings."""
-        if not len(self.long_totals):
-            return self._exact(self.short_totals)
-        is_long = self.short_totals[:, m.DENOMINATOR] == x.IN_MEMO
-        short = self._exact(self.short_totals * ~is_long[:, None])
-        return self.long_totals.scattered(is_long.nonzero()[0], len(short)).where(is_long, short)
+        short = self._exact(self.short_totals)
+        if self.long_choices is None:
+            return short
+        choices, long = self.long_choices.choices, self.long_choices.totals(self.arena)
+        return Rationals(replaced(short.num, choices, long.num), replaced(short.dens, choices, long.dens))
 
     @property
     def rates(self) -> Rationals:
@@ -86,14 +87,18 @@ def explore(program: Program, stop: Expression | None = None, initial: Array | N
         InputError: A reachable state has a wrong sum, an update out of range or an undefined number.
         LimitError: There are too many states.
     """
-    return _Explorer(program, stop, initial_valuations(program) if initial is None else initial).run()
+    if initial is None:
+        initial = initial_valuations(program)
+    with suppress(WrongGuess):
+        return _Explorer(program, stop, initial, may_guess=True).run()
+    return _Explorer(program, stop, initial, may_guess=False).run()
 
 
 class _Explorer:
-    def __init__(self, program: Program, stop: Expression | None, initial: Array) -> None:
+    def __init__(self, program: Program, stop: Expression | None, initial: Array, *, may_guess: bool) -> None:
         self.program, self.layout = program, Layout(program.variables)
         self.translation = Translation(program, stop)
-        self.runner = Runner(self.translation.compiler, self.layout.fields, self.layout.word_count)
+        self.runner = Runner(self.translation.compiler, self.layout.fields, self.layout.word_count, may_guess=may_guess)
         self.initial = self.layout.packed(initial)
         self.space = self._first_space()
         self.doubt: str | None = None
@@ -105,7 +110,7 @@ class _Explorer:
         most_parts = tables.commands[:, PARTS].max(initial=0)
         return Space(
             counts,
-            _grown(self.initial, room),
+            grown(self.initial, room),
             np.zeros(2 * room, dtype=np.int32),
             choice_starts=np.zeros(room + 1, dtype=np.int64),
             move_starts=np.zeros(room + 1, dtype=np.int64),
@@ -129,6 +134,7 @@ class _Explorer:
             stretch = _STRETCH if is_compiled else min(expanded + 1, _SAMPLE)
             arguments = (self.runner.machine, self.translation.tables, self.space, expanded + stretch)
             expand.run(*arguments, compiled=is_compiled)
+            self.runner.confirm_guesses()
             if control[m.STATUS] in (m.OUT_OF_RANGE, m.WRITTEN_TWICE):
                 self._refuse_update()
             elif control[m.STATUS] in (m.RUNNING, m.FULL):
@@ -171,7 +177,10 @@ class _Explorer:
         states, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
         size = states * (space.states[0].nbytes + 16) + choices * _BYTES_PER_CHOICE + firings * _BYTES_PER_FIRING
         size += (
-            moves * _BYTES_PER_MOVE + space.waiting.nbytes + space.successors.nbytes + self.runner.machine.memo.nbytes
+            moves * _BYTES_PER_MOVE
+            + space.waiting.nbytes
+            + space.successors.nbytes
+            + 8 * self.runner.machine.control.item(m.MEMO_USED)
         )
         if states > limits.POSITIONS or size > limits.MODEL_BYTES:
             raise LimitError(
@@ -200,16 +209,17 @@ class _Explorer:
     def _resize(self, **lengths: int) -> None:
         """One array at a time, so that only one is there twice."""
         for name, length in lengths.items():
-            self.space = self.space._replace(**{name: _grown(getattr(self.space, name), length)})
+            self.space = self.space._replace(**{name: grown(getattr(self.space, name), length)})
 
     def _explored(self) -> Explored:
         space, long_numbers = self.space, self.translation.compiler.long_numbers
         size, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
-        weights, long_totals = self._weights(space.totals[:choices], space.weights[:moves])
+        move_starts, totals = space.move_starts[: choices + 1], space.totals[:choices]
+        weights, long_choices = with_long_choices(space.weights[:moves], move_starts, totals, self.runner)
         arena = Arena(
             owners=np.full(size, WHITE, dtype=np.int8),
             choice_starts=space.choice_starts[: size + 1],
-            move_starts=space.move_starts[: choices + 1],
+            move_starts=move_starts,
             targets=space.targets[:moves],
             weights=weights,
             rewards=Rationals.full(moves, 0),
@@ -220,23 +230,13 @@ class _Explorer:
             states=States(self.program, self.layout, space.states[:size]),
             initial_count=len(self.initial),
             arena=arena,
-            short_totals=_narrowed(space.totals[:choices]),
-            long_totals=long_totals,
+            short_totals=_narrowed(totals),
+            long_choices=long_choices,
             firings=_firings(space.firings[:firings], space.rates[:firings], choices),
             synchronisations=self.translation.synchronisations,
             long_numbers=long_numbers,
             notes=notes,
         )
-
-    def _weights(self, totals: Array, weights: Array) -> tuple[Array, Rationals]:
-        """With those of the choices that overflowed, and the totals of those choices."""
-        choices = (totals[:, m.DENOMINATOR] == x.IN_MEMO).nonzero()[0]
-        if not len(choices):
-            return weights, Rationals.full(0, 0)
-        long = long_choices(totals[choices, 0], self.runner.machine.memo, self.runner.long_numbers)
-        weights = weights.astype(long.weights.dtype, copy=False)
-        weights[ints.segment_entries(self.space.move_starts, choices)[0]] = long.weights
-        return weights, long.totals
 
 
 def _firings(rows: Array, rates: Array, choice_count: int) -> Firings:
@@ -247,11 +247,3 @@ def _firings(rows: Array, rates: Array, choice_count: int) -> Firings:
 def _narrowed(array: Array) -> Array:
     """Of entries from -128 up."""
     return array.astype(np.min_scalar_type(-1 - max(int(array.max()), 0)))
-
-
-def _grown(array: Array, length: int) -> Array:
-    """Zeros cost no memory until they are written."""
-    grown = np.zeros((length, *array.shape[1:]), dtype=array.dtype)
-    if array.any():
-        grown[: len(array)] = array
-    return grown

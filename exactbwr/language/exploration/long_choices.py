@@ -5,29 +5,61 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.core import integers as ints
-from exactbwr.core.arena import coprime_weights
+from exactbwr.core.arena import Arena, coprime_weights
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.language.exploration.long_numbers import LongNumbers
+from exactbwr.language.exploration.long_numbers import replaced
 from exactbwr.language.exploration.machine import DENOMINATOR, LENGTH, OPERANDS
+from exactbwr.language.exploration.runner import Runner
 from exactbwr.language.exploration.space import MOVE_SIZE, TARGET
 
 
 class LongChoices(NamedTuple):
-    weights: Array  # of their moves, one choice after the other
-    totals: Rationals
+    choices: Array
+    divisors: Array  # what the kernel divided each one's weights by
+    rows: Array  # which of the distinct rows each has
+    units: Rationals  # per distinct row: the probability or the rate that a weight of 1 stands for
+
+    def totals(self, arena: Arena) -> Rationals:
+        """The sum of each one's probabilities or rates."""
+        moves, starts = ints.segment_entries(arena.move_starts, self.choices)
+        sums = ints.multiply(ints.segment_sums(arena.weights[moves], starts), self.divisors)
+        return self.units[self.rows] * Rationals(sums)
 
 
-def long_choices(entries: Array, memo: Array, long_numbers: LongNumbers) -> LongChoices:
-    """From each choice's entry in the memo. A row is worked out once, however many choices have it."""
-    entries, which = np.unique(entries, return_inverse=True)
+def with_long_choices(
+    weights: Array, move_starts: Array, totals: Array, runner: Runner
+) -> tuple[Array, LongChoices | None]:
+    """All weights, from those that the kernel has left. The totals of the long choices are cleared."""
+    choices = (totals[:, DENOMINATOR] < 0).nonzero()[0]
+    if not len(choices):
+        return weights, None
+    entries, divisors = totals[choices, 0], -totals[choices, DENOMINATOR]
+    totals[choices] = 0
+    rows = ints.numbered(entries)
+    row_weights, row_starts, units = _worked_out(entries[ints.representatives(rows)], runner)
+    moves = ints.segment_entries(move_starts, choices)[0]
+    long_weights, numerators = row_weights[ints.segment_entries(row_starts, rows)[0]], weights[moves]
+    if numerators.max() > 1:
+        long_weights = ints.integers(ints.multiply(long_weights, numerators))
+    weights[moves] = 0  # which takes no object of its own
+    return replaced(weights, moves, long_weights), LongChoices(choices, divisors, rows, units)
+
+
+def _worked_out(entries: Array, runner: Runner) -> tuple[Array, Array, Rationals]:
+    """The coprime weights of the rows at these entries of the memo, where each row's weights start, and their units."""
+    memo = runner.machine.memo
     lengths = memo[entries + LENGTH] // MOVE_SIZE
     starts = ints.offsets(lengths)
     words = (entries + OPERANDS - MOVE_SIZE * starts[:-1]).repeat(lengths) + MOVE_SIZE * np.arange(starts[-1])
-    shares = long_numbers.rationals(memo[words], memo[words + DENOMINATOR])
-    shares = shares.aligned(ints.segment_of(starts), len(entries))
+    shares = runner.long_numbers.rationals(memo[words], memo[words + DENOMINATOR])
+    common = np.lcm.reduceat(ints.widen(shares.dens), starts[:-1])
+    numerators = shares.num * (common.repeat(lengths) // shares.dens)
+
     places = memo[words + TARGET]  # among the choice's moves, after equal targets are merged
     move_starts = ints.offsets(places[starts[1:] - 1] + 1)
     moves = move_starts[:-1].repeat(lengths) + places
-    weights = coprime_weights(ints.segment_sums(shares.num, ints.offsets(np.bincount(moves))), move_starts)
-    return LongChoices(weights[ints.segment_entries(move_starts, which)[0]], shares.sums(starts)[which])
+    merged = ints.segment_sums(numerators, ints.offsets(np.bincount(moves)))
+    weights = coprime_weights(merged, move_starts)
+    firsts = move_starts[:-1]
+    return weights, move_starts, Rationals(ints.integers(merged[firsts] // weights[firsts]), ints.integers(common))

@@ -1,8 +1,10 @@
 """Exact numbers as the machine holds them: a numerator and a denominator, or else a place in a table."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
+from flint import fmpq
 
 from exactbwr.core import integers as ints
 from exactbwr.core.integers import Array
@@ -15,7 +17,7 @@ class LongNumbers:
     """The table. It holds absolute values, infinity among them, and counts from 1."""
 
     def __init__(self) -> None:
-        self._values: list[Value] = [0]
+        self.sizes: list[Any] = [fmpq(0)]  # FLINT's rationals, whose arithmetic is several times faster than Python's
         self._places: dict[Value, int] = {}
 
     def pair(self, value: Value) -> tuple[int, int]:
@@ -24,31 +26,41 @@ class LongNumbers:
             if abs(numerator) <= MACHINE_INTEGER and denominator <= MACHINE_INTEGER:
                 return numerator, denominator
         size = value if value > 0 else -value
-        place = self._places.setdefault(size, len(self._values))
-        if place == len(self._values):
-            self._values.append(size)
+        place = self._places.setdefault(size, len(self.sizes))
+        if place == len(self.sizes):
+            self.sizes.append(size if isinstance(size, float) else fmpq(size.numerator, size.denominator))
         return place if value > 0 else -place, 0
+
+    def scalar(self, numerator: int, denominator: int) -> Any:
+        """As a FLINT rational, unless it is infinite."""
+        if denominator:
+            return fmpq(numerator, denominator)
+        return self.sizes[numerator] if numerator > 0 else -self.sizes[-numerator]
 
     def value(self, numerator: int, denominator: int) -> Value:
         """An integer comes as one."""
-        if denominator:
-            value: Value = Fraction(numerator, denominator)
-        else:
-            value = self._values[numerator] if numerator > 0 else -self._values[-numerator]
-        return value.numerator if isinstance(value, Fraction) and value.denominator == 1 else value
+        scalar = self.scalar(numerator, denominator)
+        if isinstance(scalar, float):
+            return scalar
+        return int(scalar.p) if scalar.q == 1 else Fraction(int(scalar.p), int(scalar.q))
 
     def rationals(self, numerators: Array, denominators: Array) -> Rationals:
-        """From pairs, none of which is infinite."""
+        """From pairs, none of which is infinite. The long numbers come in lowest terms."""
         if len(denominators) and denominators.min() == denominators.max() > 0:
             return Rationals(numerators.copy(), denominators.item(0))
         is_long = denominators == 0
         if not is_long.any():
             return Rationals(numerators, denominators)
-        listed = self._listed()[np.abs(numerators) * is_long] * np.sign(numerators)
-        return listed.where(is_long, Rationals(numerators, denominators))
+        which = ints.numbered(numerators[is_long])
+        scalars = [self.scalar(numerator, 0) for numerator in numerators[is_long][ints.representatives(which)].tolist()]
+        return Rationals(
+            replaced(numerators, is_long, ints.integers([int(scalar.p) for scalar in scalars])[which]),
+            replaced(denominators, is_long, ints.integers([int(scalar.q) for scalar in scalars])[which]),
+        )
 
-    def _listed(self) -> Rationals:
-        """Each in lowest terms."""
-        fractions = [Fraction(value) for value in self._values]
-        numerators = ints.integers([fraction.numerator for fraction in fractions])
-        return Rationals(numerators, ints.integers([fraction.denominator for fraction in fractions]))
+
+def replaced(integers: Array, places: Array, others: Array) -> Array:
+    """A copy with `others` at `places`, which is wide if either is."""
+    result = integers.astype(np.result_type(integers, others))
+    result[places] = others
+    return result

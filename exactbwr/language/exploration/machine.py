@@ -4,12 +4,24 @@ An integer takes one register. A *number* takes three: a numerator, a denominato
 would have in its place. What machine integers cannot work out is a *question*: the machine looks its operands up in a
 memo, and stops to ask `Runner` if they are new. A number that is too long for them has the denominator 0, and its
 numerator is its sign times its place in a table.
+
+Stopping is slow, and exploring needs only the signs of numbers and the outcomes of comparisons. Where the doubles leave
+little doubt about these, the machine *guesses* the answer and goes on. `Runner` confirms many guesses at once.
 """
 
 from typing import NamedTuple
 
 from exactbwr.core.integers import Array
-from exactbwr.language.exploration.arithmetic import IS_LESS, OPERATORS, exactly, in_doubles, lowest_terms
+from exactbwr.language.exploration.arithmetic import (
+    IS_LESS,
+    OPERATORS,
+    QUOTIENT,
+    UNCLEAR,
+    exactly,
+    in_doubles,
+    likely_sign,
+    lowest_terms,
+)
 from exactbwr.runtime.kernels import helper, kernel_in_place
 
 # An instruction is (operation, result, a, b), where the last three are registers unless said otherwise.
@@ -22,9 +34,11 @@ AS_NUMBER = 15  # the integer a
 COPY_NUMBER = 16  # the number that lies as many registers past a as b says
 REQUIRE_BETWEEN = 17  # that the number `result` is an integer from a to b
 NORMALIZE = 18  # `result` is a total, and `b` numbers that sum to it follow; `a` is the question if they need care
-CALCULATE = 19  # plus an operator's place in OPERATORS, on numbers
+RECALL, REMEMBER = 19, 20  # copy as many registers as b says to `result` from the place a, or the other way
+CALCULATE = 21  # plus an operator's place in OPERATORS, on numbers
 
 DENOMINATOR, DOUBLE, NUMBER_SIZE = 1, 2, 3  # in registers, from the numerator
+ASKED = -2 * NUMBER_SIZE  # the very last registers have the two operands of a question
 
 # The questions beside the operators. A CHOICE is only entered, and is answered when all states are found.
 RATES, FRACTIONS, DECIMALS, CHOICE = range(len(OPERATORS), len(OPERATORS) + 4)
@@ -34,6 +48,8 @@ RUNNING, ASKING, MEMO_FULL, DOUBTING, PAST_LIMIT, OUT_OF_RANGE, WRITTEN_TWICE, F
 
 # The entries of `Machine.control`. DOUBTED says that doubles have decided something otherwise, which is noted once.
 STATUS, MEMO_USED, MEMO_COUNT, DOUBTED, DETAIL, VALUE = range(6)
+GUESSES, NEXT_LONG = 6, 7  # how many guesses wait, and the next free place in the table of long numbers
+CONTROLS = 8
 
 # The columns of `Machine.fields`, which say where a variable lies in the words of a state
 WORD, SHIFT, MASK, LOW, HIGH = range(5)
@@ -46,11 +62,12 @@ _BITS = 2**63 - 1
 
 class Machine(NamedTuple):
     code: Array
-    registers: Array  # the variables come first, and two numbers for a question's operands last
+    registers: Array  # the variables come first, and what is remembered last, at negative places
     doubles: Array  # the same memory
     control: Array
     slots: Array  # a hash table of the memo's entries
     memo: Array
+    guesses: Array  # the entries whose answers are yet to be confirmed; without room here, nothing is guessed
     fields: Array
     next_words: Array  # the state that is being made
     written: Array  # its bits that were stored
@@ -69,8 +86,8 @@ def copy(source: Array, first: int, count: int, target: Array, place: int) -> No
 
 
 @helper
-def entered(m: Machine, question: int, words: Array, first: int, count: int) -> int:
-    """The question's entry in the memo, which is made if it is new; or else 0. Its operands are `count` of `words`."""
+def slot_of(m: Machine, question: int, words: Array, first: int, count: int) -> int:
+    """Where the question is in the hash table, or belongs. Its operands are `count` of `words`."""
     hashed = question
     for i in range(count):
         hashed = mixed(hashed, words[first + i])
@@ -81,66 +98,111 @@ def entered(m: Machine, question: int, words: Array, first: int, count: int) -> 
             while same < count and m.memo[entry + OPERANDS + same] == words[first + same]:
                 same += 1
             if same == count:
-                return entry  # type: ignore[no-any-return]
+                break
         slot = (slot + 1) & (len(m.slots) - 1)
-    entry = m.control[MEMO_USED]
-    if entry + OPERANDS + count > len(m.memo) or 2 * m.control[MEMO_COUNT] > len(m.slots):
+    return slot
+
+
+@helper
+def find_room(m: Machine, count: int) -> bool:
+    """Whether the memo can take a question with `count` words of operands, and an answer as long. If not, stop."""
+    if m.control[MEMO_USED] + OPERANDS + 2 * count > len(m.memo) or 2 * m.control[MEMO_COUNT] > len(m.slots):
         m.control[STATUS] = MEMO_FULL
-        return 0
+        return False
+    return True
+
+
+@helper
+def enter(m: Machine, slot: int, question: int, words: Array, first: int, count: int) -> int:
+    """A new entry, for which there must be room."""
+    entry = m.slots[slot] = m.control[MEMO_USED]
     m.memo[entry + LENGTH], m.memo[entry + QUESTION] = count, question
     copy(words, first, count, m.memo, entry + OPERANDS)
-    m.slots[slot] = entry
     m.control[MEMO_USED] += OPERANDS + count
     m.control[MEMO_COUNT] += 1
     return entry  # type: ignore[no-any-return]
 
 
 @helper
-def _ask(m: Machine, question: int, first: int, count: int, result: int, size: int) -> None:
-    """From `count` registers at `first` to `size` at `result`, unless the status says why not."""
-    entry = entered(m, question, m.registers, first, count)
-    if m.memo[entry + ANSWER]:
-        copy(m.memo, m.memo[entry + ANSWER], size, m.registers, result)
-    elif entry:
+def _ask(m: Machine, slot: int, question: int, first: int, count: int, can_guess: bool) -> int:
+    """Enter a new question on `count` registers. Returns where to write a guess, or else 0, and the machine stops."""
+    if not find_room(m, count):
+        return 0
+    entry = enter(m, slot, question, m.registers, first, count)
+    if not can_guess or m.control[GUESSES] == len(m.guesses):
         m.control[STATUS], m.control[DETAIL] = ASKING, entry
+        return 0
+    m.guesses[m.control[GUESSES]] = entry
+    m.control[GUESSES] += 1
+    answer = m.memo[entry + ANSWER] = m.control[MEMO_USED]
+    m.control[MEMO_USED] += count
+    return answer  # type: ignore[no-any-return]
 
 
 @helper
-def calculate(m: Machine, operator: int, result: int, a: int, b: int) -> None:
-    """On numbers. Their fractions are reduced only if they do not fit as they are."""
-    r = m.registers
-    reduced = len(r) - 2 * NUMBER_SIZE
+def _new_long(m: Machine, sign: int) -> tuple[int, int]:
+    """A number of which only the sign is known. Unless it is 0, it takes the next place in the table."""
+    if not sign:
+        return 0, 1
+    m.control[NEXT_LONG] += 1
+    return sign * (m.control[NEXT_LONG] - 1), 0
+
+
+@helper
+def calculate(m: Machine, operator: int, result: int, first: int, second: int) -> None:
+    """On the numbers a/b and c/d. They are reduced only if they do not fit as they are, and the memo has no answer."""
+    r, slot = m.registers, -1
+    a, b, x = r[first], r[first + DENOMINATOR], m.doubles[first + DOUBLE]
+    c, d, y = r[second], r[second + DENOMINATOR], m.doubles[second + DOUBLE]
     while True:
-        numerator, denominator = exactly(operator, r[a], r[a + DENOMINATOR], r[b], r[b + DENOMINATOR])
-        if denominator:
+        numerator, denominator = exactly(operator, a, b, c, d)
+        if denominator or slot >= 0:
             break
-        if a == reduced:
-            _ask(m, operator, reduced, 2 * NUMBER_SIZE, result, NUMBER_SIZE)
+        copy(r, first, NUMBER_SIZE, r, ASKED)
+        copy(r, second, NUMBER_SIZE, r, ASKED + NUMBER_SIZE)
+        slot = slot_of(m, operator, r, ASKED, 2 * NUMBER_SIZE)
+        if m.slots[slot]:
+            copy(m.memo, m.memo[m.slots[slot] + ANSWER], NUMBER_SIZE, r, result)
             return
-        a, b = _reduce(r, a, reduced), _reduce(r, b, reduced + NUMBER_SIZE)
-    double = in_doubles(operator, m.doubles[a + DOUBLE], m.doubles[b + DOUBLE])
+        a, b = lowest_terms(a, b)
+        c, d = lowest_terms(c, d)
+        if operator == QUOTIENT and b:
+            b, d = lowest_terms(b, d)
+
+    double, answer = in_doubles(operator, x, y), 0
+    if not denominator:
+        sign = likely_sign(operator, a, c, x, y)
+        answer = _ask(m, slot, operator, ASKED, 2 * NUMBER_SIZE, sign != UNCLEAR)
+        if not answer:
+            return
+        numerator, denominator = (sign, 1) if operator >= IS_LESS else _new_long(m, sign)
     r[result], r[result + DENOMINATOR], m.doubles[result + DOUBLE] = numerator, denominator, double
+    if answer:
+        copy(r, result, NUMBER_SIZE, m.memo, answer)
     if operator >= IS_LESS and abs(double - numerator) > 0 and not m.control[DOUBTED]:
         m.control[STATUS] = DOUBTING
-
-
-@helper
-def _reduce(r: Array, number: int, place: int) -> int:
-    """Copy the number to `place` in lowest terms, and return that place."""
-    r[place], r[place + DENOMINATOR] = lowest_terms(r[number], r[number + DENOMINATOR])
-    r[place + DOUBLE] = r[number + DOUBLE]
-    return place
 
 
 @helper
 def _normalize(m: Machine, total: int, question: int, count: int) -> None:
     """Weights need care if one is negative, or if they are probabilities whose total is not 1."""
     r, size = m.registers, (count + 1) * NUMBER_SIZE
-    needs_care = question != RATES and r[total] != r[total + DENOMINATOR]
-    for place in range(count + 1):
-        needs_care |= r[total + place * NUMBER_SIZE] < 0
-    if needs_care:
-        _ask(m, question, total, size, total, size)
+    has_negative = False
+    for number in range(total, total + size, NUMBER_SIZE):
+        has_negative |= r[number] < 0
+    if not has_negative and (question == RATES or r[total] == r[total + DENOMINATOR]):
+        return
+    slot = slot_of(m, question, r, total, size)
+    if m.slots[slot]:
+        copy(m.memo, m.memo[m.slots[slot] + ANSWER], size, r, total)
+        return
+    can_guess = not has_negative and r[total + DENOMINATOR] == 0
+    answer = _ask(m, slot, question, total, size, can_guess)
+    if answer:
+        r[total] = r[total + DENOMINATOR] = 1
+        for number in range(total + NUMBER_SIZE, total + size, NUMBER_SIZE):
+            r[number], r[number + DENOMINATOR] = _new_long(m, min(r[number], 1))
+        copy(r, total, size, m.memo, answer)
 
 
 @helper
@@ -197,6 +259,10 @@ def run(m: Machine, at: int) -> int:
             r[result], r[result + DENOMINATOR], m.doubles[result + DOUBLE] = r[a], 1, float(r[a])
         elif operation == COPY_NUMBER:
             copy(r, a + r[b], NUMBER_SIZE, r, result)
+        elif operation == RECALL:
+            copy(r, r[a], b, r, result)
+        elif operation == REMEMBER:
+            copy(r, result, b, r, r[a])
         elif operation == REQUIRE_BETWEEN:
             if r[result + DENOMINATOR] != 1 or r[result] < r[a] or r[result] > r[b]:
                 m.control[STATUS], m.control[DETAIL] = PAST_LIMIT, result

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from exactbwr.core.integers import Array
 
 BATCH_MOVES = 256  # so many moves wait, and then their targets are numbered and their choices closed together
@@ -28,14 +30,15 @@ FIRST, PICKED, BRANCH = range(3)
 # The columns of `Space.tasks`. The code's result takes the place of its entry; an entry of -1 stays, and means true.
 ENTRY, OF_COMMAND = range(2)
 
-IN_MEMO = -1  # as the denominator of a total: the choice overflows, and the numerator is its entry in the memo
-
 # A move in `Space.waiting`, after its weight's numerator and denominator
 TARGET, MOVE_SIZE = 2, 3
 
 
 class Space(NamedTuple):
-    """What is found. In `totals` and `rates` a 1 is left as two zeros, which cost no memory."""
+    """What is found. In `totals` and `rates` a 1 is left as two zeros, which cost no memory.
+
+    A choice that overflows has in `totals` its row's entry in the memo, and minus what its weights were divided by.
+    """
 
     counts: Array
     states: Array  # a row of words each
@@ -52,3 +55,11 @@ class Space(NamedTuple):
     enabled: Array
     odometer: Array
     tasks: Array  # code that is to be run before the next step
+
+
+def grown(array: Array, length: int) -> Array:
+    """With zeros added, which cost no memory until they are written."""
+    longer = np.zeros((length, *array.shape[1:]), dtype=array.dtype)
+    if array.any():
+        longer[: len(array)] = array
+    return longer

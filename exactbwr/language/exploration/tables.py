@@ -32,7 +32,8 @@ class Translation:
                 of_part = (len(rows), len(part), number, len(synchronisation.parts), merges)
                 for command, cover in zip(part, covers, strict=True):
                     boxes += [(box, len(rows)) for box in cover.boxes]
-                    guard, distribution = self._guard(cover.rest), self.compiler.distribution_entry(command)
+                    guard = self._guard(cover.rest)
+                    distribution = self.compiler.distribution_entry(command, self.program.variables)
                     rows.append((guard, *distribution, len(branches), len(command.branches), *of_part))
                     branches += command.branches
         start, registers = self.compiler.start_entry(stop, {term: None for box, _ in boxes for term in box})
