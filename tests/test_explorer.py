@@ -13,7 +13,7 @@ from test_jani import automaton, edge, integer, op, sets
 import exactbwr
 from exactbwr import InputError
 from exactbwr.language.building import Build
-from exactbwr.language.exploration import columns, explorer
+from exactbwr.language.exploration import columns, expansion, explorer, machine
 from exactbwr.language.expressions import differs_in_doubles, evaluate
 from exactbwr.language.readers.prism import read_prism
 from exactbwr.language.syntax.models import parse_model
@@ -264,6 +264,43 @@ def test_a_state_with_more_moves_than_a_batch(kernels):
     assert_plain_build(f"mdp module m s : [0..1399]; [] s<5 -> {branches}; endmodule rewards [] s>1 : s; endrewards")
 
 
+class StrictView:
+    """Refuses the indices that Python would count from the end, and that compiled code does not check."""
+
+    def __init__(self, view):
+        self.view, self.shape = view, view.shape
+
+    def __len__(self):
+        return len(self.view)
+
+    def __getitem__(self, index):
+        if isinstance(index, slice):
+            assert 0 <= index.start <= index.stop <= len(self)
+            return StrictView(self.view[index])
+        assert (min(index) if isinstance(index, tuple) else index) >= 0
+        return self.view[index]
+
+    def __setitem__(self, index, value):
+        self[index]
+        self.view[index] = value
+
+
+def strictly(fields):
+    if isinstance(fields, tuple):
+        return type(fields)(*map(strictly, fields))
+    return StrictView(fields) if isinstance(fields, memoryview) else fields
+
+
+def test_the_kernels_stay_inside_their_arrays(monkeypatch):
+    choose_kernels(monkeypatch, compiled=False)
+    for module in (expansion, machine):
+        monkeypatch.setattr(module, "by_reference", strictly)
+    growing = "mdp module m s : [0..4200]; [] s<4200 -> (s'=s+1); endmodule rewards true : 1; endrewards"
+    rng = random.Random(0)
+    for text in (growing, with_many_guards(rng, 5), with_fractions(rng), *LONG_NUMBERS.values()):
+        assert_plain_build(text)
+
+
 def test_a_wrong_reward_names_its_item(write):
     items = "\n".join(f"s={i % 3} : 1/(s-{3 - (i == 29)});" for i in range(40))
     path = write("m.prism", f"dtmc module m s : [0..2]; [] s<2 -> (s'=s+1); endmodule rewards\n{items} endrewards")
@@ -272,10 +309,10 @@ def test_a_wrong_reward_names_its_item(write):
 
 
 def test_a_few_dear_states_are_not_interpreted(monkeypatch):
-    """By a clock on which each call of the kernel takes a tenth of a second."""
+    """By a clock on which each call of the kernel takes a quarter of a second."""
     ticks, calls, run = itertools.count(), [], explorer.expand.run
     monkeypatch.setattr(explorer, "is_compiling", lambda: False)
-    monkeypatch.setattr(explorer.time, "thread_time", lambda: next(ticks) / 10)
+    monkeypatch.setattr(explorer.time, "thread_time", lambda: next(ticks) / 4)
     monkeypatch.setattr(
         explorer.expand, "run", lambda *given, compiled: calls.append(compiled) or run(*given, compiled=False)
     )

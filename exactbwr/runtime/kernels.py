@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 from traceback import walk_tb
 from typing import Any, ClassVar, Protocol, Self, TypeVar
@@ -75,7 +76,7 @@ def is_compiling() -> bool:
 class kernel:
     """Decorates a loop. If its first argument is a list then all vectors are, and it runs as it stands."""
 
-    options: ClassVar[dict[str, bool]] = {"nogil": True}
+    options: ClassVar[dict[str, bool]] = {"nogil": True, "no_cfunc_wrapper": True}
 
     def __init__(self, source: Callable[..., Any]) -> None:
         self.source = source
@@ -84,8 +85,9 @@ class kernel:
     @cached_property
     def compiled(self) -> Any:
         numba = _numba()
+        import_module("exactbwr.runtime.references")
         while _helpers:
-            numba.extending.register_jitable(forceinline=True, _nrt=False)(_helpers.pop())
+            numba.extending.register_jitable(forceinline=True, _nrt=False, no_rewrites=True)(_helpers.pop())
         self.source.__qualname__ += f"_{_checksum(_subpackage_of(self.source)):08x}"
         try:
             return numba.njit(self.source, cache=True, **self.options)
@@ -126,7 +128,7 @@ class kernel:
 class kernel_in_place(kernel):
     """A loop that writes into its arrays, which may come in named tuples, and allocates nothing."""
 
-    options: ClassVar[dict[str, bool]] = {"nogil": True, "_nrt": False}  # so no references are counted
+    options: ClassVar[dict[str, bool]] = {**kernel.options, "_nrt": False}  # so no references are counted
 
     def run(self, *arguments: Any, compiled: bool) -> Any:
         return self.run_compiled(*arguments) if compiled else self.source(*map(_as_view, arguments))

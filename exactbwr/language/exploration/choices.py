@@ -34,7 +34,8 @@ def close_choices(m: Machine, s: Space) -> None:
         if s.counts[MOVES] + end - s.counts[PLACED] > len(s.targets):
             m.control[STATUS] = FULL
             return
-        row, targets = s.waiting[s.counts[PLACED] * MOVE_SIZE : end * MOVE_SIZE], s.targets[s.counts[MOVES] :]
+        row = s.waiting[s.counts[PLACED] * MOVE_SIZE : end * MOVE_SIZE]
+        targets = s.targets[s.counts[MOVES] : len(s.targets)]
         if not find_room(m, len(row)):
             return
         weights = s.weights[s.counts[MOVES] : s.counts[MOVES] + _merge_targets(row, targets)]

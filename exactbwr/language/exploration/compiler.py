@@ -19,7 +19,7 @@ _OPERATIONS |= {"=": m.EQUAL, "!=": m.DIFFERENT, "<": m.LESS, "<=": m.AT_MOST}
 _CALCULATIONS = {op: m.CALCULATE + place for place, op in enumerate(OPERATORS)}
 _REVERSED = {">": "<", ">=": "<="}
 _IN_TURN = 16  # so few conditions are simply tried one after the other
-_MOST_REMEMBERED = 1 << 22  # registers, which cost no memory until they are written
+_MOST_REMEMBERED = 1 << 22  # words, which cost no memory until they are written
 
 
 def bits_of(double: float) -> int:
@@ -39,7 +39,7 @@ class Compiler:
         self.tables = tables or {}  # what the values of real variables index
         self.code: list[int] = []  # the instructions, word by word
         self.registers = [0] * len(self.variables)
-        self.remembered = 0  # how many more registers are needed, for tables of distributions
+        self.remembered = 0  # the length of the machine's array of that name
         self.long_numbers = LongNumbers()
         self._boxes = Boxes()
         self._constants: dict[object, int] = {}
@@ -119,8 +119,8 @@ class Compiler:
             self._emit(m.COPY, is_done, self._constant(1))
             self._land([skip], 0)
         elif len(read) < len(self.variables) and self.remembered + needed <= _MOST_REMEMBERED:
+            place = self._place_of_valuation(read, self.remembered, size)
             self.remembered += needed
-            place = self._place_of_valuation(read, m.ASKED - self.remembered, size)
             self._emit(m.RECALL, first, place, size)
             skips = [self._jump(m.JUMP_IF, first + part) for part in (m.DENOMINATOR, 0)]  # no number is 0/0
             yield
@@ -130,7 +130,7 @@ class Compiler:
             yield
 
     def _place_of_valuation(self, read: Mapping[int, Variable], start: int, stride: int) -> int:
-        """The register of a place in a table, which has `stride` registers for each valuation from `start` on."""
+        """The register of a place in a table, which has `stride` words for each valuation from `start` on."""
         place, so_far, offset = self._register(), self._constant(start), self._register()
         for number, variable in read.items():
             self._emit(m.SUBTRACT, offset, self._variable(number), self._constant(variable.low))

@@ -27,7 +27,7 @@ from exactbwr.language.exploration.machine import (
     copy,
     run,
 )
-from exactbwr.language.exploration.numbering import hash_states, number_targets
+from exactbwr.language.exploration.numbering import announce, hash_states, number_targets
 from exactbwr.language.exploration.space import (
     BATCH_MOVES,
     BRANCH,
@@ -61,6 +61,7 @@ from exactbwr.language.exploration.space import (
     Space,
 )
 from exactbwr.runtime.kernels import helper, kernel_in_place
+from exactbwr.runtime.memory import by_reference
 
 # The columns of `Tables.commands`. The commands of a part are consecutive, and so are the parts of a synchronisation.
 # GUARD is the code for what the index leaves open, or -1. DISTRIBUTION is the code that sets the numbers from the
@@ -86,8 +87,9 @@ class Tables(NamedTuple):
 
 
 @kernel_in_place
-def expand(m: Machine, t: Tables, s: Space, last: int) -> None:
+def expand(machine: Machine, tables: Tables, space: Space, last: int) -> None:
     """Expand states until all are done or `last` is reached, unless the machine's status says why not."""
+    m, t, s = by_reference(machine), by_reference(tables), by_reference(space)
     hash_states(s)
     step = BEGIN
     while step != DONE and not m.control[STATUS]:
@@ -327,6 +329,7 @@ def _add_waiting(m: Machine, s: Space, numerator: int, denominator: int) -> None
     for word in range(len(m.next_words)):
         s.successors[move, word] = m.next_words[word]
     s.waiting[move * MOVE_SIZE], s.waiting[move * MOVE_SIZE + DENOMINATOR] = numerator, denominator
+    announce(s, move)
     s.counts[WAITING] += 1
 
 

@@ -22,13 +22,15 @@ from exactbwr.language.exploration.space import Space, grown
 from exactbwr.language.exploration.states import Layout, States
 from exactbwr.language.exploration.tables import Translation
 from exactbwr.language.expressions import Expression
+from exactbwr.language.garbage import uncollected
 from exactbwr.language.program import Program, Synchronisation
 from exactbwr.model.building import rounding_notes
 from exactbwr.model.messages import quoted
 from exactbwr.runtime.kernels import is_compiling
 from exactbwr.runtime.progress import report
 
-_INTERPRETED_MOVES, _INTERPRETED_SECONDS = 8000, 0.25  # a good part of what loading Numba costs
+_INTERPRETED_MOVES, _INTERPRETED_SECONDS = 12_000, 0.6  # nearly what loading Numba costs
+_OFFSPRING = 6  # the states that a waiting one is taken to stand for; the best guess on public models
 _SAMPLE, _STRETCH = 200, 200_000  # the most states between two reports, interpreted and compiled
 _BYTES_PER_MOVE, _BYTES_PER_CHOICE, _BYTES_PER_FIRING = 40, 64, 16  # with what a game adds to the explorer's arrays
 
@@ -78,6 +80,7 @@ class Explored:
         return self.long_numbers.rationals(numerators, denominators)
 
 
+@uncollected()
 def explore(program: Program, stop: Expression | None = None, initial: Array | None = None) -> Explored:
     """States in which `stop` holds get a loop in the place of their choices.
 
@@ -146,9 +149,9 @@ class _Explorer:
         return self._explored()
 
     def _is_worth_compiling(self, seconds: float) -> bool:
-        """By the work done. Once there is a sample, each state that is still waiting is taken to cost as much."""
+        """By the work done. Once there is a sample, the states that are still to come are taken to cost as much."""
         states, expanded, moves, waiting = self.space.counts[[x.STATES, x.EXPANDED, x.MOVES, x.WAITING]].tolist()
-        growth = states / expanded if expanded >= _SAMPLE else 1
+        growth = 1 + _OFFSPRING * (states - expanded) / expanded if expanded >= _SAMPLE else 1
         return bool((moves + waiting) * growth > _INTERPRETED_MOVES or seconds * growth > _INTERPRETED_SECONDS)
 
     @property

@@ -23,6 +23,7 @@ from exactbwr.language.exploration.arithmetic import (
     lowest_terms,
 )
 from exactbwr.runtime.kernels import helper, kernel_in_place
+from exactbwr.runtime.memory import by_reference
 
 # An instruction is (operation, result, a, b), where the last three are registers unless said otherwise.
 INSTRUCTION_SIZE = 4
@@ -34,11 +35,13 @@ AS_NUMBER = 15  # the integer a
 COPY_NUMBER = 16  # the number that lies as many registers past a as b says
 REQUIRE_BETWEEN = 17  # that the number `result` is an integer from a to b
 NORMALIZE = 18  # `result` is a total, and `b` numbers that sum to it follow; `a` is the question if they need care
-RECALL, REMEMBER = 19, 20  # copy as many registers as b says to `result` from the place a, or the other way
+RECALL, REMEMBER = (
+    19,
+    20,
+)  # copy as many registers as b says to `result` from the place a in `remembered`, or the other way
 CALCULATE = 21  # plus an operator's place in OPERATORS, on numbers
 
 DENOMINATOR, DOUBLE, NUMBER_SIZE = 1, 2, 3  # in registers, from the numerator
-ASKED = -2 * NUMBER_SIZE  # the very last registers have the two operands of a question
 
 # The questions beside the operators. A CHOICE is only entered, and is answered when all states are found.
 RATES, FRACTIONS, DECIMALS, CHOICE = range(len(OPERATORS), len(OPERATORS) + 4)
@@ -62,8 +65,9 @@ _BITS = 2**63 - 1
 
 class Machine(NamedTuple):
     code: Array
-    registers: Array  # the variables come first, and what is remembered last, at negative places
+    registers: Array  # the variables come first, and two numbers for a question's operands last
     doubles: Array  # the same memory
+    remembered: Array  # for some distributions, their numbers in each valuation of the variables that they read
     control: Array
     slots: Array  # a hash table of the memo's entries
     memo: Array
@@ -151,16 +155,16 @@ def _new_long(m: Machine, sign: int) -> tuple[int, int]:
 @helper
 def calculate(m: Machine, operator: int, result: int, first: int, second: int) -> None:
     """On the numbers a/b and c/d. They are reduced only if they do not fit as they are, and the memo has no answer."""
-    r, slot = m.registers, -1
+    r, asked, slot = m.registers, len(m.registers) - 2 * NUMBER_SIZE, -1
     a, b, x = r[first], r[first + DENOMINATOR], m.doubles[first + DOUBLE]
     c, d, y = r[second], r[second + DENOMINATOR], m.doubles[second + DOUBLE]
     while True:
         numerator, denominator = exactly(operator, a, b, c, d)
         if denominator or slot >= 0:
             break
-        copy(r, first, NUMBER_SIZE, r, ASKED)
-        copy(r, second, NUMBER_SIZE, r, ASKED + NUMBER_SIZE)
-        slot = slot_of(m, operator, r, ASKED, 2 * NUMBER_SIZE)
+        copy(r, first, NUMBER_SIZE, r, asked)
+        copy(r, second, NUMBER_SIZE, r, asked + NUMBER_SIZE)
+        slot = slot_of(m, operator, r, asked, 2 * NUMBER_SIZE)
         if m.slots[slot]:
             copy(m.memo, m.memo[m.slots[slot] + ANSWER], NUMBER_SIZE, r, result)
             return
@@ -172,7 +176,7 @@ def calculate(m: Machine, operator: int, result: int, first: int, second: int) -
     double, answer = in_doubles(operator, x, y), 0
     if not denominator:
         sign = likely_sign(operator, a, c, x, y)
-        answer = _ask(m, slot, operator, ASKED, 2 * NUMBER_SIZE, sign != UNCLEAR)
+        answer = _ask(m, slot, operator, asked, 2 * NUMBER_SIZE, sign != UNCLEAR)
         if not answer:
             return
         numerator, denominator = (sign, 1) if operator >= IS_LESS else _new_long(m, sign)
@@ -260,9 +264,9 @@ def run(m: Machine, at: int) -> int:
         elif operation == COPY_NUMBER:
             copy(r, a + r[b], NUMBER_SIZE, r, result)
         elif operation == RECALL:
-            copy(r, r[a], b, r, result)
+            copy(m.remembered, r[a], b, r, result)
         elif operation == REMEMBER:
-            copy(r, result, b, r, r[a])
+            copy(r, result, b, m.remembered, r[a])
         elif operation == REQUIRE_BETWEEN:
             if r[result + DENOMINATOR] != 1 or r[result] < r[a] or r[result] > r[b]:
                 m.control[STATUS], m.control[DETAIL] = PAST_LIMIT, result
@@ -284,8 +288,9 @@ class Columns(NamedTuple):
 
 
 @kernel_in_place
-def tabulate(m: Machine, columns: Columns, first: int) -> int:
+def tabulate(machine: Machine, valuations: Columns, first: int) -> int:
     """Run the code on each valuation from the `first` on. Returns the one at which it stopped."""
+    m, columns = by_reference(machine), by_reference(valuations)
     r, result, results = m.registers, columns.result, columns.results
     for place in range(first, results.shape[1]):
         for i in range(len(columns.registers)):

@@ -1,11 +1,12 @@
-"""Giving each state its number through a hash table, as kernel code."""
+"""Giving each state its number through a hash table, as kernel code.
+
+The table is far larger than the processor's cache, so whatever will be read is asked for well before.
+"""
 
 from exactbwr.core.integers import Array
 from exactbwr.language.exploration.machine import FULL, STATUS, Machine, mixed
 from exactbwr.language.exploration.space import (
-    BATCH_MOVES,
     DONE_WAITING,
-    FETCHED,
     HASHED,
     MOVE_SIZE,
     NUMBERED,
@@ -14,25 +15,39 @@ from exactbwr.language.exploration.space import (
     Space,
 )
 from exactbwr.runtime.kernels import helper
+from exactbwr.runtime.memory import prefetch
+
+_AHEAD = 16  # states whose slots are on their way into the cache
 
 
 @helper
 def hash_states(s: Space) -> None:
     """The initial ones, or all if the hash table is new."""
-    while s.counts[HASHED] < s.counts[STATES]:
-        first = s.counts[HASHED]
-        s.counts[HASHED] = min(first + BATCH_MOVES, s.counts[STATES])
-        s.counts[FETCHED] = _fetch(s.slots, s.states, s.states, first, s.counts[HASHED])
-        for state in range(first, s.counts[HASHED]):
-            s.slots[_slot(s.slots, s.states, s.states, state)] = state + 1
+    mask, count = len(s.slots) - 1, s.counts[STATES]
+    for state in range(s.counts[HASHED], count):
+        prefetch(s.slots, _hash(s.states, min(state + _AHEAD, count - 1)) & mask)
+        slot = _hash(s.states, state) & mask
+        while s.slots[slot]:
+            slot = (slot + 1) & mask
+        s.slots[slot] = state + 1
+    s.counts[HASHED] = count
+
+
+@helper
+def announce(s: Space, move: int) -> None:
+    """Until it is numbered, a waiting move has a hash in the place of its target."""
+    hashed = s.waiting[move * MOVE_SIZE + TARGET] = _hash(s.successors, move)
+    prefetch(s.slots, hashed & (len(s.slots) - 1))
 
 
 @helper
 def number_targets(m: Machine, s: Space) -> None:
     """Of the waiting moves. A new state gets the next number."""
-    s.counts[FETCHED] = _fetch(s.slots, s.states, s.successors, s.counts[NUMBERED], s.counts[DONE_WAITING])
     for move in range(s.counts[NUMBERED], s.counts[DONE_WAITING]):
-        slot = _slot(s.slots, s.states, s.successors, move)
+        occupant = s.slots[s.waiting[move * MOVE_SIZE + TARGET] & (len(s.slots) - 1)]
+        prefetch(s.states, (max(occupant - 1, 0), 0))
+    for move in range(s.counts[NUMBERED], s.counts[DONE_WAITING]):
+        slot = _slot(s, move)
         if not s.slots[slot]:
             if s.counts[STATES] == len(s.states):
                 m.control[STATUS] = FULL
@@ -46,29 +61,18 @@ def number_targets(m: Machine, s: Space) -> None:
 
 
 @helper
-def _fetch(slots: Array, states: Array, sought: Array, first: int, end: int) -> int:
-    """Bring into the cache what the search for these rows of `sought` will read. The result only keeps the reads alive.
-
-    Without branches between them, the processor waits for many reads at once. One by one they take half a build's time.
-    """
-    fetched = 0
-    for row in range(first, end):
-        fetched ^= states[slots[_hash(sought, row) & (len(slots) - 1)] - 1, 0]
-    return fetched
-
-
-@helper
-def _slot(slots: Array, states: Array, sought: Array, row: int) -> int:
-    """Where this row of `sought` is in the hash table, or belongs."""
-    slot, width = _hash(sought, row) & (len(slots) - 1), states.shape[1]
-    while slots[slot]:
+def _slot(s: Space, move: int) -> int:
+    """Where the move's target is in the hash table, or belongs."""
+    mask, width = len(s.slots) - 1, s.states.shape[1]
+    slot = s.waiting[move * MOVE_SIZE + TARGET] & mask
+    while s.slots[slot]:
         word = 0
-        while word < width and states[slots[slot] - 1, word] == sought[row, word]:
+        while word < width and s.states[s.slots[slot] - 1, word] == s.successors[move, word]:
             word += 1
         if word == width:
             break
-        slot = (slot + 1) & (len(slots) - 1)
-    return slot
+        slot = (slot + 1) & mask
+    return slot  # type: ignore[no-any-return]
 
 
 @helper

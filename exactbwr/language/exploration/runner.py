@@ -54,12 +54,12 @@ class Runner:
     ) -> None:
         self.long_numbers = compiler.long_numbers
         self.misses: dict[tuple[Value, ...], Fraction] = {}  # of the distributions that were divided by their sums
-        registers = np.zeros(len(compiler.registers) + compiler.remembered - m.ASKED, dtype=np.int64)
-        registers[: len(compiler.registers)] = compiler.registers
+        registers = np.array(compiler.registers + [0] * 2 * m.NUMBER_SIZE, dtype=np.int64)
         self.machine = Machine(
             code=np.array(compiler.code, dtype=np.int64).reshape(-1, m.INSTRUCTION_SIZE),
             registers=registers,
             doubles=registers.view(float),
+            remembered=np.zeros(compiler.remembered, dtype=np.int64),
             control=np.zeros(m.CONTROLS, dtype=np.int64),
             slots=np.zeros(1 << 10, dtype=np.int64),
             memo=np.zeros(1 << 12, dtype=np.int64),

@@ -11,13 +11,13 @@ BATCH_MOVES = 256  # so many moves wait, and then their targets are numbered and
 # The entries of `Space.counts`. Those from CHOICES to FIRINGS go back to their DONE_ twins when a state is begun again.
 EXPANDED, STATES, HASHED, MOVES, CHOICES, WAITING, FIRINGS, DONE_CHOICES, DONE_WAITING, DONE_FIRINGS = range(10)
 # How far the batch is: the waiting moves that have targets, those that are in closed choices, and all closed choices
-NUMBERED, PLACED, CLOSED, FETCHED = range(10, 14)  # FETCHED means nothing
+NUMBERED, PLACED, CLOSED = range(10, 13)
 # How far the state at hand is
-TASKS, ENABLED, PICKS = range(14, 17)  # how much is in use of `tasks`, `enabled` and `odometer`
-SEEN, LEVEL = 17, 18  # the enabled commands that have had their turn, and the levels of assignments that are made
-OPENED = 19  # the waiting move with which the choice at hand begins
-WEIGHT, COMMAND, IS_STOPPED = range(20, 23)  # the register of the move's weight, and the command at work or -1
-COUNTS = 23
+TASKS, ENABLED, PICKS = range(13, 16)  # how much is in use of `tasks`, `enabled` and `odometer`
+SEEN, LEVEL = 16, 17  # the enabled commands that have had their turn, and the levels of assignments that are made
+OPENED = 18  # the waiting move with which the choice at hand begins
+WEIGHT, COMMAND, IS_STOPPED = range(19, 22)  # the register of the move's weight, and the command at work or -1
+COUNTS = 22
 
 # The columns of `Space.firings`
 IN_CHOICE, FIRED, COMBINATION = range(3)
