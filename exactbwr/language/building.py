@@ -60,6 +60,10 @@ class Build:
             choices = self.firings.starts.searchsorted(choices)
         return np.asarray(self.arena.choice_starts.searchsorted(choices))
 
+    def _choice_sources(self) -> Array:
+        """The arena's own would stay in memory, beside those of the game."""
+        return ints.segment_of(self.arena.choice_starts)
+
     def _per_firing(self, entries: list[int], for_loops: int) -> Array:
         """From an entry for each synchronisation."""
         return np.array([*entries, for_loops, for_loops], dtype=np.int32)[self.firings.fired]
@@ -78,13 +82,14 @@ class Build:
 
     def _players(self) -> Players:
         synchronisations, arena = self.explored.synchronisations, self.arena
+        sources = self._choice_sources()
         owners = self._per_firing([-2 if s.player is None else s.player for s in synchronisations], -1)
         of_states = np.maximum.reduceat(owners, arena.first_choices)
-        is_decision = (ints.lengths(arena.choice_starts) > 1)[arena.choice_sources]
-        is_shared = (owners >= 0) & (owners != of_states[arena.choice_sources])
-        if (wrong := is_shared | (is_decision & (of_states < 0)[arena.choice_sources])).any():
+        is_decision = (ints.lengths(arena.choice_starts) > 1)[sources]
+        is_shared = (owners >= 0) & (owners != of_states[sources])
+        if (wrong := is_shared | (is_decision & (of_states < 0)[sources])).any():
             choice = int(wrong.argmax())
-            fired, state = synchronisations[self.firings.fired[choice]], self.states[arena.choice_sources[choice]]
+            fired, state = synchronisations[self.firings.fired[choice]], self.states[sources[choice]]
             what = f"the action {quoted(fired.action)}" if fired.action else "this command"
             cause = "another player has a choice too" if is_shared[choice] else f"no player owns {what}"
             raise InputError(f"{fired.parts[0][0].place}, in the state {state}: {cause}")
@@ -101,10 +106,10 @@ class Build:
         return self.rewards(earning())
 
     def rewards(self, earning: Earning) -> Rewards:
-        states, arena = np.arange(self.arena.size), self.arena
+        states = np.arange(self.arena.size)
         on_choices = None if earning.on_firing is None else self._on_choices(earning)
         if earning.on_exit:
-            leaving = self.evaluator.sum(earning.on_exit, states)[arena.choice_sources]
+            leaving = self.evaluator.sum(earning.on_exit, states)[self._choice_sources()]
             on_choices = leaving if on_choices is None else on_choices + leaving
         return Rewards(self.evaluator.sum(earning.in_states, states) if earning.in_states else None, on_choices)
 
@@ -127,7 +132,7 @@ class Build:
             for item in own
         ]
 
-        sources = self.arena.choice_sources
+        sources = self._choice_sources()
         if self.firings.starts is not None:
             sources = sources.repeat(ints.lengths(self.firings.starts))
 

@@ -132,12 +132,12 @@ class LabelledModel:
 
     def per_move(self, rewards: Rewards) -> Rationals:
         """The reward of each move. A state's reward is earned for as long as the choice takes."""
-        arena = self.arena
+        arena = self.arena  # its `choice_sources` and `move_choices` would stay in memory, beside those of the game
         parts = [] if rewards.moves is None else [rewards.moves]
-        if rewards.choices is not None:  # the arena's `move_choices` would stay in memory
+        if rewards.choices is not None:
             parts.append(rewards.choices[ints.segment_of(arena.move_starts)])
         if rewards.states is not None:
-            earned = rewards.states[arena.choice_sources]
+            earned = rewards.states[ints.segment_of(arena.choice_starts)]
             earned = earned if self.durations is None else (earned * self.durations).reduced().compact()
             parts.append(earned[ints.segment_of(arena.move_starts)])
         return sum(parts[1:], parts[0]).compact() if parts else Rationals.full(arena.move_count, 0)

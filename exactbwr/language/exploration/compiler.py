@@ -101,7 +101,8 @@ class Compiler:
         key = (weights, command.rate, command.with_rates)
         if key not in self._distributions:
             entry, total = self.size, self.number_register(len(weights) + 1)
-            read = {number: variables[number] for part in (*weights, command.rate) if part for number in part.variables}
+            parts = [part for part in (*weights, command.rate) if part and part.reads]
+            read = {number: variables[number] for part in parts for number in part.variables}
             with self._once_per_valuation(read, total, m.NUMBER_SIZE * (len(weights) + 1)):
                 self._weigh(weights, command, total)
             self._return(self._constant(0))

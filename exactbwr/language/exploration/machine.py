@@ -5,8 +5,9 @@ would have in its place. What machine integers cannot work out is a *question*: 
 memo, and stops to ask `Runner` if they are new. A number that is too long for them has the denominator 0, and its
 numerator is its sign times its place in a table.
 
-Stopping is slow, and exploring needs only the signs of numbers and the outcomes of comparisons. Where the doubles leave
-little doubt about these, the machine *guesses* the answer and goes on. `Runner` confirms many guesses at once.
+Stopping is slow, and exploring needs only the signs of numbers and the outcomes of comparisons. Where the operands'
+signs or doubles leave little doubt about these, the machine *guesses* them, names the result by the next place in the
+table, and goes on. `Runner` later works out many such results at once, and confirms the guesses.
 """
 
 from typing import NamedTuple
@@ -35,10 +36,8 @@ AS_NUMBER = 15  # the integer a
 COPY_NUMBER = 16  # the number that lies as many registers past a as b says
 REQUIRE_BETWEEN = 17  # that the number `result` is an integer from a to b
 NORMALIZE = 18  # `result` is a total, and `b` numbers that sum to it follow; `a` is the question if they need care
-RECALL, REMEMBER = (
-    19,
-    20,
-)  # copy as many registers as b says to `result` from the place a in `remembered`, or the other way
+RECALL = 19  # `b` registers from `result` on, from the place a in `remembered`
+REMEMBER = 20  # the other way
 CALCULATE = 21  # plus an operator's place in OPERATORS, on numbers
 
 DENOMINATOR, DOUBLE, NUMBER_SIZE = 1, 2, 3  # in registers, from the numerator
@@ -160,7 +159,7 @@ def calculate(m: Machine, operator: int, result: int, first: int, second: int) -
     c, d, y = r[second], r[second + DENOMINATOR], m.doubles[second + DOUBLE]
     while True:
         numerator, denominator = exactly(operator, a, b, c, d)
-        if denominator or slot >= 0:
+        if denominator or slot >= 0:  # it fits, or this was the second try
             break
         copy(r, first, NUMBER_SIZE, r, asked)
         copy(r, second, NUMBER_SIZE, r, asked + NUMBER_SIZE)
@@ -202,7 +201,7 @@ def _normalize(m: Machine, total: int, question: int, count: int) -> None:
         return
     can_guess = not has_negative and r[total + DENOMINATOR] == 0
     answer = _ask(m, slot, question, total, size, can_guess)
-    if answer:
+    if answer:  # the weights will be divided by their total, which keeps their signs
         r[total] = r[total + DENOMINATOR] = 1
         for number in range(total + NUMBER_SIZE, total + size, NUMBER_SIZE):
             r[number], r[number + DENOMINATOR] = _new_long(m, min(r[number], 1))

@@ -114,7 +114,7 @@ class Runner:
                 if not (size > 0 if guess else size == 0):
                     raise WrongGuess
                 if guess and question < IS_LESS:
-                    if size.height_bits() > MOST_BITS:
+                    if size.height_bits() > MOST_BITS:  # an error, as below
                         raise WrongGuess
                     sizes.append(size)
         except (InputError, ZeroDivisionError):  # without guesses, the error comes in the state that causes it

@@ -1,5 +1,7 @@
 """From a program to the tables that the exploring kernel reads."""
 
+from functools import cache
+
 import numpy as np
 
 from exactbwr.core.integers import Array
@@ -21,7 +23,7 @@ class Translation:
         self.program, self.compiler = program, Compiler(range(len(program.variables)))
         self.synchronisations = sorted(program.synchronisations, key=lambda s: s.takes_time)
         self.commands = [command for s in self.synchronisations for part in s.parts for command in part]
-        self._boxes = Boxes(common_terms(command.guard for command in self.commands))
+        self._cover = cache(Boxes(common_terms(command.guard for command in self.commands)).cover)
         self.tables = self._tables(stop or program.scope.factory.false)
 
     def _tables(self, stop: Expression) -> Tables:
@@ -30,7 +32,8 @@ class Translation:
             merges = synchronisation.takes_time or self.program.kind.is_chain
             for part, covers in zip(synchronisation.parts, self._covers(synchronisation), strict=True):
                 of_part = (len(rows), len(part), number, len(synchronisation.parts), merges)
-                for command, cover in zip(part, covers, strict=True):
+                for command in part:
+                    cover = covers[command.guard]
                     boxes += [(box, len(rows)) for box in cover.boxes]
                     guard = self._guard(cover.rest)
                     distribution = self.compiler.distribution_entry(command, self.program.variables)
@@ -45,14 +48,17 @@ class Translation:
             product=self.compiler.number_register(),
         )
 
-    def _covers(self, synchronisation: Synchronisation) -> list[list[Cover]]:
-        """Per part and command. A command is of no use where one of the other parts has none enabled."""
-        parts = [[self._boxes.cover(command.guard) for command in part] for part in synchronisation.parts]
+    def _covers(self, synchronisation: Synchronisation) -> list[dict[Expression, Cover]]:
+        """Per part and guard. A command is of no use where one of the other parts has none enabled."""
+        parts = [{command.guard: self._cover(command.guard) for command in part} for part in synchronisation.parts]
         if len(parts) == 1:
             return parts
-        hulls = [hull([box for cover in part for box in cover.boxes]) for part in parts]
+        hulls = [hull([box for cover in part.values() for box in cover.boxes]) for part in parts]
         needed = narrowest(meet(hulls), _BORROWED_TERMS)
-        return [[Cover([meet([box, needed]) for box in boxes], rest) for boxes, rest in part] for part in parts]
+        for part in parts:
+            for guard, (boxes, rest) in part.items():
+                part[guard] = Cover([meet([box, needed]) for box in boxes], rest)
+        return parts
 
     def _guard(self, conjuncts: list[Expression]) -> int:
         """Those that cannot fail come first, since they may spare the others."""
@@ -62,17 +68,19 @@ class Translation:
         return self.compiler.entry(guard)
 
     def _updates(self, branches: list[Branch]) -> Array:
-        stored = [self._stored(branch) for branch in branches]
+        distinct: dict[tuple[Assignment, ...], int] = {}
+        which = [distinct.setdefault(branch.assignments, len(distinct)) for branch in branches]
+        stored = list(map(self._stored, distinct))
         levels = sorted({assignment.level for assignments in stored for assignment in assignments}) or [0]
         updates = [tuple([a for a in assignments if a.level == level]) for assignments in stored for level in levels]
         entries = [self.compiler.update_entry(update) if update else -1 for update in updates]
-        return np.array(entries, dtype=np.int64).reshape(-1, len(levels))
+        return np.array(entries, dtype=np.int64).reshape(-1, len(levels))[which]
 
-    def _stored(self, branch: Branch) -> list[Assignment]:
+    def _stored(self, assignments: tuple[Assignment, ...]) -> list[Assignment]:
         """A transient is stored only if it passes a value on, and is then put back last of all."""
         variables, literal = self.program.variables, self.program.scope.factory.literal
         stored = []
-        for assignment in branch.assignments:
+        for assignment in assignments:
             variable = variables[assignment.variable]
             if not variable.is_transient:
                 stored.append(assignment)
