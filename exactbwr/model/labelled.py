@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ class LabelledModel:
     rewards: tuple[RewardStructure, ...] = ()
     rewards_are_numbered: bool = False  # they come in the order in which PRISM numbers them
     players: Players | None = None
-    durations: Rationals | None = None  # per choice, in continuous time: its expected time, or 0 if it is instant
+    read_durations: Callable[[], Rationals] | None = None  # in continuous time
 
     @staticmethod
     def of(game: Game) -> LabelledModel:
@@ -112,6 +113,11 @@ class LabelledModel:
     def size(self) -> int:
         return self.arena.size
 
+    @cached_property
+    def durations(self) -> Rationals | None:
+        """Per choice, in continuous time: its expected time, or 0 if it is instant. Many questions do not need it."""
+        return None if self.read_durations is None else self.read_durations()
+
     def marking(self, states: Array) -> Array:
         marked = np.zeros(self.size, dtype=bool)
         marked[states] = True
@@ -126,12 +132,12 @@ class LabelledModel:
 
     def per_move(self, rewards: Rewards) -> Rationals:
         """The reward of each move. A state's reward is earned for as long as the choice takes."""
-        arena = self.arena
+        arena = self.arena  # its `choice_sources` and `move_choices` would stay in memory, beside those of the game
         parts = [] if rewards.moves is None else [rewards.moves]
-        if rewards.choices is not None:  # the arena's `move_choices` would stay in memory
+        if rewards.choices is not None:
             parts.append(rewards.choices[ints.segment_of(arena.move_starts)])
         if rewards.states is not None:
-            earned = rewards.states[arena.choice_sources]
+            earned = rewards.states[ints.segment_of(arena.choice_starts)]
             earned = earned if self.durations is None else (earned * self.durations).reduced().compact()
             parts.append(earned[ints.segment_of(arena.move_starts)])
         return sum(parts[1:], parts[0]).compact() if parts else Rationals.full(arena.move_count, 0)

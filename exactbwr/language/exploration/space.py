@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from exactbwr.core.integers import Array
 
 BATCH_MOVES = 256  # so many moves wait, and then their targets are numbered and their choices closed together
@@ -9,13 +11,13 @@ BATCH_MOVES = 256  # so many moves wait, and then their targets are numbered and
 # The entries of `Space.counts`. Those from CHOICES to FIRINGS go back to their DONE_ twins when a state is begun again.
 EXPANDED, STATES, HASHED, MOVES, CHOICES, WAITING, FIRINGS, DONE_CHOICES, DONE_WAITING, DONE_FIRINGS = range(10)
 # How far the batch is: the waiting moves that have targets, those that are in closed choices, and all closed choices
-NUMBERED, PLACED, CLOSED, FETCHED = range(10, 14)  # FETCHED means nothing
+NUMBERED, PLACED, CLOSED = range(10, 13)
 # How far the state at hand is
-TASKS, ENABLED, PICKS = range(14, 17)  # how much is in use of `tasks`, `enabled` and `odometer`
-SEEN, LEVEL = 17, 18  # the enabled commands that have had their turn, and the levels of assignments that are made
-OPENED = 19  # the waiting move with which the choice at hand begins
-WEIGHT, COMMAND, IS_STOPPED = range(20, 23)  # the register of the move's weight, and the command at work or -1
-COUNTS = 23
+TASKS, ENABLED, PICKS = range(13, 16)  # how much is in use of `tasks`, `enabled` and `odometer`
+SEEN, LEVEL = 16, 17  # the enabled commands that have had their turn, and the levels of assignments that are made
+OPENED = 18  # the waiting move with which the choice at hand begins
+WEIGHT, COMMAND, IS_STOPPED = range(19, 22)  # the register of the move's weight, and the command at work or -1
+COUNTS = 22
 
 # The columns of `Space.firings`
 IN_CHOICE, FIRED, COMBINATION = range(3)
@@ -28,14 +30,15 @@ FIRST, PICKED, BRANCH = range(3)
 # The columns of `Space.tasks`. The code's result takes the place of its entry; an entry of -1 stays, and means true.
 ENTRY, OF_COMMAND = range(2)
 
-IN_MEMO = -1  # as the denominator of a total: the choice overflows, and the numerator is its entry in the memo
-
 # A move in `Space.waiting`, after its weight's numerator and denominator
 TARGET, MOVE_SIZE = 2, 3
 
 
 class Space(NamedTuple):
-    """What is found. In `totals` and `rates` a 1 is left as two zeros, which cost no memory."""
+    """What is found. In `totals` and `rates` a 1 is left as two zeros, which cost no memory.
+
+    A choice that overflows has in `totals` its row's entry in the memo, and minus what its weights were divided by.
+    """
 
     counts: Array
     states: Array  # a row of words each
@@ -52,3 +55,11 @@ class Space(NamedTuple):
     enabled: Array
     odometer: Array
     tasks: Array  # code that is to be run before the next step
+
+
+def grown(array: Array, length: int) -> Array:
+    """With zeros added, which cost no memory until they are written."""
+    longer = np.zeros((length, *array.shape[1:]), dtype=array.dtype)
+    if array.any():
+        longer[: len(array)] = array
+    return longer
