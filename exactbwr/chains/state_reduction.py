@@ -28,7 +28,7 @@ _COST_PER_MOVE = 20  # of one interpreted evaluation, in the entries that other 
 class Order(IntEnum):
     """How the size of an offset is foreseen."""
 
-    ANY = 0  # not at all, since long floats have digits to spare
+    ANY = 0  # not at all, and all positions hang from the root: long floats have digits to spare
     BY_TIME = 1  # from the time until the position is left
     BY_LAST_VALUES = 2  # from that, and from how far apart its successors were under the last policy
 
@@ -154,7 +154,8 @@ def _evaluate(
     if not _eliminate_all(edges, rows, tree, last, order, edge_count):
         return False
     for place in range(size - 1, -1, -1):
-        _hang(tree.sequence[place], edges, rows, tree)
+        v = tree.sequence[place]
+        _hang(v, size if order == Order.ANY else _likeliest(v, edges, rows), edges, rows, tree)
     return True
 
 
@@ -270,9 +271,8 @@ def _open_row(u: int, dropped: int, edges: _Edges, rows: _Rows) -> None:
 
 
 @helper
-def _hang(v: int, edges: _Edges, rows: _Rows, tree: _Tree) -> None:
+def _hang(v: int, parent: int, edges: _Edges, rows: _Rows, tree: _Tree) -> None:
     """Put v into the tree, which has all positions that were eliminated later."""
-    parent = _likeliest(v, edges, rows)
     leaked = rows.leak[v] * tree.value[parent]
     total, magnitude = rows.reward[v] - leaked, rows.size[v] + abs(leaked)
     edge = rows.first_out[v]
@@ -288,6 +288,9 @@ def _hang(v: int, edges: _Edges, rows: _Rows, tree: _Tree) -> None:
 @helper
 def _difference(u: int, v: int, tree: _Tree) -> Any:
     """The value of u minus that of v, and the magnitude of the terms behind it."""
+    difference, magnitude = tree.value[u] - tree.value[v], abs(tree.value[u]) + abs(tree.value[v])
+    if _SCALE * abs(difference) > magnitude:  # little cancels, so spare the walk
+        return difference, magnitude
     difference = magnitude = 0
     while u != v:
         if tree.rank[u] < tree.rank[v]:

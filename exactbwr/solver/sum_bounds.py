@@ -13,7 +13,7 @@ from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.attractors import Graph
-from exactbwr.runtime.kernels import Vector, filled, kernel
+from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, Vector, filled, kernel
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.proposal import BiasTooLarge, propose
 from exactbwr.solver.rounding import on_grid
@@ -124,7 +124,8 @@ def _mended(
     backward = (np.arange(game.size - 1, -1, -1), np.array([0, game.size]))  # often enough, and kind to the cache
     x, holds = _lower(*backward, *rules, start, 2 * game.size)
     if not holds:
-        x, holds = _lower(*floats.components, *rules, x, budget)
+        lower = _lower.run_compiled if budget > INTERPRETED_ENTRIES else _lower
+        x, holds = lower(*floats.components, *rules, x, budget)
     if not holds or not np.isfinite(x).all():
         return None
     if rewards.min() >= 0:
