@@ -8,9 +8,10 @@ import numpy as np
 from exactbwr.chains.exact_solvers import exact_solver
 from exactbwr.chains.float_solvers import Singular, float_solver
 from exactbwr.core import integers as ints
-from exactbwr.runtime.kernels import Vector, filled, kernel
+from exactbwr.runtime.kernels import LONG, Vector, filled, kernel
 
-_SMALL_FLOAT_BLOCK, _SMALL_LISTED_BLOCK = 40, 1  # larger blocks go to a library
+# The largest block that the kernel solves itself, by how it runs. Larger ones go to a library.
+_EXACT_BLOCK, _INTERPRETED_BLOCK, _COMPILED_BLOCK = 1, 40, 100
 
 
 class BlockSystem:
@@ -37,7 +38,9 @@ class BlockSystem:
 
     def solve(self, right: Vector, x: Any, *, closed: bool) -> Any:
         """Complete `x` on the closed blocks, or on the others given the closed ones."""
-        small, block = _SMALL_LISTED_BLOCK if self.is_listed else _SMALL_FLOAT_BLOCK, 0
+        small, block = _INTERPRETED_BLOCK if len(self.order) < LONG else _COMPILED_BLOCK, 0
+        if self.is_listed:
+            small = _EXACT_BLOCK
         while True:
             matrix = (self.starts, self.indices, self.entries, self.order, self.rank, self.block_starts)
             x, block = _substitute(*matrix, self.anchors, right, x, closed, block, small, self.zero)

@@ -146,7 +146,11 @@ class Arena:
 
     def any_move(self, marked: Array) -> Array:
         """Per choice, whether one of its moves is `marked`."""
-        return np.logical_or.reduceat(marked, self.move_starts[:-1]) if self.has_chance else marked
+        if not self.has_chance:
+            return marked
+        marked_before = np.zeros(len(marked) + 1, dtype=np.int32)  # this is twice as fast as a `reduceat`
+        marked.cumsum(out=marked_before[1:])
+        return np.asarray(np.diff(marked_before[self.move_starts]) != 0)
 
     def at_sources(self, entries: Array) -> Array:
         """Per move, the entry of its position."""

@@ -19,7 +19,7 @@ def announce_chain(arena: Arena, policy: Array) -> None:
     """Report it, if the exact values of a policy may be dear. Each random step on a play can add to a denominator."""
     totals = arena.totals[policy]
     own_digits = np.array(list(map(math.log10, totals))) if ints.is_wide(totals) else np.log10(totals)
-    if own_digits.sum() * arena.size < TUNING.dear_digits:
+    if not _is_dear(own_digits.sum(), count=arena.size):
         return
     moves, starts = ints.segment_entries(arena.move_starts, policy)
     targets = arena.targets[moves]
@@ -35,8 +35,12 @@ def announce_induction(problem: Induction) -> None:
 
 
 def _announce(digits: float, count: float) -> None:
-    if digits > TUNING.long_digits and digits * count > TUNING.dear_digits:
+    if _is_dear(digits, count):
         report_long_numbers(math.ceil(digits))
+
+
+def _is_dear(digits: float, count: float) -> bool:
+    return digits > TUNING.long_digits and digits * count > TUNING.dear_digits
 
 
 @kernel

@@ -68,18 +68,17 @@ class Average:
         A move's rate is its reward per unit of time. A position is absorbing if all its moves are loops of one rate.
         None if a choice takes no time, if the other positions' moves differ in rate, or if the changes differ in sign.
         """
-        arena, rates = self.arena, self.arena.rewards
-        if self.durations is not None:
-            if not self.durations.num.all():
-                return None
-            rates = rates / self.durations[arena.move_choices]
-        first_moves = arena.move_starts[arena.first_choices]
-        if not rates.equals(rates[arena.at_sources(first_moves)]):
+        arena = self.arena
+        durations = Rationals.full(arena.choice_count, 1) if self.durations is None else self.durations
+        if not durations.num.all():
             return None
-        own_rates = rates[first_moves]
+        first_moves = arena.move_starts[arena.first_choices]
+        own_rates = arena.rewards[first_moves] / durations[arena.first_choices]
         is_absorbing = np.logical_and.reduceat(arena.targets == arena.at_sources(np.arange(arena.size)), first_moves)
         changes = own_rates - own_rates.at(int(is_absorbing.argmin()))  # from the first position that is not absorbing
         if changes.num[~is_absorbing].any():
+            return None
+        if not arena.rewards.equals((own_rates[arena.choice_sources] * durations)[arena.move_choices]):
             return None
         total = TotalReward(replace(arena, rewards=changes[arena.targets]), is_absorbing)
         return None if total.gainer == RANDOM else (total, own_rates)
