@@ -11,7 +11,7 @@ import exactbwr
 from exactbwr import Game
 from exactbwr.chains.krylov import Krylov
 from exactbwr.runtime.kernels import LONG
-from exactbwr.solver import averages
+from exactbwr.solver.averages import stages as averages
 
 TWO_QUEUES = """
 ctmc
@@ -53,7 +53,7 @@ def test_a_relative_precision_of_a_time_average_needs_only_floats(write):
     room = 180
     model = exactbwr.load_model(write("queues.prism", TWO_QUEUES), constants={"room": room})
     mean = Fraction(sum(length * 3**length for length in range(room + 1)), sum(3**length for length in range(room + 1)))
-    with patch.object(averages, "stiff_averages", None), patch.object(averages, "_evaluated", None):
+    with patch.object(averages, "stiff", None), patch.object(averages, "_evaluated", None):
         low, high = model.ask("R=? [S]", precision="1e-6", relative=True).bounds
     assert low <= mean <= high <= low * (1 + Fraction(1, 10**6))
 

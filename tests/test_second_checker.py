@@ -14,6 +14,7 @@ from test_objectives import COUNT, GAINS, MIXED, arena, every_objective, forged,
 
 import exactbwr
 from exactbwr.core import objectives as o
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats.certificates.writing import to_document
 from exactbwr.solver.tuning import TUNING
 
@@ -61,7 +62,10 @@ def other_games(count):
         sure = exactbwr.generate("mean-payoff", 4, seed=rng.randrange(99))
         yield replace(sure, objective=o.Parity(abs(sure.rewards.num[:4]) % 5)), rng
         ended = exactbwr.generate("richman", 11, seed=rng.randrange(99))
-        yield ended.with_rewards(ended.rewards * rng.choice((1, -3))), rng
+        rates = ended.rewards * rng.choice((1, -3)) + rng.choice((0, 7))
+        yield ended.with_rewards(rates), rng
+        durations = Rationals.of(rng.choices((1, 2, 5), k=ended.choice_count))
+        yield replace(ended, rewards=rates * durations[ended.move_choices], objective=o.TimeAverage(durations)), rng
 
 
 def test_the_other_reductions():

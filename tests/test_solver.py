@@ -19,9 +19,10 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.enumeration import enumerate_values
 from exactbwr.generators import FAMILIES
 from exactbwr.runtime import kernels
-from exactbwr.solver import averages, proposal
+from exactbwr.solver import proposal
+from exactbwr.solver.averages import stages as averages
+from exactbwr.solver.averages.settling import Settler
 from exactbwr.solver.iteration import Rule, iterate
-from exactbwr.solver.settling import Settler
 from exactbwr.solver.tuning import TUNING
 from exactbwr.testing import games, mean_payoff_games
 from exactbwr.testing.shapes import Seeded, Shape

@@ -13,7 +13,8 @@ from exactbwr.core import integers as ints
 from exactbwr.core.arena import Arena
 from exactbwr.core.objectives import Discounted, TimeAverage
 from exactbwr.core.rationals import Rationals
-from exactbwr.solver import averages, sums
+from exactbwr.solver.averages import stages as averages
+from exactbwr.solver.sums import stages as sums
 
 
 def with_unreachable_opponent(game):
@@ -47,7 +48,7 @@ def shuffled(game):
     )
 
 
-@pytest.mark.parametrize("family", ["ring", "ladder", "corridors"])
+@pytest.mark.parametrize("family", ["ring", "ladder", "corridors", "river-swim", "lake"])
 @pytest.mark.parametrize("changed", [with_unreachable_opponent, with_durations, with_offset, shuffled])
 def test_news_travels_whole_paths_however_the_game_is_written(family, changed):
     reports = []
@@ -64,7 +65,7 @@ def test_floats_are_refined_beyond_their_own_digits(family, is_discounted, digit
     if is_discounted:
         game = replace(game, objective=Discounted(Rationals.full(game.choice_count, Fraction(99, 100))))
     exact = exactbwr.solve(game).values.vector
-    with patch.multiple(averages, stiff_averages=None, _evaluated=None), patch.object(sums, "_exact_sums", None):
+    with patch.multiple(averages, stiff=None, _evaluated=None), patch.object(sums, "stiff", None):
         bounds = exactbwr.solve(game, precision=gap)
     assert not (bounds.lower.vector > exact).any()
     assert not (exact > bounds.upper.vector).any()

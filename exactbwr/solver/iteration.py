@@ -65,11 +65,9 @@ def iterate(
         policy = shortcut(current, improved)
 
 
-def iterate_exactly(
-    numbers: Exact, policy: Array, shortcut: Shortcut = no_shortcut
-) -> tuple[Array, Rationals, Rationals]:
+def iterate_exactly(numbers: Exact, policy: Array) -> tuple[Array, Rationals, Rationals]:
     """An optimal policy, with its gain and bias."""
-    for count, evaluation in enumerate(iterate(numbers, policy.tolist(), shortcut=shortcut)):  # noqa: B007
+    for count, evaluation in enumerate(iterate(numbers, policy.tolist())):  # noqa: B007
         report(f"exact strategy iteration, round {count + 1:,}")
     return np.array(evaluation.chain.policy), Rationals.of(evaluation.gain), Rationals.of(evaluation.bias)
 

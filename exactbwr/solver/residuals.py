@@ -13,7 +13,7 @@ from exactbwr.core import integers as ints
 from exactbwr.core.arena import Arena
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.solver.rounding import on_grid, power_of_two
+from exactbwr.solver.grids import on_grid, power_of_two
 from exactbwr.solver.tuning import TUNING
 
 

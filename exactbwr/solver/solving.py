@@ -19,10 +19,11 @@ from exactbwr.model.game import Game, require_game
 from exactbwr.model.numbers import Number
 from exactbwr.results.solution import Solution, Step
 from exactbwr.runtime.progress import report
-from exactbwr.solver import averages, sums
+from exactbwr.solver.averages import stages as averages
 from exactbwr.solver.lengths import announce_induction
 from exactbwr.solver.precision import Precision
-from exactbwr.solver.qualitative import Qualitative
+from exactbwr.solver.sums import stages as sums
+from exactbwr.solver.sums.qualitative import Qualitative
 from exactbwr.solver.tuning import TUNING
 
 

@@ -7,7 +7,6 @@ then lowered (for the upper bound: raised) until the rules hold again. All of th
 import math
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -20,9 +19,10 @@ from exactbwr.core.integers import Array
 from exactbwr.core.problems.average import GainBias
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.rationals import Rationals
+from exactbwr.solver.averages.settling import Settler
+from exactbwr.solver.grids import on_grid, power_of_two
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.lumping import lumped_gain
-from exactbwr.solver.settling import Settler
 
 
 def rounded_values(numbers: Floats, guess: Evaluation[Array], unbeatable: int | None = None) -> Sides[GainBias] | None:
@@ -142,16 +142,6 @@ def _times_to_recurrence(chain: Chain[Array]) -> Array:
         if np.isfinite(times := chain.poisson(1.0 - chain.recurrent)[1]).all():
             return np.asarray(times)
     return np.zeros(len(chain.policy))
-
-
-def power_of_two(least: Any) -> int:
-    return 1 << int(least).bit_length()
-
-
-def on_grid(values: Array, grid: int) -> Array:
-    """About values * grid, as integers."""
-    points = values * grid if values.dtype == object else np.rint(values * float(grid))
-    return points.astype(np.int64) if np.abs(points).max() < 2**62 else np.array(list(map(int, points)), dtype=object)
 
 
 def _common_denominator(values: Array, error: float, den: int = 1) -> int | None:

@@ -18,7 +18,7 @@ from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.total_reward import Potential
 from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.end_components import collapsed, end_components
-from exactbwr.solver.qualitative import Qualitative
+from exactbwr.solver.sums.qualitative import Qualitative
 from exactbwr.solver.tuning import TUNING
 from exactbwr.solver.vanishing_discount import VanishingDiscount, fainter_leaks
 
@@ -53,7 +53,7 @@ def _upper_bound(game: Arena, policy: Array, leak_bits: int) -> Rationals:
 
 def _charged(game: Arena, policy: Array, player: int, leak_bits: int, end: int = -1) -> tuple[Array, Rationals]:
     """An optimal policy and its sums, if `player` pays for each step before the position `end`."""
-    charge = game.largest_reward / 2 ** (leak_bits * 2 // 3)
+    charge = (game.largest_reward or Fraction(1)) / 2 ** (leak_bits * 2 // 3)
     is_charged = np.ones(game.choice_count, dtype=np.int64)
     is_charged[game.first_choices[end]] = 0
     bonus = Rationals(is_charged) * (-player * charge)

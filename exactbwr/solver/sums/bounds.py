@@ -14,9 +14,9 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.attractors import Graph
 from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, Vector, filled, kernel
+from exactbwr.solver.grids import on_grid
 from exactbwr.solver.iteration import Evaluation
 from exactbwr.solver.proposal import BiasTooLarge, propose
-from exactbwr.solver.rounding import on_grid
 from exactbwr.solver.tuning import TUNING
 
 _SMALLEST_MARGIN = 1e-280

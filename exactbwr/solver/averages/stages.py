@@ -19,12 +19,12 @@ from exactbwr.core.problems.average import Average, GainBias
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.progress import report
-from exactbwr.solver import proposal, rounding, stiff_averages
+from exactbwr.solver.averages import guessing, rounding, stiff
+from exactbwr.solver.averages.sweeps import Sweeps
 from exactbwr.solver.iteration import Evaluation, evaluate, iterate_exactly
 from exactbwr.solver.lengths import announce_chain
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.residuals import residual_game, shortened
-from exactbwr.solver.sweeps import Sweeps
 from exactbwr.solver.tuning import TUNING
 
 Candidate = Sides[GainBias] | None
@@ -66,25 +66,32 @@ def _normalized(problem: Average) -> tuple[Average, Fraction, Fraction]:
 
 def _stages(problem: Average, precision: Precision | None) -> Iterator[Candidate]:
     arena = problem.arena
-    floats = Floats(arena, problem.durations)
+    policy, gap, has_converged = yield from _float_stages(problem, precision)
+    if gap is None:
+        announce_chain(arena, policy)
+    if gap is None and has_converged:  # the policy is most likely optimal
+        yield _evaluated(problem, policy)
+    if arena.move_count - arena.choice_count > TUNING.small_moves:
+        policy = yield from stiff.candidates(problem, policy, gap)
+    if gap is not None or not has_converged:
+        yield _evaluated(problem, policy)
+    yield _exact_stage(problem, policy)
+
+
+def _float_stages(
+    problem: Average, precision: Precision | None
+) -> Generator[Candidate, None, tuple[Array, Fraction | None, bool]]:
+    """Ends with the last policy, the absolute gap to aim for, and whether floats found nothing more to improve."""
+    floats = Floats(problem.arena, problem.durations)
     gap = None if precision is None else precision.first_absolute_gap
     policy = yield from _value_iteration(floats, gap)
     policy, guess = _strategy_iteration(floats, policy, gap)
-    if guess is not None:
-        if precision is not None and precision.is_relative:  # by now the size of the values is known
-            gap = Fraction(precision.in_floats(guess.gain, floats.gain_scale)) * floats.gain_scale or gap
-        yield from _from_guess(problem, floats, guess, gap)
-    is_found = guess is not None
-    del floats, guess  # they are large
-    if gap is None:
-        announce_chain(arena, policy)
-        if is_found:
-            yield _evaluated(problem, policy)
-    if arena.move_count - arena.choice_count > TUNING.small_moves and (arena.players or gap):
-        policy = yield from stiff_averages.candidates(problem, policy, gap)
-    if gap or not is_found:
-        yield _evaluated(problem, policy)
-    yield _exact_stage(problem, policy)
+    if guess is None:
+        return policy, gap, False
+    if precision is not None and precision.is_relative:  # by now the size of the values is known
+        gap = Fraction(precision.in_floats(guess.gain, floats.gain_scale)) * floats.gain_scale or gap
+    yield from _from_guess(problem, floats, guess, gap)
+    return policy, gap, True
 
 
 def _in_floats(gap: Fraction | None, floats: Floats) -> float:
@@ -98,9 +105,9 @@ def _value_iteration(floats: Floats, exact_gap: Fraction | None) -> Generator[Ca
     if floats.durations is not None:
         return floats.game.first_choices.copy()
     sweeps, gap = Sweeps(floats), _in_floats(exact_gap, floats)
-    if guess := proposal.best_possible(sweeps):
+    if guess := guessing.best_possible(sweeps):
         yield rounding.rounded_values(floats, guess, unbeatable=floats.game.players[0])
-    proposal.warm_up(sweeps, gap / 2)
+    guessing.warm_up(sweeps, gap / 2)
     if gap and sweeps.high - sweeps.low <= gap / 2:
         yield rounding.constant_bounds(floats, sweeps.policy, sweeps.bias, (sweeps.low, sweeps.high), gap)
     return sweeps.policy
@@ -109,7 +116,7 @@ def _value_iteration(floats: Floats, exact_gap: Fraction | None) -> Generator[Ca
 def _strategy_iteration(floats: Floats, policy: Array, gap: Fraction | None) -> tuple[Array, Evaluation[Array] | None]:
     """The policy that floats propose, with its evaluation if they could tell that nothing improves it."""
     floats.slack = _in_floats(gap, floats) / TUNING.slack_share * floats.shortest_duration
-    return proposal.propose_for_average(floats, policy, gap)
+    return guessing.propose_for_average(floats, policy, gap)
 
 
 def _from_guess(

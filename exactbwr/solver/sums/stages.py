@@ -1,12 +1,17 @@
-"""Proofs for a sum of rewards, from the cheapest guess to exact strategy iteration.
+"""Proofs for a sum of rewards. Each stage starts from the last one's policy, and is dearer.
 
-In the open game of `qualitative`, every good pair of strategies has the gain 0, and its bias is the sum. So the
-strategy iteration is the one that solves averages.
+1. Value iteration in floats, which is all that a game without cycles needs.
+2. Strategy iteration in floats. Its result is rounded into bounds, or refined until it can be, or evaluated exactly.
+3. Strategy iteration under a vanishing discount, in long floats, where a play takes ages to leave some region.
+4. Exact strategy iteration.
+
+All work in the open game of `qualitative`. There every good pair of strategies has the gain 0, and its bias is the sum.
+So the strategy iteration is the one that solves averages.
 """
 
 from collections.abc import Generator, Iterator
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,60 +22,49 @@ from exactbwr.core.integers import Array
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.total_reward import Potential
 from exactbwr.core.rationals import Rationals
-from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
-from exactbwr.solver import proposal, stiff_sums
-from exactbwr.solver.gauss_seidel import sweep_exactly, sweep_in_place
+from exactbwr.solver import proposal
 from exactbwr.solver.iteration import Evaluation, iterate_exactly
 from exactbwr.solver.lengths import announce_chain
 from exactbwr.solver.lumping import lumped_sums
 from exactbwr.solver.precision import Precision
-from exactbwr.solver.qualitative import Qualitative
 from exactbwr.solver.residuals import residual_game, shortened
-from exactbwr.solver.sum_bounds import bounds_on_sums, margin_per_step, uneven_steps
+from exactbwr.solver.sums import stiff
+from exactbwr.solver.sums.bounds import bounds_on_sums, margin_per_step, uneven_steps
+from exactbwr.solver.sums.gauss_seidel import sweep_in_place
+from exactbwr.solver.sums.qualitative import Qualitative
 from exactbwr.solver.tuning import TUNING
 
 Candidate = Sides[Potential] | None
 
 
 def candidates(qualitative: Qualitative, precision: Precision | None) -> Iterator[Candidate]:
-    """The last candidate is always right."""
+    """Exact values, or bounds. The last candidate is always right."""
     game = qualitative.open_game
-    policy = game.first_choices.copy()
-    if game.move_count > TUNING.small_moves:
-        if precision is None:
-            floats = RelativeFloats(game)
-            policy = _first_policy(qualitative, floats)
-        else:
-            policy = yield from _bounds_stage(qualitative, precision)
-            policy = yield from stiff_sums.candidates(qualitative, policy, precision.gap)
-            floats = RelativeFloats(game)
-        policy, guess = _float_stage(qualitative, floats, policy)
-        if guess is not None and (sums := lumped_sums(game, guess)) is not None:
-            yield Sides(qualitative.potential(policy, sums))
-        if precision is None:
-            announce_chain(game, policy)
-        yield Sides(qualitative.potential(policy, _exact_sums(game, policy)))
-        if precision is None:
-            policy = yield from stiff_sums.candidates(qualitative, policy, None)
-    yield _exact_stage(qualitative, policy)
+    if game.move_count <= TUNING.small_moves:
+        policy = game.first_choices.copy()
+    elif precision is None:
+        policy = yield from _evaluated_stage(qualitative, start=None)
+        policy = yield from stiff.candidates(qualitative, policy, gap=None)
+    else:
+        policy = yield from _bounds_stage(qualitative, precision)
+        policy = yield from stiff.candidates(qualitative, policy, precision.gap)
+        policy = yield from _evaluated_stage(qualitative, start=policy)
+    policy, _, sums = iterate_exactly(Exact(game), qualitative.progressive(policy))
+    yield Sides(qualitative.potential(policy, sums))
 
 
-def _exact_stage(qualitative: Qualitative, policy: Array) -> Sides[Potential]:
-    """In its first rounds, sweeps carry each improvement along whole paths."""
-    numbers = Exact(qualitative.open_game)
-    sweeps_left = TUNING.exact_sweeps if numbers.game.move_count > TUNING.small_moves else 0
-
-    def shortcut(current: Evaluation[Any], improved: Vector) -> Vector:
-        nonlocal sweeps_left
-        if not sweeps_left:
-            return improved
-        sweeps_left -= 1
-        swept: Vector = qualitative.progressive(sweep_exactly(numbers, current.bias, improved)).tolist()
-        return swept
-
-    policy, _, sums = iterate_exactly(numbers, qualitative.progressive(policy), shortcut)
-    return Sides(qualitative.potential(policy, sums))
+def _evaluated_stage(qualitative: Qualitative, start: Array | None) -> Generator[Candidate, None, Array]:
+    """The exact sums of the policy that floats propose. Ends with that policy."""
+    game = qualitative.open_game
+    floats = RelativeFloats(game)
+    policy, guess = _float_stage(qualitative, floats, _first_policy(qualitative, floats) if start is None else start)
+    if guess is not None and (sums := lumped_sums(game, guess)) is not None:
+        yield Sides(qualitative.potential(policy, sums))
+    if start is None:
+        announce_chain(game, policy)
+    yield Sides(qualitative.potential(policy, _exact_sums(game, policy)))
+    return policy
 
 
 def _first_policy(qualitative: Qualitative, floats: RelativeFloats) -> Array:

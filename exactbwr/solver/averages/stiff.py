@@ -18,8 +18,8 @@ from exactbwr.core.problems.average import Average, GainBias
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.end_components import EndComponents, collapsed, end_components
-from exactbwr.solver.rounding import power_of_two
-from exactbwr.solver.settling import Settler
+from exactbwr.solver.averages.settling import Settler
+from exactbwr.solver.grids import power_of_two
 from exactbwr.solver.tuning import TUNING
 from exactbwr.solver.vanishing_discount import DiscountedValues, VanishingDiscount, fainter_leaks
 
@@ -32,8 +32,9 @@ def policy_in_floats(problem: Average, policy: Array, gap: Fraction | None) -> A
 
 
 def candidates(problem: Average, policy: Array, gap: Fraction | None) -> Generator[Sides[GainBias] | None, None, Array]:
-    """Bounds within `gap`, under ever fainter discounts. Ends with the last policy, which is all that it seeks if
-    there is no gap."""
+    """Bounds under ever fainter discounts. Ends with the last policy. Without a gap, it seeks only that."""
+    if gap is None and not problem.arena.players:
+        return policy
     with suppress(Singular):
         for leak_bits in fainter_leaks(problem.arena, gap):
             if gap is None:

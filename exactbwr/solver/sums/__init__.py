@@ -1,0 +1,1 @@
+"""Proofs for a sum of rewards. `stages` lists the ways to find one, from the cheapest."""
