@@ -52,7 +52,8 @@ class Build:
 
     def _is_as_storms(self, stop: Expression | None) -> bool:
         """Storm orders several initial states as a solver finds them, and may keep an automaton's preempted choices."""
-        return self.explored.initial_count == 1 and self.program.kind is not Kind.MA and stop is None
+        has_storms_choices = self.program.is_in_storms_order and self.program.kind is not Kind.MA
+        return has_storms_choices and self.explored.initial_count == 1 and stop is None
 
     def _deadlocks(self) -> Array:
         choices = (self.firings.fired == DEADLOCK).nonzero()[0]

@@ -78,6 +78,7 @@ class Program:
     rewards: list[tuple[str, Callable[[], Earning]]]
     player_names: tuple[str, ...] = ()
     declared: tuple[int, ...] | None = None  # the variables in PRISM's order, if it is in the PRISM language
+    is_in_storms_order: bool = True  # whether Storm is sure to list a state's choices as `synchronisations` does
     derived_names: frozenset[str] = frozenset()  # what Storm lists beside the variables
     properties: list[Property] = field(default_factory=list)
     accumulate: Callable[[Accumulated], Earning] | None = None

@@ -14,7 +14,7 @@ from exactbwr.model.game import Game
 from exactbwr.model.messages import located
 from exactbwr.model.numbers import fraction
 
-_Chosen = tuple[int, int, str | None]  # a position, Storm's row, and its label
+_Chosen = tuple[int, int, str | None]  # a position, Storm's row, and its label: "" for none, None if not exported
 
 
 def read(entries: list[Any], alignment: Alignment) -> Answer:
@@ -66,7 +66,7 @@ def _options(options: Any) -> Iterator[tuple[int, str | None, Any]]:
         if type(row) is not int or not isinstance(labels, list) or not all(isinstance(name, str) for name in labels):
             raise InputError('"index" must be an integer, and "labels" a list of names')
         if fraction(share := option.get("prob", 1)) or len(options) == 1:
-            yield row, "".join(labels) or None, share
+            yield row, "".join(labels) if "labels" in option else None, share
 
 
 def _choices(chosen: list[_Chosen], listed: list[int], alignment: Alignment, is_indexed: bool) -> list[int]:
@@ -86,7 +86,15 @@ def _choices(chosen: list[_Chosen], listed: list[int], alignment: Alignment, is_
     with located(f"the scheduler's rows are not certainly this model's ({ASK_FOR_MODEL})"):
         if is_indexed:
             raise InputError("its states are numbered differently")
-        return [alignment.by_label(position, label) for position, _, label in chosen]
+        return [_by_label(alignment, position, label) for position, _, label in chosen]
+
+
+def _by_label(alignment: Alignment, position: int, label: str | None) -> int:
+    """Storm exports labels only on request, so a choice that comes without them need not be the one without a name."""
+    choice, game = alignment.by_label(position, label), alignment.game
+    if label is None and not alignment.targets[position] and not game.are_alike(list(game.choices(position))):
+        raise InputError(f"{game.place(position)} has several choices, and the scheduler has no labels")
+    return choice
 
 
 def _fit(model: Game, states: list[int], rows: list[int], chosen: list[_Chosen]) -> bool:

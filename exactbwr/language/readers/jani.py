@@ -70,6 +70,7 @@ class _Reader:
             self.transients.at_rest(self.factory.apply("&", *self.restrictions)),
             synchronisations,
             self.transients.structures(self.scope),
+            is_in_storms_order=all(reader.is_in_storms_order for reader in readers),
             derived_names=frozenset(self.derived_names),
             properties=[property_of(one, completed) for one in self.document.get("properties", ())],
             accumulate=partial(self.transients.earning, self.scope),

@@ -43,6 +43,7 @@ class EdgeReader:
         self.is_at = [self.factory.apply("=", automaton.location, number) for number in numbers]
         self.go_to = [Assignment(automaton.location.value, number) for number in numbers]
         self.certain = self.factory.as_real(self.factory.literal(1))
+        self.is_in_storms_order = True  # until `edges` finds that it may not be
 
     def transient_values(self) -> list[list[Assignment]]:
         """What each location sets."""
@@ -51,7 +52,7 @@ class EdgeReader:
             return [self._assignments(location.get("transient-values", ())) for location in locations]
 
     def edges(self, action_numbers: Mapping[str, int], has_selections: bool) -> list[Edge]:
-        """In Storm's order. `has_selections` says whether an edge may stand for several."""
+        """In Storm's order, as far as that is known. `has_selections` says whether an edge may stand for several."""
         by_location: dict[str, list[Edge]] = {}
         for number, written in enumerate(self.automaton.written["edges"]):
             place = f"{self.place}, edge {number}"
@@ -66,7 +67,9 @@ class EdgeReader:
         for edges in by_location.values():
             actions = [action_numbers.get(edge.action, 0) for edge in edges]
             guards = [edge.command.guard for edge in edges]
-            ordered += [edges[place] for place in storm_order(actions, guards)]
+            order = storm_order(actions, guards)
+            ordered += [edges[place] for place in order.places]
+            self.is_in_storms_order &= order.is_storms
         return ordered
 
     def _bound(self, written: Any) -> int:

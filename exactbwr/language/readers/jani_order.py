@@ -1,11 +1,13 @@
 """The order in which Storm lists the edges of a location. Certificates and Storm's schedulers number choices by it.
 
 Storm appends each edge and then sorts by action with a quicksort, which shuffles equal keys beyond 16 entries. To
-retrace that takes quadratic time, so it is done only where a state can show the result.
+retrace that takes quadratic time, so it is done only where a state can show the result. Where the quicksort goes too
+deep, Storm turns to a heapsort, which is not retraced.
 """
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,15 +20,21 @@ _MOST_INTERPRETED = 400
 _MOST_SHUFFLED = 10_000  # a longer list keeps the file's order
 
 
-def storm_order(actions: Sequence[int], guards: Sequence[Expression]) -> list[int]:
-    """The edges' places in the file, given the number of each one's action.
+class Order(NamedTuple):
+    places: list[int]  # of the edges, in the file
+    is_storms: bool  # whether each state is sure to have its edges in the same order as in Storm
 
-    Edges that are never enabled together may come in another order than Storm's.
-    """
-    if not _STABLE < len(actions) <= _MOST_SHUFFLED or _exclude_each_other(actions, guards):
-        return sorted(range(len(actions)), key=actions.__getitem__)
+
+def storm_order(actions: Sequence[int], guards: Sequence[Expression]) -> Order:
+    """From the number of each edge's action. Edges that are never enabled together may come in any order."""
+    by_action = sorted(range(len(actions)), key=actions.__getitem__)
+    if len(actions) <= _STABLE or _exclude_each_other(actions, guards):
+        return Order(by_action, is_storms=True)
+    if len(actions) > _MOST_SHUFFLED:
+        return Order(by_action, is_storms=False)
     shuffle = _shuffled.run_compiled if len(actions) > _MOST_INTERPRETED else _shuffled
-    return list(map(int, shuffle(np.array(actions, dtype=np.int32))))
+    places, went_too_deep = shuffle(np.array(actions, dtype=np.int32))
+    return Order(places.tolist(), is_storms=not went_too_deep)
 
 
 def _exclude_each_other(actions: Sequence[int], guards: Sequence[Expression]) -> bool:
@@ -43,23 +51,28 @@ def _shuffled(actions: Vector) -> Any:
     keys, order = actions.copy(), actions.copy()  # an edge's action and its place in the file move together
     goal = actions.copy()  # the keys so far, sorted
     ends = filled(len(actions) + 1, 0)  # of the spans that are yet to be sorted; the leftmost is on top
+    depths = filled(len(actions) + 1, 0)  # how many cuts led to each of them
+    went_too_deep = False
     for count in range(1, len(actions) + 1):
         order[count - 1] = place = count - 1
         while place and goal[place] < goal[place - 1]:
             _swap(goal, place, place - 1)
             place -= 1
-        first, top, ends[0] = 0, 0, count
+        depth_limit = 2 * int(math.log2(count))  # that of GCC's `std::sort`
+        first, top, ends[0], depths[0] = 0, 0, count, 0
         while top >= 0:
             end = ends[top]
             is_level = goal[first] == goal[end - 1]
             if end - first > _STABLE:
+                went_too_deep |= depths[top] >= depth_limit
+                depths[top] = depths[top + 1] = depths[top] + 1
                 top += 1
                 ends[top] = _cut_level(order, first, end) if is_level else _cut(keys, order, goal, first, end)
             else:
                 if not is_level:
                     _sort_by_insertion(keys, order, first, end)
                 first, top = end, top - 1
-    return order
+    return order, went_too_deep
 
 
 @helper
