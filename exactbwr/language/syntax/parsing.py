@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,8 @@ def parser(transformer: Expressions) -> Lark:
 
     text = "".join((_FOLDER / f"{name}.lark").read_text(encoding="utf-8") for name in ("expression", "property"))
     cache = _FOLDER / "__pycache__" / "property.tables"
+    with suppress(OSError):
+        cache.parent.mkdir(exist_ok=True)  # it is missing where Python is told to write no bytecode
     return Lark(text, parser="lalr", transformer=transformer, cache=str(cache))
 
 
