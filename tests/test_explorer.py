@@ -13,7 +13,8 @@ from test_jani import at, automaton, edge, integer, op, sets, with_edges
 import exactbwr
 from exactbwr import InputError
 from exactbwr.language.building import Build
-from exactbwr.language.exploration import columns, expansion, explorer, machine
+from exactbwr.language.exploration import columns, compiler, expansion, explorer, machine
+from exactbwr.language.exploration.initial import initial_valuations
 from exactbwr.language.expressions import differs_in_doubles, evaluate
 from exactbwr.language.readers.prism import read_prism
 from exactbwr.language.syntax.models import parse_model
@@ -121,6 +122,43 @@ def with_many_guards(rng, count):
 @pytest.mark.parametrize(("seed", "count"), [(0, 5), (1, 30), (2, 61), (3, 200), (4, 900)])
 def test_the_index_finds_the_enabled_commands(kernels, seed, count):
     assert_plain_build(with_many_guards(random.Random(seed), count).replace("y : [0..3]", "y : [0..3] init 2"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shared_expressions_may_be_called(kernels, monkeypatch, seed):
+    monkeypatch.setattr(compiler, "_MOST_REPEATED", 0)
+    assert_plain_build(with_many_guards(random.Random(seed), 30))
+    assert_plain_build(with_fractions(random.Random(seed)))
+
+
+def with_formulas(count):
+    """Each of the commands and items has long formulas, beside something of its own."""
+    formulas = f"formula even = {each(count, 's=2*{j} |')} false; formula odd = {each(count, 's!=2*{j} &')} true;"
+    formulas += f"formula rest = {each(count, 's={i} ? {j} :')} t;"
+    commands = each(count, "[] s={i} & even & rest+s>={i} -> " + STEP + "[] s={i} & !even & rest/2+1>t -> " + STEP)
+    return (
+        f"mdp {formulas} module m s : [0..{2 * count}]; t : [0..1]; {commands} endmodule "
+        f'rewards {each(count, "s={i} & even : 1;")} endrewards label "l" = odd;'
+    )
+
+
+def test_long_formulas_mean_the_same_in_each_use(kernels):
+    assert_plain_build(with_formulas(70))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_initial_states_are_those_that_satisfy_the_formula(seed):
+    rng = random.Random(seed)
+    forms = ["x={}", "x!={}", "x<{}", "x+y>={}", "y*y>{}", "x/3>{}/7", "mod(x+20,y+1)<{}", "(b ? x : y)<={}"]
+
+    def conjunction():
+        return " & ".join(form.format(rng.randint(0, 20)) for form in rng.sample(forms, 3))
+
+    formula = " | ".join(conjunction() for _ in range(4))
+    program = read_prism(f"dtmc module m x : [-9..30]; y : [0..19]; b : bool; endmodule init {formula} endinit", {})
+    valuations = itertools.product(*(range(variable.low, variable.high + 1) for variable in program.variables))
+    expected = [valuation for valuation in valuations if evaluate(program.initial, valuation)]
+    assert sorted(map(tuple, initial_valuations(program).tolist())) == expected
 
 
 def test_an_index_of_three_levels(kernels):
@@ -395,6 +433,8 @@ LONG_MODELS = {
         f"mdp module m s : [0..{n}]; [] s<{n} -> {STEP} endmodule "
         f"rewards {' '.join(f's={i} | s={i + n // 2} : 1;' for i in range(n // 2))} endrewards"
     ),
+    "initial states": lambda n: f"dtmc module m s : [0..{n}]; endmodule init {each(n // 2, 's={j} |')} false endinit",
+    "formulas": lambda n: with_formulas(n // 8),
     "edges": lambda n: jani(n, 0),
     "silent edges": lambda n: with_edges([0] * n, [op("=", "s", i) for i in range(n)]),
     "a table": with_table,

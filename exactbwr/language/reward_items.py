@@ -44,7 +44,7 @@ def _cases(factory: Factory, boxes: Boxes, item: RewardItem) -> Iterator[RewardI
     """An item for each alternative of the guard's first disjunction that cannot fail."""
     conjuncts = item.guard.conjuncts
     disjunction = next((conjunct for conjunct in conjuncts if conjunct.op == "|" and conjunct.is_pure), None)
-    if disjunction is None or not _may_be_split(item, disjunction):
+    if disjunction is None or not _may_be_split(item, disjunction) or not boxes.take_split(disjunction):
         yield item
         return
     for alternative in _exclusive(factory, boxes, disjunction.args):

@@ -17,6 +17,7 @@ from exactbwr.language.expressions import Expression
 Box: TypeAlias = dict[Expression, tuple[int, int]]  # both ends belong to an interval
 
 _COMMON = 8  # guards that make a term worth working out in every state
+_FEW = 16  # a disjunction of more alternatives is split in only so many conditions
 _NEGATED = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
@@ -43,6 +44,7 @@ class Boxes:
         self._terms = terms
         self._of_conjuncts: dict[Expression, Box | None] = {}
         self._covers: dict[Expression, Cover] = {}
+        self._splits: Counter[Expression] = Counter()  # of each disjunction so far
 
     def cover(self, condition: Expression) -> Cover:
         """Only one disjunction is split, so that there are no more boxes than the condition has parts."""
@@ -55,13 +57,18 @@ class Boxes:
             return Cover([], [])
         box, rest = self._split(condition)
         for conjunct in rest:
-            if conjunct.op == "|" and conjunct.is_pure:
+            if conjunct.op == "|" and conjunct.is_pure and self.take_split(conjunct):
                 boxes, rests = zip(*map(self._split, conjunct.args), strict=True)
                 if all(boxes):
                     if not any(rests):  # the boxes say all that the disjunction does
                         rest = [other for other in rest if other is not conjunct]
                     return Cover([meet([box, alternative]) for alternative in boxes], rest)
         return Cover([box], rest)
+
+    def take_split(self, disjunction: Expression) -> bool:
+        """Count a split, and say whether it is allowed. Splitting a long formula in every use takes quadratic time."""
+        self._splits[disjunction] += 1
+        return len(disjunction.args) <= _FEW or self._splits[disjunction] <= _FEW
 
     def around(self, condition: Expression) -> Box:
         """A box outside which the condition does not hold."""
@@ -95,20 +102,25 @@ def common_terms(conditions: Iterable[Expression]) -> set[Expression]:
     return {term for term, count in terms.items() if count >= _COMMON}
 
 
-def _as_box(condition: Expression) -> Box | None:
-    """The box that says the same, if there is one with at most one term."""
+def around_negation(condition: Expression) -> Box:
+    """A box outside which the condition holds."""
+    return _as_box(condition, is_negated=True) or {}
+
+
+def _as_box(condition: Expression, is_negated: bool = False) -> Box | None:
+    """The box that says the same as the condition or its negation, if there is one with at most one term."""
     if not condition.is_pure:
         return None
     if condition.is_literal:
-        return {} if condition.value else None
-    is_negated = condition.op == "!"
-    inner = condition.args[0] if is_negated else condition
-    if inner.op == "variable":
-        return {inner: (0, 0) if is_negated else (1, 1)}
-    if inner.op not in _NEGATED:
+        return {} if condition.value != is_negated else None
+    if condition.op == "!":
+        return _as_box(condition.args[0], not is_negated)
+    if condition.op == "variable":
+        return {condition: (0, 0) if is_negated else (1, 1)}
+    if condition.op not in _NEGATED:
         return None
-    op = _NEGATED[inner.op] if is_negated else inner.op
-    term, bound = inner.args
+    op = _NEGATED[condition.op] if is_negated else condition.op
+    term, bound = condition.args
     if term.is_literal:
         op, term, bound = _MIRRORED[op], bound, term
     if not bound.is_literal:

@@ -5,10 +5,11 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from typing import NamedTuple
 
 from exactbwr.language.exploration import machine as m
 from exactbwr.language.exploration.arithmetic import OPERATORS
-from exactbwr.language.exploration.boxes import Box, Boxes, clustered, hull, narrowest
+from exactbwr.language.exploration.boxes import Box, Boxes, around_negation, clustered, hull, narrowest
 from exactbwr.language.exploration.long_numbers import LongNumbers
 from exactbwr.language.expressions import MACHINE_INTEGER, Expression, Type
 from exactbwr.language.operators import ARITY, Value, nearest_double
@@ -19,6 +20,7 @@ _OPERATIONS |= {"=": m.EQUAL, "!=": m.DIFFERENT, "<": m.LESS, "<=": m.AT_MOST}
 _CALCULATIONS = {op: m.CALCULATE + place for place, op in enumerate(OPERATORS)}
 _REVERSED = {">": "<", ">=": "<="}
 _IN_TURN = 16  # so few conditions are simply tried one after the other
+_MOST_REPEATED = 200  # instructions of an expression that are simply emitted again where it is needed again
 _MOST_REMEMBERED = 1 << 22  # words, which cost no memory until they are written
 
 
@@ -28,6 +30,14 @@ def bits_of(double: float) -> int:
 
 def double_of(bits: int) -> float:
     return struct.unpack("d", struct.pack("q", bits))[0]  # type: ignore[no-any-return]
+
+
+class _Routine(NamedTuple):
+    """Code for one expression, which other code calls."""
+
+    start: int
+    caller: int  # the register that says where to go on afterwards
+    result: int  # a register
 
 
 class Compiler:
@@ -47,6 +57,8 @@ class Compiler:
         self._distributions: dict[object, tuple[int, int]] = {}
         # The registers of what is sure to have been worked out by now, and whether as a number. The latest are last.
         self._known: dict[tuple[Expression, bool], int] = {}
+        self._lengthy: set[tuple[Expression, bool]] = set()  # what took much code, and is called from now on
+        self._routines: dict[tuple[Expression, bool], _Routine] = {}
 
     def value(self, expression: Expression) -> int:
         """The only entry. Returns the register of the value, which is an integer if it fits one."""
@@ -56,13 +68,14 @@ class Compiler:
 
     def sum(self, items: Sequence[RewardItem]) -> tuple[int, int]:
         """The only entry. Returns the registers of the sum, and of the place of the item that is at work."""
-        terms = [(place, *term) for place, item in enumerate(items) for term in _terms(item)]
-        if len(terms) > _IN_TURN:
-            terms = [terms[place] for place in clustered([self._boxes.around(guard) for _, guard, _ in terms])]
+        places: Sequence[int] = range(len(items))
+        if len(items) > _IN_TURN:
+            places = clustered([self._boxes.around(item.guard) for item in items])
         total, current = self.number_register(), self._register()
         self._emit(m.AS_NUMBER, total, self._constant(0))
-        for term in self._unskipped([guard for _, guard, _ in terms]):
-            place, guard, value = terms[term]
+        for turn in self._unskipped([items[place].guard for place in places], self._boxes.around):
+            place = places[turn]
+            guard, value, _ = items[place]
             known = len(self._known)
             if not (guard.is_pure and value.is_literal):
                 self._emit(m.COPY, current, self._constant(place))
@@ -219,9 +232,36 @@ class Compiler:
             return self._variable(expression.value)
         if expression.op == "literal" and expression.is_native:
             return self._constant(int(expression.value))
-        if (expression, False) not in self._known:
-            self._known[expression, False] = self._new_integer(expression)
-        return self._known[expression, False]
+        return self._worked_out(expression, as_number=False)
+
+    def _worked_out(self, expression: Expression, as_number: bool) -> int:
+        """The register of the value. Code is emitted unless the value is sure to be there already."""
+        key = (expression, as_number)
+        if key in self._known:
+            return self._known[key]
+        emit, start = self._new_number if as_number else self._new_integer, self.size
+        if key in self._lengthy:
+            if key not in self._routines:
+                self._routines[key] = self._routine(expression, emit)
+            routine = self._routines[key]
+            self._emit(m.CALL, routine.caller, 0, routine.start)
+            self._known[key] = routine.result
+        else:
+            self._known[key] = emit(expression)
+            if self.size - start > _MOST_REPEATED:
+                self._lengthy.add(key)
+        return self._known[key]
+
+    def _routine(self, expression: Expression, emit: Callable[[Expression], int]) -> _Routine:
+        """It relies on nothing that its first caller has worked out, and works out its own shared parts only once."""
+        outer = self._known, self._lengthy
+        self._known, self._lengthy = {}, set()
+        skip = self._jump(m.JUMP_IF, self._constant(1))
+        routine = _Routine(start=self.size, caller=self._register(), result=emit(expression))
+        self._emit(m.JUMP_BACK, 0, routine.caller)
+        self._land([skip], 0)
+        self._known, self._lengthy = outer
+        return routine
 
     def _new_integer(self, expression: Expression) -> int:
         op, args = expression.op, expression.args
@@ -249,9 +289,7 @@ class Compiler:
         """Emit code for any expression as a number, and return its register."""
         if expression.op == "literal":
             return self._constant_numbers(expression, [(expression.value, expression.double)])
-        if (expression, True) not in self._known:
-            self._known[expression, True] = self._new_number(expression)
-        return self._known[expression, True]
+        return self._worked_out(expression, as_number=True)
 
     def _new_number(self, expression: Expression) -> int:
         op, args = expression.op, expression.args
@@ -298,9 +336,10 @@ class Compiler:
         """`decisive` is the value of an operand that settles it: true for `|`, and false for `&`."""
         result = self._emit(m.COPY, self._register(), self._constant(int(decisive)))
         known, ends = len(self._known), []
-        if decisive and len(args) > _IN_TURN and all(arg.is_pure for arg in args):
-            args = [args[place] for place in clustered(list(map(self._boxes.around, args)))]
-        for place in self._unskipped(args) if decisive else range(len(args)):
+        where_decisive = self._boxes.around if decisive else around_negation
+        if len(args) > _IN_TURN and all(arg.is_pure for arg in args):
+            args = [args[place] for place in clustered(list(map(where_decisive, args)))]
+        for place in self._unskipped(args, where_decisive):
             ends.append(self._jump(m.JUMP_IF if decisive else m.JUMP_UNLESS, self._integer(args[place])))
         self._emit(m.COPY, result, self._constant(int(not decisive)))
         self._land(ends, known)
@@ -314,7 +353,7 @@ class Compiler:
         copy: Callable[[int, int], int],
     ) -> int:
         known, ends = len(self._known), []
-        for case in self._unskipped(args[:-1:2]):
+        for case in self._unskipped(args[:-1:2], self._boxes.around):
             skip = self._jump(m.JUMP_UNLESS, self._integer(args[2 * case]))
             known_before_value = len(self._known)
             copy(result, emit(args[2 * case + 1]))
@@ -324,11 +363,11 @@ class Compiler:
         self._land(ends, known)
         return result
 
-    def _unskipped(self, conditions: Sequence[Expression]) -> Iterable[int]:
-        """The place of each, for the caller to emit its code. Jumps go around the runs of them that cannot hold."""
+    def _unskipped(self, conditions: Sequence[Expression], box_of: Callable[[Expression], Box]) -> Iterable[int]:
+        """The place of each, for the caller to emit its code. Jumps go around runs whose boxes all miss the state."""
         if len(conditions) <= _IN_TURN:
             return range(len(conditions))
-        return self._within_hull(list(map(self._boxes.around, conditions)), range(len(conditions)))
+        return self._within_hull(list(map(box_of, conditions)), range(len(conditions)))
 
     def _within_hull(self, boxes: list[Box], places: range) -> Iterator[int]:
         if len(places) <= _IN_TURN // 2:
@@ -346,18 +385,3 @@ class Compiler:
 
 def _clamped(bound: int) -> int:
     return max(min(bound, MACHINE_INTEGER), -MACHINE_INTEGER)
-
-
-def _terms(item: RewardItem) -> Iterator[tuple[Expression, Expression]]:
-    """Guards and values with the same sum. JANI writes a list of items as one sum of `guard ? value : 0`."""
-    total = _without_conversion(item.value)
-    if not (item.guard.is_literal and item.guard.value and total.op == "+"):
-        yield item.guard, item.value
-        return
-    for term in map(_without_conversion, total.args):
-        is_guarded = term.op == "?" and len(term.args) == 3 and term.args[2].is_literal and term.args[2].value == 0
-        yield (term.args[0], term.args[1]) if is_guarded else (item.guard, term)
-
-
-def _without_conversion(expression: Expression) -> Expression:
-    return expression.args[0] if expression.op == "real" else expression

@@ -1,25 +1,25 @@
 """The initial states: all valuations that satisfy a formula, without trying all."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError, LimitError
 from exactbwr.core.integers import Array
 from exactbwr.language.expressions import Expression, Type, evaluate
+from exactbwr.language.factory import Factory
 from exactbwr.language.program import Program
 from exactbwr.model.messages import located
 
 _MOST_TRIED = 1_000_000  # values, each put into a formula
+_IN_TURN = 8  # so few values are simply tried one after the other
 
 
 def initial_valuations(program: Program) -> Array:
     """A row for each. As in Storm, the first integer varies fastest, and the last Boolean slowest."""
     factory, variables = program.scope.factory, program.variables
-
-    def literal(number: int, value: int) -> Expression:
-        return factory.literal(bool(value) if variables[number].type is Type.BOOL else value)
-
-    fixed = {number: literal(number, v.initial) for number, v in enumerate(variables) if v.initial is not None}
+    fixed = {i: _literal(factory, v.type, v.initial) for i, v in enumerate(variables) if v.initial is not None}
     row = np.array([[variable.initial or 0 for variable in variables]], dtype=np.int64)
     # Variable by variable: each formula that is left, with the valuations so far that leave it.
     left, tried = {factory.substituted(program.initial, fixed): row}, 0
@@ -32,8 +32,7 @@ def initial_valuations(program: Program) -> Array:
             tried, count = tried + len(values) * is_read, count + len(values) * len(rows)
             if tried > _MOST_TRIED or count * len(variables) > limits.POSITIONS * 4:
                 raise LimitError(f"there are too many initial states to find, from {variables[number].name} on")
-            for part in [values[i : i + 1] for i in range(len(values))] if is_read else [values]:
-                rest = factory.substituted(formula, {number: literal(number, part[0])}) if is_read else formula
+            for part, rest in _cases(factory, formula, number, variables[number].type, values):
                 if rest is not factory.false:
                     extended.setdefault(rest, []).append(_extended(rows, number, part))
         left = {formula: np.concatenate(parts) for formula, parts in extended.items()}
@@ -44,6 +43,28 @@ def initial_valuations(program: Program) -> Array:
     rows = np.concatenate(found)
     slowest_last = sorted(range(len(variables)), key=lambda number: variables[number].type is Type.BOOL)
     return rows[np.lexsort(rows.T[slowest_last])] if len(rows) > 1 else rows
+
+
+def _literal(factory: Factory, kind: Type, value: int) -> Expression:
+    return factory.literal(bool(value) if kind is Type.BOOL else value)
+
+
+def _cases(
+    factory: Factory, formula: Expression, number: int, kind: Type, values: range
+) -> Iterator[tuple[range, Expression]]:
+    """Runs of a variable's values, each with what it leaves of the formula.
+
+    In a narrower range, the factory drops the comparisons that the range decides. So halving shortens a long formula.
+    """
+    if not formula.reads >> number & 1:
+        yield values, formula
+    elif len(values) <= _IN_TURN:
+        for value in values:
+            yield range(value, value + 1), factory.substituted(formula, {number: _literal(factory, kind, value)})
+    else:
+        for half in (values[: len(values) // 2], values[len(values) // 2 :]):
+            narrowed = factory.substituted(formula, {number: factory.variable(number, kind, half[0], half[-1])})
+            yield from _cases(factory, narrowed, number, kind, half)
 
 
 def _extended(rows: Array, number: int, values: range) -> Array:

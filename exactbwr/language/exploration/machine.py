@@ -38,7 +38,9 @@ REQUIRE_BETWEEN = 17  # that the number `result` is an integer from a to b
 NORMALIZE = 18  # `result` is a total, and `b` numbers that sum to it follow; `a` is the question if they need care
 RECALL = 19  # `b` registers from `result` on, from the place a in `remembered`
 REMEMBER = 20  # the other way
-CALCULATE = 21  # plus an operator's place in OPERATORS, on numbers
+CALL = 21  # jump to the instruction b, and leave the place of the next in `result`
+JUMP_BACK = 22  # to the place that a has
+CALCULATE = 23  # plus an operator's place in OPERATORS, on numbers
 
 DENOMINATOR, DOUBLE, NUMBER_SIZE = 1, 2, 3  # in registers, from the numerator
 
@@ -266,6 +268,10 @@ def run(m: Machine, at: int) -> int:
             copy(m.remembered, r[a], b, r, result)
         elif operation == REMEMBER:
             copy(r, result, b, m.remembered, r[a])
+        elif operation == CALL:
+            r[result], at = at, b
+        elif operation == JUMP_BACK:
+            at = r[a]
         elif operation == REQUIRE_BETWEEN:
             if r[result + DENOMINATOR] != 1 or r[result] < r[a] or r[result] > r[b]:
                 m.control[STATUS], m.control[DETAIL] = PAST_LIMIT, result
