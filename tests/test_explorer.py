@@ -12,6 +12,7 @@ from test_jani import at, automaton, edge, integer, op, sets, with_edges
 
 import exactbwr
 from exactbwr import InputError
+from exactbwr.core import limits
 from exactbwr.language.building import Build
 from exactbwr.language.exploration import columns, compiler, expansion, explorer, machine
 from exactbwr.language.exploration.initial import initial_valuations
@@ -390,6 +391,14 @@ def test_a_generated_expression_may_have_thousands_of_brackets(write):
     cases = "".join(f"(x={i} ? {i} : " for i in range(3000, 0, -1)) + "0" + ")" * 3000
     text = f"dtmc module m x : [0..3000] init 7; endmodule formula total = {total}; formula cases = {cases};"
     assert exactbwr.load_model(write("m.prism", text)).ask("total + cases").result == 3014
+
+
+def test_the_deepest_expression_is_compiled():
+    """Cases and comparisons of fractions take the most calls of the compiler for each level."""
+    count = limits.NESTING // 2 - 2
+    levels = each(count, "formula f{next} = f{i}>0.5 ? s/7 : 0.7;")
+    module = f"module m s : [0..9]; [] s<9 & f{count}>0.2 -> (s'=s+1); endmodule"
+    assert_plain_build(f"dtmc formula f0 = s/3; {levels} {module} rewards true : 1; endrewards")
 
 
 def each(count, line):

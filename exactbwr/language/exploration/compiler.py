@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from exactbwr.language.exploration import machine as m
 from exactbwr.language.exploration.arithmetic import OPERATORS
@@ -22,6 +22,8 @@ _REVERSED = {">": "<", ">=": "<="}
 _IN_TURN = 16  # so few conditions are simply tried one after the other
 _MOST_REPEATED = 200  # instructions of an expression that are simply emitted again where it is needed again
 _MOST_REMEMBERED = 1 << 22  # words, which cost no memory until they are written
+
+_Key: TypeAlias = tuple[Expression, bool]  # an expression, and whether it is wanted as a number
 
 
 def bits_of(double: float) -> int:
@@ -55,10 +57,10 @@ class Compiler:
         self._constants: dict[object, int] = {}
         self._entries: dict[object, int] = {}
         self._distributions: dict[object, tuple[int, int]] = {}
-        # The registers of what is sure to have been worked out by now, and whether as a number. The latest are last.
-        self._known: dict[tuple[Expression, bool], int] = {}
-        self._lengthy: set[tuple[Expression, bool]] = set()  # what took much code, and is called from now on
-        self._routines: dict[tuple[Expression, bool], _Routine] = {}
+        # The registers of what is sure to have been worked out by now. The latest are last.
+        self._known: dict[_Key, int] = {}
+        self._lengthy: set[_Key] = set()  # what took much code, and is called from now on
+        self._routines: dict[_Key, _Routine] = {}
 
     def value(self, expression: Expression) -> int:
         """The only entry. Returns the register of the value, which is an integer if it fits one."""
@@ -232,25 +234,25 @@ class Compiler:
             return self._variable(expression.value)
         if expression.op == "literal" and expression.is_native:
             return self._constant(int(expression.value))
-        return self._worked_out(expression, as_number=False)
+        if not self._recall(key := (expression, False), self._new_integer):
+            self._learn(key, start=self.size, result=self._new_integer(expression))
+        return self._known[key]
 
-    def _worked_out(self, expression: Expression, as_number: bool) -> int:
-        """The register of the value. Code is emitted unless the value is sure to be there already."""
-        key = (expression, as_number)
-        if key in self._known:
-            return self._known[key]
-        emit, start = self._new_number if as_number else self._new_integer, self.size
-        if key in self._lengthy:
+    def _recall(self, key: _Key, emit: Callable[[Expression], int]) -> bool:
+        """Whether the value is known, if need be by a call. Only what took much code before is called."""
+        if key not in self._known and key in self._lengthy:
             if key not in self._routines:
-                self._routines[key] = self._routine(expression, emit)
+                self._routines[key] = self._routine(key[0], emit)
             routine = self._routines[key]
             self._emit(m.CALL, routine.caller, 0, routine.start)
             self._known[key] = routine.result
-        else:
-            self._known[key] = emit(expression)
-            if self.size - start > _MOST_REPEATED:
-                self._lengthy.add(key)
-        return self._known[key]
+        return key in self._known
+
+    def _learn(self, key: _Key, start: int, result: int) -> None:
+        """The code from `start` on has left the value in the register `result`."""
+        self._known[key] = result
+        if self.size - start > _MOST_REPEATED:
+            self._lengthy.add(key)
 
     def _routine(self, expression: Expression, emit: Callable[[Expression], int]) -> _Routine:
         """It relies on nothing that its first caller has worked out, and works out its own shared parts only once."""
@@ -289,7 +291,9 @@ class Compiler:
         """Emit code for any expression as a number, and return its register."""
         if expression.op == "literal":
             return self._constant_numbers(expression, [(expression.value, expression.double)])
-        return self._worked_out(expression, as_number=True)
+        if not self._recall(key := (expression, True), self._new_number):
+            self._learn(key, start=self.size, result=self._new_number(expression))
+        return self._known[key]
 
     def _new_number(self, expression: Expression) -> int:
         op, args = expression.op, expression.args
