@@ -11,6 +11,7 @@ import hashlib
 import json
 import sys
 from collections import Counter, defaultdict, namedtuple
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from fractions import Fraction
 from math import ceil, floor, gcd, inf, lcm
 
@@ -28,7 +29,10 @@ OBJECTIVE_KEYS = {  # those that it must have, and those that it may
     "reward-if-reached": ("targets", ""),
     "discounted": ("discount", ""),
     "horizon": ("steps", "final"),
+    "timed-reach": ("durations targets", "avoid from until negated"),
+    "timed-horizon": ("durations time", "final"),
 }
+DOUBLES = 1100  # places that give narrower bounds than a pass in doubles does
 
 Position = namedtuple("Position", "owner choices")
 Choice = namedtuple("Choice", "moves scale")  # the scale is a duration or a discount
@@ -160,16 +164,22 @@ def read_objective(written, index, game):
     is_negated = one_of(written.get("negated", False), False, True)
     missed = one_of(written.get("missed") or ("-inf" if signs == {False} else "inf"), "inf", "-inf")
     factors = vector("discount", choice_count, 0, 1)
+    durations, (start,), (time,) = vector("durations", choice_count, 0), vector("from", 1, 0), vector("time", 1, 0)
+    (end,) = [None] if written.get("until") is None else vector("until", 1, number(start))
+    require(kind != "timed-reach" or end is not None or start != "0", "the time has no bound")
+    sets = {"targets": targets, "avoid": avoid}
     return {"type": kind} | {
         "mean-payoff": {"zero_wins": one_of(written.get("zero_wins", "white"), "white", "black")},
-        "time-average": {"durations": vector("durations", choice_count, 0)},
+        "time-average": {"durations": durations},
         "parity": {"priorities": list(map(int, vector("priorities", len(game), 0)))},
-        "reach": {"targets": targets, "avoid": avoid, "first": first, "last": last, "negated": is_negated},
+        "reach": sets | {"first": first, "last": last, "negated": is_negated},
         "total": {"targets": targets},
         "reward-until": {"targets": targets, "missed": missed},
         "reward-if-reached": {"targets": targets},
         "discounted": {"discount": factors if len(set(factors)) > 1 else factors[0]},
         "horizon": {"steps": steps, "final": vector("final", len(game))},
+        "timed-reach": {"durations": durations} | sets | {"from": start, "until": end, "negated": is_negated},
+        "timed-horizon": {"durations": durations, "time": time, "final": vector("final", len(game))},
     }[kind]
 
 
@@ -230,12 +240,26 @@ def may_earn(game, final):
     return found
 
 
+def require_automaton(game, objective):
+    decisions = [position for position in game if len(position.choices) > 1]
+    require(len({owner for owner, _ in decisions}) <= 1, "a bound on the time allows only one player")
+    require(not any(choice.scale for _, choices in decisions for choice in choices), "a decision takes time")
+    earns = any(move.reward for _, choice in all_choices(game) for move in choice.moves)
+    if earns and objective["type"] == "timed-horizon":
+        require(all(choice.scale for _, choice in all_choices(game)), "there are rewards and instant choices")
+    ended = {*objective.get("avoid", ()), *(objective["targets"] if objective.get("from") == "0" else ())}
+    is_endless = can_go_on(game, lambda v, choice: choice.scale == 0 and v not in ended)
+    require(not is_endless, "a play can go on without time passing")
+
+
 def require_premises(game, objective):
     kind, final = objective["type"], set(objective.get("targets", ()))
     if kind == "parity":
         require(all(len(choice.moves) == 1 for _, choice in all_choices(game)), "a parity game has no chance")
     if kind == "time-average":
         require(not can_go_on(game, lambda v, choice: choice.scale == 0), "a play can go on without time passing")
+    if kind in ("timed-reach", "timed-horizon"):
+        require_automaton(game, objective)
     if kind == "discounted":
         game, final = with_stops(game), {len(game)}
     if kind in ("total", "discounted") and gainer_of(game, final) is None:
@@ -327,7 +351,7 @@ def require_sum_rules(v, choice, player, gainer, must_end, x, ranks, levels):
 
 def induction(game, steps, last, fixed, proof):
     require_keys(proof, "places")
-    places = proof["places"]
+    places = DOUBLES if proof["places"] == "doubles" else proof["places"]
     require(places is not None or all(low == high for low, high in last), "an exact induction needs exact payoffs")
     require(places is None or (type(places) is int and 0 <= places <= 10**6), "the places are out of range")
 
@@ -350,6 +374,154 @@ def induction(game, steps, last, fixed, proof):
     return list(zip(run([low for low, _ in last], floor), run([high for _, high in last], ceil), strict=True))
 
 
+def poisson(mean, cutoff):
+    """The probabilities of 0, 1, 2, ... steps, rounded down to multiples of 2^-cutoff."""
+    if not mean:
+        return [Fraction(1)]
+    digits = cutoff + 2 * len(str(ceil(mean))) + 60
+    with localcontext(Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)):
+        rate = Decimal(mean.numerator) / mean.denominator
+        scaled, weights = (-rate).exp() * 2**cutoff * (1 - Decimal(10) ** -(cutoff + 30)), []  # a little too small
+        while len(weights) <= mean or scaled >= 1:
+            weights.append(Fraction(int(scaled), 2**cutoff))
+            scaled = scaled * rate / len(weights)
+    return weights
+
+
+def require_steady(game, last, still, steady):
+    """The `still` positions are the fixed and the steady ones."""
+    earns = any(move.reward for _, choice in all_choices(game) for move in choice.moves)
+    most = max(high for _, high in last)
+    for v in steady:
+        low, high = last[v]
+        owner, choices = game[v]
+        keeps = [
+            all(m.target in still and last[m.target] == last[v] and not m.reward for m in c.moves) for c in choices
+        ]
+        is_unbeatable = low == most and not earns if owner == WHITE else high == 0
+        require(low == high and (all(keeps) or (any(keeps) and is_unbeatable)), f"position {v} is not steady")
+
+
+def uniformised(v, choice, rate):
+    """The moves of one step at `rate`. Each earns the step's expected reward."""
+    jumps = 1 / (choice.scale * rate)
+    reward = jumps * mean(choice, lambda move: move.reward)
+    moves = [Move(move.target, reward, jumps * move.chance) for move in choice.moves if move.target != v]
+    staying = 1 - sum(move.chance for move in moves)
+    require(staying >= 0, f"position {v} is left faster than at the rate")
+    return Choice([*moves, Move(v, reward, staying)], 1)
+
+
+def transient(game, time, last, fixed, proof):
+    require_keys(proof, "steady rate cutoff places pieces squarings levels sweeps")
+    in_doubles, rate = proof["places"] == "doubles", number(proof["rate"])
+    settings = [
+        DOUBLES if in_doubles else proof["places"],
+        *map(proof.get, ["cutoff", "squarings", "pieces", "sweeps"]),
+    ]
+    places, cutoff, squarings, pieces, sweeps = naturals(settings, 5)
+    require(min(rate, pieces, sweeps) > 0 and max(places, cutoff, squarings) <= 10**6, "a setting is out of range")
+    require(not in_doubles or cutoff <= 800, "the cutoff is too large for doubles")
+    levels, marks = naturals(proof["levels"], len(game)), naturals(proof["steady"], len(game))
+    still = fixed | {v for v, mark in enumerate(marks) if mark}
+    require_steady(game, last, still, still - fixed)
+    moving = [(v, position.choices[0]) for v, position in enumerate(game) if v not in still]
+    timed = {v: uniformised(v, choice, rate) for v, choice in moving if choice.scale}
+    instants = [v for v, choice in moving if not choice.scale]
+    by_level = [[v for v in instants if levels[v] == level] for level in sorted({levels[v] for v in instants})]
+    require(not squarings or not (instants or in_doubles or places != cutoff), "this matrix cannot be squared")
+    if not instants and not (time and timed):
+        return last
+    mean_steps = rate * time / pieces / 2**squarings
+    weights = poisson(mean_steps, cutoff)
+    step_reward = max((choice.moves[0].reward for choice in timed.values()), default=0)
+    most = max(high for _, high in last) + step_reward * rate * time
+    players = {owner for owner, choices in game if len(choices) > 1}
+
+    def bound(player, x, pieces):
+        def rounded(value):
+            return Fraction(player * floor(player * value * 2**places), 2**places)
+
+        def worth(choice, x):
+            return rounded(mean(choice, lambda move: move.reward)) + rounded(mean(choice, lambda move: x[move.target]))
+
+        def decided(x):
+            x = x | dict.fromkeys(instants, 0 if player == WHITE else max(x.values()))
+            for level in by_level * sweeps:
+                x |= {v: (max if game[v].owner == WHITE else min)(worth(c, x) for c in game[v].choices) for v in level}
+            return x
+
+        def stepped(x):
+            return x | {v: worth(choice, x) for v, choice in timed.items()}
+
+        def plus(total, weight, x):
+            return {v: total[v] + rounded(weight * x[v]) for v in x}
+
+        at_start = most if pieces > 1 else max(x)
+        x = dict(enumerate(map(rounded, x)))
+        for _ in range(pieces):
+            total = dict.fromkeys(x, 0)
+            if instants and player in players:  # this player only counts the steps
+                for weight in reversed(weights):
+                    total = decided(plus(stepped(total), weight, x))
+            else:
+                for weight in weights:
+                    x = decided(x)
+                    total, x = plus(total, weight, x), stepped(x)
+            x = total
+        lost_steps = mean_steps - sum(count * weight for count, weight in enumerate(weights))
+        missing = pieces * ((1 - sum(weights)) * at_start + lost_steps * step_reward)
+        return [x[v] + (rounded(missing) if player == BLACK else 0) for v in x]
+
+    ends = [[low for low, _ in last], [high for _, high in last]]
+    if squarings:
+        payoffs = [[value * (v in still) for v, value in enumerate(end)] for end in ends]
+        earned = list(zip(bound(WHITE, payoffs[0], 1), bound(BLACK, payoffs[1], 1), strict=True))
+        found = squared(timed, weights, earned, last, proof)
+    else:
+        found = dict(enumerate(zip(bound(WHITE, ends[0], pieces), bound(BLACK, ends[1], pieces), strict=True)))
+    return [last[v] if v in still else (found[v][0], min(found[v][1], most)) for v in range(len(game))]
+
+
+def squared(timed, weights, earned, last, proof):
+    """The matrices hold multiples of 1 / one, rounded down. Their last row and column are for all other positions."""
+    one, size = 2 ** proof["cutoff"], len(timed)
+    index = {v: place for place, v in enumerate(timed)}
+
+    def product(a, b):
+        columns = list(zip(*b, strict=True))
+        return [[sum(map(int.__mul__, row, column)) // one for column in columns] for row in a]
+
+    def on_grid(bounds):
+        return [(floor(bounds[v][0] * one), ceil(bounds[v][1] * one)) for v in timed]
+
+    def after(matrix, earned, x):
+        most, lows, highs = max(high for _, high in x), [low for low, _ in x], [high for _, high in x]
+        return [
+            (
+                low + sum(map(int.__mul__, row, lows)) // one,
+                high + ceil(Fraction(sum(map(int.__mul__, row, highs)) + (one - sum(row)) * most, one)),
+            )
+            for row, (low, high) in zip(matrix, earned, strict=False)
+        ]
+
+    step, matrix = ([[0] * (size + 1) for _ in range(size + 1)] for _ in range(2))
+    step[size][size] = one
+    for v, choice in timed.items():
+        for move in choice.moves:
+            step[index[v]][index.get(move.target, size)] += floor(move.chance * one)
+    for weight in reversed(weights):
+        matrix = product(step, matrix)
+        for place, row in enumerate(matrix):
+            row[place] += int(weight * one)
+    earned, x = on_grid(earned), on_grid(last)
+    for _ in range(proof["squarings"]):
+        earned, matrix = after(matrix, earned, earned), product(matrix, matrix)
+    for _ in range(proof["pieces"]):
+        x = after(matrix, earned, x)
+    return {v: (Fraction(low, one), Fraction(high, one)) for v, (low, high) in zip(timed, x, strict=True)}
+
+
 # The reductions. Each takes its proofs from an iterator.
 
 
@@ -368,6 +540,10 @@ def values_of(game, objective, proofs):
         return total(with_stops(game), {len(game)}, next(proofs))[:-1]
     if kind == "reach":
         return reach(game, objective, proofs)
+    if kind == "timed-reach":
+        return timed_reach(with_moves(game, lambda v, move: move._replace(reward=0)), objective, proofs)
+    if kind == "timed-horizon":
+        return timed_horizon(game, number(objective["time"]), list(map(number, objective["final"])), next(proofs))
     return if_reached(game, targets, proofs)
 
 
@@ -436,6 +612,29 @@ def reach(game, objective, proofs):
         last = [(int(v in targets),) * 2 for v in range(len(game))]
         bounds = induction(game, objective["last"] - objective["first"], last, decided, next(proofs))
     return induction(game, objective["first"], bounds, avoided, next(proofs)) if objective["first"] else bounds
+
+
+def timed_reach(game, objective, proofs):
+    targets, avoided, start = set(objective["targets"]), set(objective["avoid"]), number(objective["from"])
+    if objective["until"] is None:
+        bounds = reach(game, objective | {"first": 0, "last": None}, proofs)
+    else:
+        last = [(int((v in targets) != objective["negated"]),) * 2 for v in range(len(game))]
+        bounds = transient(game, number(objective["until"]) - start, last, targets | avoided, next(proofs))
+    if not start:
+        return bounds
+    lost = int(objective["negated"])
+    last = [(lost, lost) if v in avoided else (max(low, 0), high) for v, (low, high) in enumerate(bounds)]
+    return transient(game, start, last, avoided, next(proofs))
+
+
+def timed_horizon(game, time, final, proof):
+    rates = (move.reward / choice.scale for _, choice in all_choices(game) for move in choice.moves if move.reward)
+    least_rate, least_payoff = min([0, *rates]), min([0, *final])
+    raised = with_moves(game, lambda v, move: move._replace(reward=move.reward - least_rate * game[v].choices[0].scale))
+    bounds = transient(raised, time, [(payoff - least_payoff,) * 2 for payoff in final], set(), proof)
+    added = least_payoff + least_rate * time
+    return [(low + added, high + added) for low, high in bounds]
 
 
 def exactly(bounds):
@@ -681,7 +880,7 @@ def check_stationary(game, objective, certificate):
     require_keys(claim := certificate["claim"], "type claimed notion epsilon holds")
     require(certificate["version"] == 2 and claim["type"] == "stationary", "the claim is of no known type")
     require(certificate["game"] == digest(game), "it is for another game")
-    require(len(all_choices(game)) == len(game) and objective["type"] != "time-average", "it is no discrete chain")
+    require(len(all_choices(game)) == len(game) and "durations" not in objective, "it is no discrete chain")
     notion, epsilon = read_tolerance(claim, "absolute", "relative")
     claimed = numbers(claim["claimed"], len(game))
     truth = stationary_shares(game, claimed, certificate["stationary"])

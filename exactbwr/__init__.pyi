@@ -29,6 +29,7 @@ from .paper.schemes import approximate as approximate
 from .questions.loading import from_stormpy as from_stormpy, load as load, load_model as load_model
 from .questions.model import Model as Model
 from .results.check import Check as Check
+from .results.distribution import Distribution as Distribution
 from .results.result import Result as Result
 from .results.solution import Solution as Solution
 from .results.verdict import Verdict as Verdict

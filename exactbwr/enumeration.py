@@ -14,12 +14,13 @@ from flint import fmpq, fmpq_mat
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, WHITE, Arena
 from exactbwr.core.enclosure import Enclosure, Extended
-from exactbwr.core.errors import InternalError, LimitError
+from exactbwr.core.errors import InternalError, LimitError, UnsupportedError
 from exactbwr.core.integers import lengths
 from exactbwr.core.problems import Problem
 from exactbwr.core.problems.average import Average
 from exactbwr.core.problems.induction import Induction, InductionProof
 from exactbwr.core.problems.total_reward import TotalReward
+from exactbwr.core.problems.transient import Transient
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
 
@@ -59,6 +60,8 @@ def _enumerated(problem: Problem, *, exactly: bool = False) -> Enclosure:
     """max over White of min over Black of the payoff, position by position."""
     if isinstance(problem, Induction):  # its strategies are not positional
         return problem.proved(InductionProof())
+    if isinstance(problem, Transient):
+        raise UnsupportedError("with a bound on the time there are no exact values to enumerate")
     arena = problem.arena
     require_enumerable(arena)
     rows = _rows(problem)

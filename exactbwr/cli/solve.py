@@ -14,6 +14,7 @@ from exactbwr.formats.files import make_folder, require_writable
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.questions.catalogue import Prop
 from exactbwr.questions.model import Model
+from exactbwr.results.printed import bounds_apart
 from exactbwr.results.result import Result
 from exactbwr.results.solution import Solution
 from exactbwr.results.views import plain_data
@@ -133,6 +134,9 @@ def _say_result(result: Result, brief: bool) -> None:
 def _say_solution(solution: Solution) -> None:
     if solution.game.is_parity:
         columns = {"winner": solution.winners.entry}
+    elif solution.game.objective.is_irrational:  # the bounds' own fractions are long, and mean nothing
+        ends = solution.enclosure.ends
+        columns = {"lower": lambda v: bounds_apart(*ends(v))[0], "upper": lambda v: bounds_apart(*ends(v))[1]}
     elif solution.wants_bounds:
         columns = {"lower": column(solution.lower), "upper": column(solution.upper)}
     else:

@@ -47,6 +47,17 @@ class Accuracy(NamedTuple):
     suffices: Callable[[Outcome], bool] = lambda outcome: True
 
 
+def exact_where_possible(brief: bool) -> Accuracy:
+    """Any other result gets the default precision."""
+
+    def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
+        if not game.objective.is_irrational:
+            return [None]
+        return Precision.by_default(states, shows_all=not brief).narrower_ones()
+
+    return Accuracy(precisions, suffices=lambda outcome: Precision.by_default(None, False).is_met(outcome.ends))
+
+
 _DECIDING = Accuracy(lambda game, states: narrowing(game, Fraction(0), len(states) == 1, states))  # for a truth value
 
 

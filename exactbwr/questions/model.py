@@ -24,11 +24,13 @@ from exactbwr.model.origin import ASSUMED_PARITY
 from exactbwr.questions.builds import Builds
 from exactbwr.questions.catalogue import Catalogue, Prop
 from exactbwr.questions.checking import Checker
-from exactbwr.questions.evaluation import Accuracy, own_outcome
+from exactbwr.questions.evaluation import Accuracy, exact_where_possible, own_outcome
 from exactbwr.questions.oracles import Solving
 from exactbwr.questions.posing import spelt_out
 from exactbwr.questions.setting import Setting
+from exactbwr.questions.transient import transient
 from exactbwr.results.check import Check
+from exactbwr.results.distribution import Distribution
 from exactbwr.results.printed import outcome_text, parse_outcome
 from exactbwr.results.result import Result
 from exactbwr.results.verdict import Verdict, tolerance_json
@@ -119,7 +121,8 @@ class Model:
 
         Args:
             prop: A property in PRISM's syntax, or the name or number of one.
-            precision: Ask for proven bounds at most this far apart.
+            precision: Ask for proven bounds at most this far apart. By default the result is exact, or else, with a
+                bound on the time, it has bounds of a relative 1e-6.
             relative: The precision is a share of the value.
             brief: Only the result is wanted, so what cannot matter from the start may be skipped.
 
@@ -130,7 +133,7 @@ class Model:
         """
         wanted = Precision.of(precision, relative)
         if wanted is None:
-            return self._answered(prop, brief, Accuracy())
+            return self._answered(prop, brief, exact_where_possible(brief))
 
         def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
             return replace(wanted, scope=states if brief else None).narrower_ones()
@@ -191,6 +194,25 @@ class Model:
             certify=partial(truth.verdict_certificate, claim, verdict.holds),
             truth=truth,
         )
+
+    def transient(
+        self, times: Iterable[Number], *, precision: Number = "1e-6", start: str | None = None
+    ) -> list[Distribution]:
+        """Proven bounds on where a CTMC is at each of some times. They cost about as much as the longest alone.
+
+        Args:
+            times: A list, a range or an array, in any order.
+            precision: The relative width of the bounds on each probability of at least 1e-60.
+            start: The name of a state, if it is not the initial one.
+
+        Raises:
+            InputError: The model is no CTMC or has no single start, or a time is negative.
+            LimitError: The chain is too stiff for its size.
+        """
+        with self._setting.located():
+            if self.kind != "CTMC":
+                raise InputError(f"only a CTMC has a distribution at each time, and this is a {self.kind}")
+            return transient(self._builds.whole.model, times, start, precision)
 
     def check(self, certificate: Any, prop: Prop = None) -> Check:
         """Re-check a certificate. Nothing is solved, unless it is about the outermost game of a nested property.

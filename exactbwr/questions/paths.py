@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
 from exactbwr.core.objectives import (
     Discounted,
     Horizon,
@@ -16,6 +17,8 @@ from exactbwr.core.objectives import (
     RewardIfReached,
     RewardUntil,
     TimeAverage,
+    TimedHorizon,
+    TimedReach,
     Total,
 )
 from exactbwr.core.objectives.objective import require_steps
@@ -53,8 +56,12 @@ def plan_of(query: Query, kind: Kind, constants: Scope) -> Plan:
             return Plan((goal,), lambda model, targets: _UNTIL_GOAL[op](targets), decided=goal)
         case Path("C", (), None):
             return Plan((), lambda model: Total(np.zeros(model.size, dtype=bool)))
+        case Path("C" | "I" as op, (), Steps() as steps) if _is_of_time(steps, kind):
+            start, end = _time_range(steps, constants)
+            if end is None or (op == "C" and steps.first is not None) or (op == "I" and start != end):
+                raise InputError("a reward at a time is written C<=t or I=t")
+            return Plan((), lambda model: TimedHorizon(_durations(model), end, Rationals.full(model.size, 0)))
         case Path("C" | "I" as op, (), Steps() as steps):
-            _require_discrete(kind)
             first, last = _step_range(steps, constants)
             if last is None or (op == "C" and first):
                 raise InputError("a horizon is written C<=k or I=k")
@@ -94,14 +101,34 @@ def _probability(path: Tree, kind: Kind, constants: Scope) -> Plan:
         last = 0
     elif path.op == "X":
         first, last = 1, 1
+    elif path.steps is not None and _is_of_time(path.steps, kind):
+        return _timed_probability(stay, goal, path.steps, is_negated != is_dual, kind, constants)
     elif path.steps is not None:
-        _require_discrete(kind)
         first, last = _step_range(path.steps, constants)
     return Plan(
         (stay, goal),
         lambda model, staying, targets: Reach(staying, targets, first, last, is_negated != is_dual),
         decided=Apply("|", (goal, _negated(stay))) if first == 0 and not _has_first_step(path) else None,
     )
+
+
+def _timed_probability(stay: Tree, goal: Tree, steps: Steps, is_negated: bool, kind: Kind, constants: Scope) -> Plan:
+    first, last = _time_range(steps, constants)
+    if not first and steps.excludes_first and (stay != TRUE or kind is not Kind.CTMC):
+        raise InputError("the tools read the bound >0 as >=0, which can differ here; write >=0, or a positive time")
+
+    def objective(model: LabelledModel, staying: Array, targets: Array) -> Objective:
+        if not first and last is None:  # that is no bound
+            return Reach(staying, targets, is_negated=is_negated)
+        return TimedReach(_durations(model), staying, targets, first, last, is_negated)
+
+    decided = Apply("|", (goal, _negated(stay))) if steps.first is None else None
+    return Plan((stay, goal), objective, decided)
+
+
+def _durations(model: LabelledModel) -> Rationals:
+    assert model.durations is not None
+    return model.durations
 
 
 def _has_first_step(path: Tree) -> bool:
@@ -130,9 +157,26 @@ def _negated(tree: Tree) -> Tree:
     return Apply("!", (tree,))
 
 
-def _require_discrete(kind: Kind) -> None:
-    if kind.is_timed:
-        raise not_asked("a bound on the time")
+def _is_of_time(steps: Steps, kind: Kind) -> bool:
+    """A bound is on the time in continuous time, and else on the steps. JANI says which it means."""
+    if steps.unit == "steps" and kind.is_timed:
+        raise not_asked("a bound on the steps in continuous time")
+    if steps.unit == "time" and not kind.is_timed:
+        raise InputError("the property has a bound on the time, but no time passes in this model")
+    return kind.is_timed
+
+
+def _time_range(steps: Steps, constants: Scope) -> tuple[Fraction, Fraction | None]:
+    """The first time that counts, and the last if there is one. No jump falls on a given positive time."""
+    first, last = (
+        None if end is None else Fraction(constants.constant(end, Type.REAL, "a bound on the time"))
+        for end in (steps.first, steps.last)
+    )
+    first = first or Fraction(0)
+    is_strict = steps.excludes_first or steps.excludes_last
+    if first < 0 or (last is not None and (last < first or (last == first and is_strict))):
+        raise InputError("the bound on the time is negative, or leaves none")
+    return first, last
 
 
 def _step_range(steps: Steps, constants: Scope) -> tuple[int, int | None]:

@@ -8,7 +8,7 @@ import numpy as np
 from exactbwr.core.arena import BLACK, RANDOM, WHITE
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
-from exactbwr.core.objectives import Horizon, Objective, RewardIfReached, RewardUntil
+from exactbwr.core.objectives import Horizon, Objective, RewardIfReached, RewardUntil, TimedHorizon
 from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.targets import reward_until
 from exactbwr.language.syntax.printing import text_of
@@ -46,7 +46,7 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     rewards, deadlock_rewards = _rewards(query, space, marked), None
     if _pays_disputed_deadlocks(query, space, rewards, objective):
         rewards, deadlock_rewards = _with_deadlocks(space, rewards, objective), space.deadlock_rewards
-    if isinstance(objective, Horizon) and isinstance(query.path, Path) and query.path.op == "I":
+    if isinstance(objective, Horizon | TimedHorizon) and isinstance(query.path, Path) and query.path.op == "I":
         objective, rewards = replace(objective, final=rewards.states or objective.final), Rewards()
     game = model.game(owners, rewards, objective, text_of(query))
     if isinstance(objective, RewardUntil):

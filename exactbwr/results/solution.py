@@ -15,6 +15,7 @@ from exactbwr.core.outcome import Outcome
 from exactbwr.core.problems import Problem, Proof
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.induction import Induction
+from exactbwr.core.problems.transient import Transient
 from exactbwr.model.game import Game
 from exactbwr.results.printed import Printed, outcome_json, printed
 from exactbwr.results.views import ByPosition, Values, plain_data, strategies, views_table
@@ -93,8 +94,8 @@ class Solution:
 
     @property
     def needs_memory(self) -> bool:
-        """Whether the best choices depend on the step or on the reward so far, so that there are no `strategies`."""
-        is_counting = self.game.objective.counts_rewards or isinstance(self.steps[-1].problem, Induction)
+        """Whether the best choices depend on the step, the time or the reward so far, so there are no `strategies`."""
+        is_counting = self.game.objective.counts_rewards or isinstance(self.steps[-1].problem, Induction | Transient)
         return is_counting and bool(self.game.players)
 
     @property
@@ -116,6 +117,8 @@ class Solution:
         """The strategies for the first move, the second, and so on. The last ones serve from then on."""
         if self.game.objective.counts_rewards and self.needs_memory:
             raise InputError("the best choices here depend on the reward so far, not on the step")
+        if self.game.objective.is_irrational and self.needs_memory:
+            raise InputError("the best choices here depend on the time that is left, not on the step")
         policies: list[Array] = []  # from the last move to the first
         for step in self.steps if self.needs_memory else ():
             is_induction = isinstance(step.problem, Induction)

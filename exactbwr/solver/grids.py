@@ -1,5 +1,7 @@
 """From floats to integers on a grid."""
 
+import math
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -16,3 +18,8 @@ def on_grid(values: Array, grid: int) -> Array:
     """About values * grid, as integers."""
     points = np.rint(values * float(grid))
     return points.astype(np.int64) if np.abs(points).max() < 2**62 else np.array(list(map(int, points)), dtype=object)
+
+
+def bits_of(number: Fraction | int) -> int:
+    """The exponent of a power of 2 that exceeds the number."""
+    return math.ceil(number).bit_length()

@@ -21,6 +21,7 @@ class Precision:
     gap: Fraction
     is_relative: bool = False  # the gap is a share of the value
     scope: Array | None = None  # the positions that matter, if not all
+    shows_all: bool = False  # the others' bounds are shown too, so they should be good where that is cheap
 
     @staticmethod
     def of(gap: Number | None, relative: bool = False, scope: Array | None = None) -> "Precision | None":
@@ -31,6 +32,11 @@ class Precision:
             if gap is not None and fraction(gap) <= 0:
                 raise InputError("it must be positive")
         return None if gap is None else Precision(fraction(gap), relative, scope)
+
+    @staticmethod
+    def by_default(scope: Array | None, shows_all: bool) -> "Precision":
+        """For a result that is irrational, so that exact values cannot be the default."""
+        return Precision(TUNING.default_gap, is_relative=True, scope=scope, shows_all=shows_all)
 
     @property
     def first_absolute_gap(self) -> Fraction:
@@ -70,8 +76,11 @@ def narrowing(
         scope: The positions that matter, if not all.
         last_digit: The unit of the last digit of the number that they are compared with, on the tolerance's scale.
     """
+    if game.objective.is_irrational:
+        yield from _irrational_narrowing(game, tolerance, is_relative, scope)
     has_many_steps = game.objective.step_count > TUNING.long_steps
-    if game.move_count - game.choice_count > TUNING.long_moves or (has_many_steps and game.has_chance):
+    is_long = game.move_count - game.choice_count > TUNING.long_moves or (has_many_steps and game.has_chance)
+    if is_long and not game.objective.is_irrational:
         scale = Fraction(1) if is_relative else game.largest_reward or Fraction(1)
         finest = (tolerance or last_digit) / TUNING.tightening**2
         if not tolerance and finest < scale * TUNING.finest_gap:  # so long a number is most likely meant exactly
@@ -81,6 +90,18 @@ def narrowing(
             yield Precision(gap, is_relative, scope)
             gap /= TUNING.tightening
     yield None
+
+
+def _irrational_narrowing(
+    game: Game, tolerance: Fraction, is_relative: bool, scope: Array | None
+) -> Iterator[Precision]:
+    """Bounds are dear here, so the first are coarse. Without a tolerance they are relative, to tell the signs too."""
+    is_relative = is_relative or not tolerance
+    gap = min(tolerance / 4 or TUNING.default_gap, Fraction(1, 4))
+    if game.players:  # their bounds cost far more with each digit
+        yield from (Precision(coarse, is_relative, scope) for coarse in (1000 * gap, 30 * gap) if coarse < 1)
+    for digits in TUNING.more_digits:
+        yield Precision(gap / 10**digits, is_relative, scope)
 
 
 def last_digit_of(numbers: Enclosure, is_relative: bool) -> Fraction:

@@ -8,12 +8,14 @@ from fractions import Fraction
 import numpy as np
 
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import InternalError
+from exactbwr.core.errors import InternalError, LimitError
 from exactbwr.core.problems import Problem, Proof
 from exactbwr.core.problems.average import Average
 from exactbwr.core.problems.bounds import BrokenProof
 from exactbwr.core.problems.induction import Induction, InductionProof
 from exactbwr.core.problems.total_reward import TotalReward
+from exactbwr.core.problems.transient import Transient
+from exactbwr.core.stepping import doubles
 from exactbwr.graphs.premises import require_premises
 from exactbwr.model.game import Game, require_game
 from exactbwr.model.numbers import Number
@@ -24,7 +26,10 @@ from exactbwr.solver.lengths import announce_induction
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.sums import stages as sums
 from exactbwr.solver.sums.qualitative import Qualitative
+from exactbwr.solver.transients import solve_transient
 from exactbwr.solver.tuning import TUNING
+
+_NEVER_EXACT = "a value with a bound on the time is irrational, so it has only bounds, and those left this open"
 
 
 def solve(game: Game, *, precision: Number | None = None, relative: bool = False) -> Solution:
@@ -33,6 +38,7 @@ def solve(game: Game, *, precision: Number | None = None, relative: bool = False
     Args:
         game: What `load`, `Game.of` or a converter gives.
         precision: Ask for proven bounds at most this far apart, which take linear space where exact values may not.
+            With a bound on the time there are only bounds, by default of a relative 1e-6 at the start.
         relative: The precision is a share of each value.
 
     Raises:
@@ -43,7 +49,10 @@ def solve(game: Game, *, precision: Number | None = None, relative: bool = False
     Fraction(2, 1)
     """
     require_game(game)
-    return solve_to(game, Precision.of(precision, relative))
+    wanted = Precision.of(precision, relative)
+    if wanted is None and game.objective.is_irrational:
+        wanted = Precision.by_default(game.start_scope, shows_all=True)
+    return solve_to(game, wanted)
 
 
 def solve_to(game: Game, precision: Precision | None) -> Solution:
@@ -66,7 +75,7 @@ def _narrowed(asked: Precision, wanted: Precision, found: Enclosure) -> Precisio
         sizes = (found if wanted.scope is None else found[wanted.scope]).absolute()
         is_open = sizes.high > sizes.low
         gap = min(gap, wanted.gap * (sizes.low[is_open].min() or sizes.high[is_open].min() / TUNING.tightening**2) / 2)
-    return Precision(gap)
+    return replace(wanted, gap=gap, is_relative=False)
 
 
 def _solved(game: Game, precision: Precision | None) -> Solution:
@@ -74,12 +83,18 @@ def _solved(game: Game, precision: Precision | None) -> Solution:
 
     def prove(problem: Problem, *, exactly: bool = False) -> Enclosure:
         wanted = None if exactly else precision
-        for proof in filter(None, _without_float_warnings(_candidates(problem, wanted))):
+        if isinstance(problem, Transient):
+            if wanted is None:
+                raise LimitError(_NEVER_EXACT)
+            proof, values = solve_transient(problem, wanted)
+            steps.append(Step(problem, proof))
+            return values
+        for candidate in filter(None, _without_float_warnings(_candidates(problem, wanted))):
             report("checking the certificate")
             with suppress(BrokenProof):
-                values = problem.proved(proof)
+                values = problem.proved(candidate)
                 if values.is_exact or (wanted is not None and _is_promising(problem, wanted, values)):
-                    steps.append(Step(problem, proof))
+                    steps.append(Step(problem, candidate))
                     return values
         raise InternalError("the solver's result did not pass the checker; please report this game")
 
@@ -116,7 +131,17 @@ def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof
             announce_induction(problem)
             yield InductionProof()
         case Induction() if precision is not None:
+            if _suits_doubles(problem, precision):
+                yield InductionProof("doubles")
             yield InductionProof(_places(problem, precision))
+
+
+def _suits_doubles(problem: Induction, precision: Precision) -> bool:
+    """Integers are as quick on a short induction, and may give exact values."""
+    if problem.steps * problem.arena.move_count < TUNING.horizon_moves or not doubles.can_hold(problem.rows):
+        return False
+    size = 1 if precision.is_relative else problem.bound
+    return doubles.relative_error(problem.roundings) * size <= precision.gap / 4
 
 
 def _places(problem: Induction, precision: Precision) -> int:

@@ -55,6 +55,24 @@ class Tuning:
     finest_stiff_gap: Fraction = Fraction(1, 10**8)  # relative to the rewards; floats notice no smaller perturbation
     reorderings: int = 3  # of the elimination in floats, each by the values that the last one gave
 
+    # Bounds on the time
+    default_gap: Fraction = Fraction(1, 10**6)  # relative, for a result that is irrational
+    more_digits: tuple[int, ...] = (0, 1, 3, 12, 40, 100)  # than the first bounds that try to decide a comparison
+    first_size: Fraction = Fraction(1, 2**40)  # of a value against the largest that there can be, until more is known
+    transient_attempts: int = 16
+    rate_bits: int = 8  # of the rate of uniformisation
+    watched: int = 16  # positions, at most, for which a pass is recorded,
+    traced_steps: int = 200  # and kept for other times if it has this many steps,
+    kept_traces: int = 4  # among so many
+    shown_bits: int = 60  # more in a squared matrix, if the other positions' bounds are shown too
+    distribution_bits: int = 200  # a transient probability below 2 to the minus this has no relative precision
+    first_mean: Fraction = Fraction(1, 64)  # steps in the time whose matrix is squared
+    squared_pieces: int = 64  # products with a vector, in the place of the last squarings
+    steps_per_piece: int = 16  # of a Markov automaton whose time is cut into pieces
+    most_refinement: int = 256  # of its bounds, that one attempt aims for
+    sweep_bits: int = 10  # that are measured of how fast a play leaves the instant choices
+    horizon_moves: int = 20_000  # steps times moves, from which a finite horizon is worth doing in doubles
+
     # Refinement
     refinements: int = 3  # each gains about ten digits
     finest_margin: float = 2.0**-52  # of a step, relative to the largest sum, that floats can still keep

@@ -12,6 +12,8 @@ from exactbwr.core.objectives.reach import Reach
 from exactbwr.core.objectives.reward_if_reached import RewardIfReached
 from exactbwr.core.objectives.reward_until import RewardUntil
 from exactbwr.core.objectives.time_average import TimeAverage
+from exactbwr.core.objectives.timed_horizon import TimedHorizon
+from exactbwr.core.objectives.timed_reach import TimedReach
 from exactbwr.core.objectives.total import Total
 
 __all__ = [
@@ -25,10 +27,24 @@ __all__ = [
     "RewardIfReached",
     "RewardUntil",
     "TimeAverage",
+    "TimedHorizon",
+    "TimedReach",
     "Total",
 ]
 
 OBJECTIVES: dict[str, type[Objective]] = {
     kind.json_type: kind
-    for kind in (MeanPayoff, TimeAverage, Parity, Reach, Total, RewardUntil, RewardIfReached, Discounted, Horizon)
+    for kind in (
+        MeanPayoff,
+        TimeAverage,
+        Parity,
+        Reach,
+        Total,
+        RewardUntil,
+        RewardIfReached,
+        Discounted,
+        Horizon,
+        TimedReach,
+        TimedHorizon,
+    )
 }

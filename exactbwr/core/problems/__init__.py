@@ -11,9 +11,10 @@ from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.induction import Induction, InductionProof
 from exactbwr.core.problems.stationary import StationaryProof
 from exactbwr.core.problems.total_reward import Potential, TotalReward
+from exactbwr.core.problems.transient import Transient, TransientProof
 
-Problem: TypeAlias = Average | TotalReward | Induction
-Proof: TypeAlias = Sides[GainBias] | Sides[Potential] | InductionProof | StationaryProof
+Problem: TypeAlias = Average | TotalReward | Induction | Transient
+Proof: TypeAlias = Sides[GainBias] | Sides[Potential] | InductionProof | TransientProof | StationaryProof
 
 
 class Prover(Protocol):

@@ -14,9 +14,10 @@ from exactbwr.core.integers import Array
 from exactbwr.core.problems import Proof
 from exactbwr.core.problems.average import GainBias
 from exactbwr.core.problems.bounds import Sides
-from exactbwr.core.problems.induction import InductionProof
+from exactbwr.core.problems.induction import InductionProof, Places
 from exactbwr.core.problems.stationary import StationaryProof
 from exactbwr.core.problems.total_reward import Potential
+from exactbwr.core.problems.transient import TransientProof
 from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
 from exactbwr.formats.certificates.writing import FORMAT, VERSION
@@ -152,12 +153,33 @@ def _answer(answer: Any) -> dict[str, Any]:
 
 def _proof(sides: Any) -> Proof:
     if isinstance(sides, dict) and list(sides) == ["places"]:
-        if sides["places"] is not None and type(sides["places"]) is not int:
-            raise InputError("places must be an integer or null")
-        return InductionProof(sides["places"])
+        return InductionProof(None if sides["places"] is None else _places(sides))
+    if isinstance(sides, dict) and "rate" in sides:
+        return _transient_proof(sides)
     keys = ("both",) if isinstance(sides, dict) and "both" in sides else ("lower", "upper")
     require_keys(sides, keys)
     return Sides(*(_bound(sides[key]) for key in keys))
+
+
+def _transient_proof(settings: dict[str, Any]) -> TransientProof:
+    counts = ("cutoff", "pieces", "squarings", "sweeps")
+    require_keys(settings, ("steady", "levels", "rate", "places", *counts))
+    if any(type(settings[key]) is not int for key in counts):
+        raise InputError(f"{', '.join(counts)} must be integers")
+    return TransientProof(
+        steady=_integers(settings, "steady"),
+        levels=_integers(settings, "levels"),
+        rate=read_column([settings["rate"]], lambda _: "rate")[0].at(0),
+        places=_places(settings),
+        **{key: settings[key] for key in counts},
+    )
+
+
+def _places(settings: dict[str, Any]) -> Places:
+    places: Places = settings["places"]
+    if type(places) is not int and places != "doubles":
+        raise InputError('places must be an integer, "doubles" or, for an exact induction, null')
+    return places
 
 
 def _bound(lists: Any) -> Any:

@@ -12,6 +12,7 @@ from exactbwr.core.claims import NUMBERED, Claim
 from exactbwr.core.problems import Proof
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.induction import InductionProof
+from exactbwr.core.problems.transient import TransientProof
 from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
 from exactbwr.formats.files import PathLike
@@ -89,6 +90,8 @@ def _answer(claim: Claim) -> dict[str, Any]:
 def _proof(proof: Proof) -> dict[str, Any]:
     if isinstance(proof, InductionProof):
         return {"places": proof.places}
+    if isinstance(proof, TransientProof):
+        return vars(proof) | {"steady": proof.steady.tolist(), "levels": proof.levels.tolist(), "rate": str(proof.rate)}
     assert isinstance(proof, Sides)
     if proof.upper is None:
         return {"both": _vectors(proof.lower)}

@@ -120,24 +120,27 @@ def _temporal(written: dict[str, Any]) -> Tree:
 
 
 def _steps(written: dict[str, Any]) -> Steps | None:
-    if "time-bounds" in written:
-        raise not_asked("a bound on the time")
-    if (bounds := written.get("step-bounds")) is None:
+    if "time-bounds" in written and "step-bounds" in written:
+        raise not_asked("bounds on both the time and the steps")
+    unit = "time" if "time-bounds" in written else "steps"
+    if (bounds := written.get("time-bounds", written.get("step-bounds"))) is None:
         return None
     if "lower" not in bounds and "upper" not in bounds:
-        raise InputError("a bound on the steps needs a lower or an upper end")
+        raise InputError(f"a bound on the {unit} needs a lower or an upper end")
     first, last = (tree_of(bounds[end]) if end in bounds else None for end in ("lower", "upper"))
-    return Steps(first, last, bool(bounds.get("lower-exclusive")), bool(bounds.get("upper-exclusive")))
+    return Steps(first, last, bool(bounds.get("lower-exclusive")), bool(bounds.get("upper-exclusive")), unit)
 
 
 def _expected(written: dict[str, Any]) -> Path:
-    if "time-instant" in written:
-        raise not_asked("a bound on the time")
-    if written.get("reward-instants") or ("reach" in written and "step-instant" in written):
+    if written.get("reward-instants"):
         raise not_asked("a bound on a reward")
-    if "step-instant" in written:
-        count = tree_of(written["step-instant"])
-        return Path("C", (), Steps(last=count)) if written.get("accumulate") else Path("I", (), Steps(count, count))
+    if sum(key in written for key in ("reach", "step-instant", "time-instant")) > 1:
+        raise not_asked("a reward until the first of several ends")
+    for key, unit in (("step-instant", "steps"), ("time-instant", "time")):
+        if key in written and written.get("accumulate"):
+            return Path("C", (), Steps(last=tree_of(written[key]), unit=unit))
+        if key in written:
+            return Path("I", (), Steps(tree_of(written[key]), tree_of(written[key]), unit=unit))
     if not written.get("accumulate"):
         raise not_asked("a reward that is neither accumulated nor taken at a step")
     return Path("F", (tree_of(written["reach"]),)) if "reach" in written else Path("C")

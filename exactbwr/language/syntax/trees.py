@@ -35,6 +35,7 @@ class Steps(NamedTuple):
     last: Tree | None = None
     excludes_first: bool = False
     excludes_last: bool = False
+    unit: str | None = None  # "steps" or "time", where the property itself says which
 
 
 class Path(NamedTuple):

@@ -1,0 +1,161 @@
+"""The only floats that decide anything. One pass in IEEE 754 doubles gives both bounds, since its error is known.
+
+Where no number is negative, nothing cancels. So a result that lies r roundings deep has a relative error of about
+r * 2^-53, and taking a maximum or a minimum adds nothing. Underflow adds at most `TINY` for each rounding.
+"""
+
+import math
+import os
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from exactbwr.core import integers as ints
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.integers import Array
+from exactbwr.core.problems.bounds import BrokenProof
+from exactbwr.core.rationals import Rationals
+from exactbwr.core.stepping.rows import Rows, Step
+from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, Vector, is_compiling, kernel_in_place
+
+PLACES = 800
+TINY = 2.0**-PLACES  # a positive number is never let fall below this, so it cannot underflow to 0
+LARGEST = 2**200  # of any value, and of the inverse of a probability
+DEEPEST = 2**48  # roundings
+_OTHER_ROUNDINGS = 8  # of a step or a weighted sum, beside the additions: reading its numbers, and a product
+_MOVES_PER_THREAD = 100_000  # fewer are done faster than a thread wakes up
+_MOST_THREADS = 4  # more would only wait for memory
+
+
+def roundings_of(longest_row: int) -> int:
+    """How much deeper one step makes a result. For a row of 1, this also covers one term of a weighted sum."""
+    return longest_row + _OTHER_ROUNDINGS
+
+
+def relative_error(roundings: int) -> Fraction:
+    """It covers the few roundings of `enclosure` too."""
+    return Fraction(roundings + _OTHER_ROUNDINGS, 2**52)
+
+
+def can_hold(rows: Rows) -> bool:
+    """Whether no probability is so small that a product with it could underflow."""
+    if not ints.is_wide(rows.totals) or not len(rows.totals):
+        return True
+    least_weights = np.minimum.reduceat(rows.weights, rows.move_starts[:-1])
+    return ints.magnitude(rows.totals // least_weights) < LARGEST
+
+
+class Matrix(NamedTuple):
+    """Rows in doubles. Unsigned indices need no test for negative ones."""
+
+    positions: Array
+    signs: Array
+    choice_starts: Array
+    rewards: Array
+    move_starts: Array
+    targets: Array
+    probabilities: Array
+
+
+class Doubles:
+    """For one pass, whose values stay within `bound` and lie at most `roundings` deep.
+
+    Going forward, the underflow of `spread` positions can gather at one.
+
+    Raises:
+        BrokenProof: Doubles cannot hold these numbers.
+    """
+
+    def __init__(self, bound: Fraction, roundings: int, spread: int = 1) -> None:
+        if bound > LARGEST or roundings > DEEPEST:
+            raise BrokenProof("doubles cannot hold values so large, or last for so many steps")
+        self.bound, self.roundings = bound, roundings
+        self._underflow = 2 * spread * roundings * TINY
+
+    def vector(self, numbers: Rationals) -> Array:
+        vector = numbers.floats()
+        return np.where(numbers.num > 0, np.maximum(vector, TINY), vector)
+
+    def step(self, rows: Rows) -> Step:
+        return self.step_of(self.matrix(rows))
+
+    def matrix(self, rows: Rows) -> Matrix:
+        if not can_hold(rows) or len(rows.targets) >= 2**32:
+            raise BrokenProof("doubles cannot hold a probability so small, or so many moves")
+        return Matrix(
+            positions=rows.positions.astype(np.uint32),
+            signs=rows.signs.astype(np.int8),
+            choice_starts=rows.choice_starts.astype(np.uint32),
+            rewards=self.vector(rows.rewards),
+            move_starts=rows.move_starts.astype(np.uint32),
+            targets=rows.targets.astype(np.uint32),
+            probabilities=rows.probabilities.floats(),
+        )
+
+    def step_of(self, matrix: Matrix) -> Step:
+        """Each row is summed by one thread, in one order, so the result is the same on any machine."""
+        moves, worth = len(matrix.targets), np.zeros(len(matrix.rewards))
+        threads = max(min(moves // _MOVES_PER_THREAD, os.cpu_count() or 1, _MOST_THREADS), 1)
+        first_moves = matrix.move_starts[matrix.choice_starts]
+        cuts = first_moves.searchsorted(np.linspace(0, moves, threads + 1)[:-1]).tolist()
+        own_part, *other_parts = pairwise([*cuts, len(matrix.positions)])
+        pool = ThreadPoolExecutor(threads)
+        is_long = moves * self.roundings > INTERPRETED_ENTRIES * roundings_of(1)
+
+        def step(after: Array, before: Array) -> Array:
+            arrays, compiled = (matrix, after, before, worth), is_long or is_compiling()
+            others = [pool.submit(_step.run, *arrays, *part, compiled=compiled) for part in other_parts]
+            _step.run(*arrays, *own_part, compiled=compiled)
+            for other in others:
+                other.result()
+            return worth
+
+        return step
+
+    def weighted(self, weight: int, cutoff: int, vector: Array) -> Array:
+        """The vector times weight / 2^cutoff."""
+        return vector * math.ldexp(weight, -cutoff)
+
+    def enclosure(self, low: Array, high: Array, *, missing: Fraction = Fraction(0)) -> Enclosure:
+        """From the results of passes without negative numbers. The truth may exceed that of `high` by `missing`.
+
+        If nothing is missing, a result of 0 is exact.
+        """
+        share, underflow = float(relative_error(self.roundings)), self._underflow
+        lower = np.maximum(low * (1 - share) - underflow, 0.0)
+        upper = (high + (float(missing) + underflow if missing else underflow * (high > 0))) * (1 + share)
+        if Fraction(ceiling := float(self.bound)) >= self.bound:
+            upper = np.minimum(upper, ceiling)
+        return Enclosure(_exactly(lower), _exactly(upper), np.zeros(len(low), dtype=np.int8), not upper.any())
+
+    def signed_enclosure(self, low: Array, high: Array) -> Enclosure:
+        """From the results of passes with negative numbers. Terms may cancel, so the error is a share of the bound."""
+        error = float(self.bound * relative_error(self.roundings)) + self._underflow
+        return Enclosure(_exactly(low - error), _exactly(high + error), np.zeros(len(low), np.int8), False)
+
+
+def _exactly(vector: Array) -> Rationals:
+    """Each double is an integer of 53 bits times a power of 2."""
+    fractions, exponents = np.frexp(vector)
+    mantissas, places = np.ldexp(fractions, 53).astype(np.int64), np.where(vector == 0, 0, 53 - exponents)
+    powers = np.array([1 << place for place in range(ints.magnitude(places) + 1)], dtype=object)
+    if (places < 0).any():
+        mantissas = mantissas * powers[np.maximum(-places, 0)]
+    return Rationals(mantissas, powers[np.maximum(places, 0)])
+
+
+@kernel_in_place
+def _step(matrix: Matrix, after: Vector, before: Vector, worth: Vector, first: int, end: int) -> None:
+    positions, signs, choice_starts, rewards, move_starts, targets, probabilities = matrix
+    for row in range(first, end):
+        best = -math.inf
+        for choice in range(choice_starts[row], choice_starts[row + 1]):
+            total = rewards[choice]
+            for move in range(move_starts[choice], move_starts[choice + 1]):
+                total += probabilities[move] * after[targets[move]]
+            worth[choice] = TINY if 0 < total < TINY else total
+            best = max(best, signs[row] * worth[choice])
+        before[positions[row]] = signs[row] * best

@@ -1,0 +1,46 @@
+"""Integers that count multiples of 2^-places, always rounded to one side. They are slow, but have any precision."""
+
+from dataclasses import dataclass
+
+from exactbwr.core import integers as ints, limits
+from exactbwr.core.integers import Array
+from exactbwr.core.problems.bounds import BrokenProof
+from exactbwr.core.rationals import Rationals
+from exactbwr.core.stepping.rows import Rows, Step
+
+
+@dataclass(frozen=True)
+class Outward:
+    places: int
+    player: int  # White's bound is rounded down, and Black's up
+
+    def vector(self, numbers: Rationals) -> Array:
+        return self._divided(ints.widen(numbers.num) << self.places, ints.widen(numbers.den))
+
+    def numbers(self, vector: Array) -> Rationals:
+        return Rationals(ints.integers(vector), 1 << self.places)
+
+    def step(self, rows: Rows) -> Step:
+        rewards, weights, totals = self.vector(rows.rewards), ints.widen(rows.weights), ints.widen(rows.totals)
+
+        def step(after: Array, before: Array) -> Array:
+            worth: Array = rewards + self._divided(
+                ints.segment_sums(weights * after[rows.targets], rows.move_starts), totals
+            )
+            before[rows.positions] = rows.best(worth)
+            return worth
+
+        return step
+
+    def weighted(self, weight: int, cutoff: int, vector: Array) -> Array:
+        """The vector times weight / 2^cutoff."""
+        return self._divided(vector * weight, 1 << cutoff)
+
+    def _divided(self, numerators: Array, denominators: Array | int) -> Array:
+        quotients: Array = numerators // denominators if self.player > 0 else -(-numerators // denominators)
+        return quotients
+
+
+def require_places(places: int) -> None:
+    if not 0 <= places <= limits.DIGITS:
+        raise BrokenProof(f"a number of places is from 0 to {limits.DIGITS:,}")

@@ -1,0 +1,65 @@
+"""A chain's pass in doubles, watched at a few positions. Many times then cost as much as the longest."""
+
+from array import array
+from collections.abc import Iterator, MutableSequence
+from itertools import count
+
+import numpy as np
+
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
+from exactbwr.core.stepping.doubles import Doubles, Matrix
+from exactbwr.core.stepping.uniformisation import Uniformised, mean_of
+
+
+class Trace:
+    """The values of the `watched` positions with 0, 1, 2, ... steps to go, as far as they were needed."""
+
+    def __init__(self, doubles: Doubles, matrix: Matrix, last: Array, watched: Array) -> None:
+        self.inputs = (*matrix, last, watched)
+        self._step, self._watched = doubles.step_of(matrix), watched
+        self._after, self._before = last.copy(), last.copy()
+        self._recorded = array("d", last[watched])
+
+    def __iter__(self) -> Iterator[Array]:
+        width = len(self._watched)
+        for first in count(0, width):
+            if first == len(self._recorded):
+                self._step(self._after, self._before)
+                self._after, self._before = self._before, self._after
+                self._recorded.extend(self._after[self._watched])
+            yield np.array(self._recorded[first : first + width])
+
+
+def can_trace(uniformised: Uniformised) -> bool:
+    proof, is_chain = uniformised.proof, not uniformised.levels
+    return is_chain and proof.places == "doubles" and proof.pieces == 1 and uniformised.problem.last.is_exact
+
+
+def traced_values(uniformised: Uniformised, watched: Array, traces: MutableSequence[Trace]) -> Enclosure:
+    """The bounds that the proof gives at the `watched` positions, and trivial ones elsewhere.
+
+    A trace of the same pass is taken out of `traces`, if there is one. It is put back only if nothing interrupts it.
+    """
+    assert can_trace(uniformised)
+    if uniformised.is_trivial:
+        return uniformised.problem.last
+    uniformised.require_affordable()
+    doubles, problem = uniformised.doubles(), uniformised.problem
+    matrix, last = doubles.matrix(uniformised.timed), doubles.vector(problem.last.exact)
+    for trace in traces:
+        if all(map(np.array_equal, trace.inputs, (*matrix, last, watched))):
+            traces.remove(trace)
+            break
+    else:
+        trace = Trace(doubles, matrix, last, watched)
+    mean = mean_of(iter(trace), uniformised, doubles)
+    traces.append(trace)
+    found = uniformised.finished(doubles.enclosure(mean, mean, missing=uniformised.missing(pieces=1)), watched)
+
+    entries = np.full(problem.arena.size, len(watched))  # the one after the watched ones is trivial
+    entries[watched] = np.arange(len(watched))
+    low = Rationals.joined([found.low, Rationals.full(1, 0)])
+    high = Rationals.joined([found.high, Rationals.full(1, uniformised.bound)])
+    return Enclosure(low[entries], high[entries], problem.last.infinite, is_exact=False)

@@ -1,0 +1,241 @@
+"""The pass that bounds a transient.
+
+The process is made to step at one rate, with loops for the extra steps. Its value is then the mean of the values after
+0, 1, 2, ... steps, under Poisson's weights. A player who is told the number of steps in advance does at least as well
+as a real one, and a player who only counts them does at most as well. So those two give the bounds.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from exactbwr.core import limits
+from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import LimitError
+from exactbwr.core.integers import Array
+from exactbwr.core.problems.bounds import BrokenProof, require_naturals
+from exactbwr.core.rationals import Rationals
+from exactbwr.core.stepping import doubles
+from exactbwr.core.stepping.doubles import Doubles, roundings_of
+from exactbwr.core.stepping.outward import Outward, require_places
+from exactbwr.core.stepping.poisson import Poisson, most_steps
+from exactbwr.core.stepping.rows import Rows
+from exactbwr.core.stepping.squaring import doublings
+from exactbwr.runtime.progress import report
+
+if TYPE_CHECKING:
+    from exactbwr.core.problems.transient import Transient, TransientProof
+
+
+class Uniformised:
+    """A transient under a proof. Raises BrokenProof unless the proof fits."""
+
+    def __init__(self, problem: Transient, proof: TransientProof) -> None:
+        self.problem, arena = problem, problem.arena
+        require_naturals(arena, proof.steady, proof.levels)
+        if proof.rate <= 0:
+            raise BrokenProof("the rate must be positive")
+        if proof.steady.any():
+            problem.require_steady(proof.steady > 0)
+        self.is_open = ~problem.is_fixed & (proof.steady == 0)
+
+        timed = Rows.of(arena, np.flatnonzero(self.is_open & ~problem.is_instant))
+        durations = problem.durations[timed.choices]
+        if (too_fast := timed.leaving_rates(durations) > proof.rate).any():
+            raise BrokenProof("a position is left faster than at the rate", int(timed.positions[too_fast.argmax()]))
+        self.timed = timed.uniformised(durations, proof.rate)
+
+        instants = np.flatnonzero(self.is_open & problem.is_instant)
+        instants = instants[proof.levels[instants].argsort(kind="stable")]
+        levels = np.split(instants, np.flatnonzero(np.diff(proof.levels[instants])) + 1) if len(instants) else []
+        self.levels = [Rows.of(arena, positions) for positions in levels]
+        self.step_reward = self.timed.rewards.max() if self.timed.rewards.num.any() else Fraction(0)
+        self.bound = problem.last.high.max() + self.step_reward * proof.rate * problem.time  # on every value
+        self._adopt(proof)
+
+    def under(self, proof: TransientProof) -> Uniformised:
+        """The same under a proof with other digits, pieces or sweeps, which shares the work on the rows."""
+        assert proof.steady is self.proof.steady
+        assert proof.levels is self.proof.levels
+        assert proof.rate == self.proof.rate
+        other = copy.copy(self)
+        other._adopt(proof)
+        return other
+
+    def _adopt(self, proof: TransientProof) -> None:
+        for places in (proof.cutoff, proof.squarings, 0 if proof.places == "doubles" else proof.places):
+            require_places(places)
+        if min(proof.pieces, proof.sweeps) < 1:
+            raise BrokenProof("the pieces and the sweeps must be positive")
+        if proof.places == "doubles" and proof.cutoff > doubles.PLACES:
+            raise BrokenProof(f"in doubles the cutoff is at most {doubles.PLACES}")
+        if proof.squarings and (self.levels or proof.places != proof.cutoff):
+            raise BrokenProof("squaring needs as many places as the cutoff, and no instant choices")
+        self.proof = proof
+        self.mean: Fraction = proof.rate * self.problem.time / proof.pieces / 2**proof.squarings  # steps of one pass
+        self._poisson: Poisson | None = None
+
+    @property
+    def poisson(self) -> Poisson:
+        self._poisson = self._poisson or Poisson.of(self.mean, self.proof.cutoff)
+        return self._poisson
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether each position is worth just its last payoff."""
+        return not self.levels and not (self.mean and self.is_open.any())
+
+    def values(self) -> Enclosure:
+        if self.is_trivial:
+            return self.problem.last
+        self.require_affordable()
+        return self.finished(self._squared() if self.proof.squarings else self._stepped(self.problem.last))
+
+    def finished(self, values: Enclosure, places: Array | slice = slice(None)) -> Enclosure:
+        """From what a pass gives for some `places`. Those that are not open have just their last payoff."""
+        last, is_open = self.problem.last[places], self.is_open[places]
+        low, high = values.low.where(is_open, last.low), values.high.where(is_open, last.high)
+        return Enclosure(low, high, last.infinite, is_exact=last.is_exact and not is_open.any())
+
+    def require_affordable(self) -> None:
+        proof, size = self.proof, len(self.timed.positions)
+        steps = most_steps(self.mean, proof.cutoff)
+        moves = sum(len(rows.targets) + limits.MOVES_PER_STEP for rows in self.levels) * proof.sweeps
+        moves += len(self.timed.targets) + limits.MOVES_PER_STEP
+        if proof.squarings:
+            products = (steps + proof.squarings + proof.pieces / Fraction(size)) * (size + 30) ** 3
+            if products * max(proof.cutoff, 64) > limits.SQUARING_WORK:
+                raise LimitError(f"squaring a matrix of {size:,} states to {proof.cutoff:,} bits is too much work")
+            return
+        most_moves = limits.DOUBLE_MOVES if proof.places == "doubles" else limits.INTEGER_MOVES
+        if proof.pieces * steps * moves > most_moves:
+            kind = "doubles" if proof.places == "doubles" else f"numbers of {proof.places:,} bits"
+            raise LimitError(f"about {proof.pieces * steps:,} steps on {moves:,} moves in {kind} are too many")
+
+    def roundings(self, steps: int) -> int:
+        """Of a pass in doubles whose pieces take so many steps."""
+        instant = sum(roundings_of(rows.longest) for rows in self.levels) * self.proof.sweeps
+        return self.proof.pieces * (steps + 1) * (roundings_of(self.timed.longest) + instant + roundings_of(1))
+
+    def doubles(self) -> Doubles:
+        steps = self.poisson.end
+        return Doubles(self.bound + steps * self.step_reward, self.roundings(steps))
+
+    def missing(self, pieces: int) -> Fraction:
+        """What rounding Poisson's weights can take from a value."""
+        at_start = self.bound if pieces > 1 else self.problem.last.high.max()
+        return pieces * self.poisson.missing(at_start, self.step_reward)
+
+    def _stepped(self, last: Enclosure) -> Enclosure:
+        places, pieces = self.proof.places, self.proof.pieces
+        if places != "doubles":
+            return self._stepped_outward(places, last, pieces)
+        arithmetic = self.doubles()
+        low = high = Pass(self, arithmetic, WHITE).values(last.low, pieces)
+        if self.levels or not last.is_exact:
+            high = Pass(self, arithmetic, BLACK).values(last.high, pieces)
+        return arithmetic.enclosure(low, high, missing=self.missing(pieces))
+
+    def _stepped_outward(self, places: int, last: Enclosure, pieces: int) -> Enclosure:
+        down, up = Outward(places, WHITE), Outward(places, BLACK)
+        low = Pass(self, down, WHITE).values(last.low, pieces)
+        high = Pass(self, up, BLACK).values(last.high, pieces) + up.vector(Rationals.full(1, self.missing(pieces)))
+        return Enclosure.between(down.numbers(low), up.numbers(high))
+
+    def _squared(self) -> Enclosure:
+        """Over any time, a value is what is earned meanwhile plus the expected value among the open positions after it.
+
+        A position that is not open counts as earning its payoff once.
+        """
+        proof, last, positions = self.proof, self.problem.last, self.timed.positions
+        down, up = Outward(proof.cutoff, WHITE), Outward(proof.cutoff, BLACK)
+        payoffs = replace(last, low=last.low.masked(~self.is_open), high=last.high.masked(~self.is_open))
+        briefly = self._stepped_outward(proof.cutoff, payoffs, pieces=1)[positions]
+        earned = np.array([down.vector(briefly.low), up.vector(briefly.high)])
+        matrices = doublings(self.timed, self.poisson)
+        for count, matrix in enumerate(islice(matrices, proof.squarings)):
+            report(f"squaring the matrix, {count + 1:,} of {proof.squarings:,} times")
+            earned = earned + matrix.expectations(*earned)
+        matrix = next(matrices)
+        values = np.array([down.vector(last.low), up.vector(last.high)])
+        for _ in range(proof.pieces):
+            values[:, positions] = earned + matrix.expectations(*values[:, positions])
+        return Enclosure.between(down.numbers(values[0]), up.numbers(values[1]))
+
+
+class Pass:
+    """Computes one player's bound, but for what rounding Poisson's weights takes from it."""
+
+    def __init__(self, uniformised: Uniformised, arithmetic: Doubles | Outward, player: int) -> None:
+        self.uniformised, self.arithmetic, self.player = uniformised, arithmetic, player
+        self._step = arithmetic.step(uniformised.timed)
+        self._levels = [(rows.positions, arithmetic.step(rows)) for rows in uniformised.levels]
+
+    def values(self, last: Rationals, pieces: int) -> Array:
+        must_count = self._levels and self.player in self.uniformised.problem.arena.players
+        vector = self.arithmetic.vector(last)
+        for piece in range(pieces):
+            if must_count:
+                vector = self._counting(vector, piece)
+            else:
+                vector = mean_of(self.iterates(vector), self.uniformised, self.arithmetic, piece)
+        return vector
+
+    def iterates(self, last: Array) -> Iterator[Array]:
+        """The values with 0, 1, 2, ... steps to go. Each is overwritten after the next."""
+        after, before = last.copy(), last.copy()
+        while True:
+            self._decide(after, spare=before)
+            yield after
+            self._step(after, before)
+            after, before = before, after
+
+    def _counting(self, last: Array, piece: int) -> Array:
+        """After each step, the time may be up with the weight of that many steps. No reward is earned on the way."""
+        poisson = self.uniformised.poisson
+        after, before = last * 0, last * 0
+        for steps in reversed(range(poisson.end)):
+            _report(self.uniformised, piece, poisson.end - 1 - steps)
+            before[:] = after
+            self._step(after, before)
+            before += self.arithmetic.weighted(poisson.weight(steps), poisson.cutoff, last)
+            self._decide(before, spare=after)
+            after, before = before, after
+        return after
+
+    def _decide(self, vector: Array, spare: Array) -> None:
+        """Work out the instant positions, from a start that is on the safe side of the bound."""
+        start = vector.max() if self._levels and self.player == BLACK else 0
+        for positions, _ in self._levels:
+            vector[positions] = start
+        for _ in range(self.uniformised.proof.sweeps if self._levels else 0):
+            for positions, step in self._levels:
+                step(vector, spare)
+                vector[positions] = spare[positions]
+
+
+def mean_of(
+    iterates: Iterator[Array], uniformised: Uniformised, arithmetic: Doubles | Outward, piece: int = 0
+) -> Array:
+    """Under Poisson's weights."""
+    poisson = uniformised.poisson
+    total = arithmetic.weighted(poisson.weight(0), poisson.cutoff, next(iterates))
+    for steps in range(1, poisson.end):
+        _report(uniformised, piece, steps)
+        vector = next(iterates)
+        if steps >= poisson.first:
+            total += arithmetic.weighted(poisson.weight(steps), poisson.cutoff, vector)
+    return total
+
+
+def _report(uniformised: Uniformised, piece: int, steps: int) -> None:
+    end = uniformised.poisson.end
+    report(f"uniformisation, step {piece * end + steps:,} of {uniformised.proof.pieces * end:,}")
