@@ -388,11 +388,11 @@ def poisson(mean, cutoff):
     return weights
 
 
-def require_steady(game, last, still, steady):
+def require_steady(game, last, fixed, still):
     """The `still` positions are the fixed and the steady ones."""
     earns = any(move.reward for _, choice in all_choices(game) for move in choice.moves)
-    most = max(high for _, high in last)
-    for v in steady:
+    most = max(high for v, (_, high) in enumerate(last) if v in fixed or game[v].choices[0].scale)
+    for v in still - fixed:
         low, high = last[v]
         owner, choices = game[v]
         keeps = [
@@ -424,7 +424,10 @@ def transient(game, time, last, fixed, proof):
     require(not in_doubles or cutoff <= 800, "the cutoff is too large for doubles")
     levels, marks = naturals(proof["levels"], len(game)), naturals(proof["steady"], len(game))
     still = fixed | {v for v, mark in enumerate(marks) if mark}
-    require_steady(game, last, still, still - fixed)
+    require(max(marks) <= len(game), "a steady position names no position")
+    renamed = {v for v in still - fixed if not game[v].choices[0].scale}  # no play ends at an instant position
+    last = [last[marks[v] - 1 if v in renamed else v] for v in range(len(game))]
+    require_steady(game, last, fixed, still)
     moving = [(v, position.choices[0]) for v, position in enumerate(game) if v not in still]
     timed = {v: uniformised(v, choice, rate) for v, choice in moving if choice.scale}
     instants = [v for v, choice in moving if not choice.scale]

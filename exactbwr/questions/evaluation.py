@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from exactbwr.core import limits
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError, UndefinedObjective
 from exactbwr.core.integers import Array
@@ -53,9 +54,9 @@ def exact_where_possible(brief: bool) -> Accuracy:
     def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
         if not game.objective.is_irrational:
             return [None]
-        return Precision.by_default(states, shows_all=not brief).narrower_ones()
+        return Precision.by_default(game.size, states, shows_all=not brief).narrower_ones()
 
-    return Accuracy(precisions, suffices=lambda outcome: Precision.by_default(None, False).is_met(outcome.ends))
+    return Accuracy(precisions, suffices=lambda outcome: Precision.by_default(limits.POSITIONS).is_met(outcome.ends))
 
 
 _DECIDING = Accuracy(lambda game, states: narrowing(game, Fraction(0), len(states) == 1, states))  # for a truth value

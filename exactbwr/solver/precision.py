@@ -10,6 +10,7 @@ from exactbwr.core import integers as ints
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
 from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number, fraction
@@ -22,6 +23,7 @@ class Precision:
     is_relative: bool = False  # the gap is a share of the value
     scope: Array | None = None  # the positions that matter, if not all
     shows_all: bool = False  # the others' bounds are shown too, so they should be good where that is cheap
+    minute: Fraction = Fraction(0)  # a value below this needs no digits
 
     @staticmethod
     def of(gap: Number | None, relative: bool = False, scope: Array | None = None) -> "Precision | None":
@@ -34,9 +36,10 @@ class Precision:
         return None if gap is None else Precision(fraction(gap), relative, scope)
 
     @staticmethod
-    def by_default(scope: Array | None, shows_all: bool) -> "Precision":
-        """For a result that is irrational, so that exact values cannot be the default."""
-        return Precision(TUNING.default_gap, is_relative=True, scope=scope, shows_all=shows_all)
+    def by_default(size: int, scope: Array | None = None, shows_all: bool = False) -> "Precision":
+        """For a result that is irrational, so that exact values cannot be the default. The game has this `size`."""
+        digits = TUNING.minute_digits * (10 if size <= TUNING.few_positions else 1)
+        return Precision(TUNING.default_gap, True, scope, shows_all=shows_all, minute=Fraction(1, 10**digits))
 
     @property
     def first_absolute_gap(self) -> Fraction:
@@ -47,8 +50,14 @@ class Precision:
         values = values if self.scope is None else values[self.scope]
         if values.is_exact:
             return True
-        allowed = values.absolute().low * self.gap if self.is_relative else self.gap
-        return not (values.high - values.low > allowed).any()
+        return not (values.high - values.low > self.allowed(values)).any()
+
+    def allowed(self, values: Enclosure) -> Rationals:
+        """How far apart each of these bounds may be."""
+        if not self.is_relative:
+            return Rationals.full(len(values), self.gap)
+        allowed = values.absolute().low * self.gap
+        return allowed + self.minute * self.gap if self.minute else allowed
 
     def narrower_ones(self) -> Iterator["Precision | None"]:
         """For a formula that may widen its operands' bounds: this one, then narrower ones, and at last exact values."""

@@ -51,7 +51,7 @@ def solve(game: Game, *, precision: Number | None = None, relative: bool = False
     require_game(game)
     wanted = Precision.of(precision, relative)
     if wanted is None and game.objective.is_irrational:
-        wanted = Precision.by_default(game.start_scope, shows_all=True)
+        wanted = Precision.by_default(game.size, game.start_scope, shows_all=True)
     return solve_to(game, wanted)
 
 
@@ -61,7 +61,7 @@ def solve_to(game: Game, precision: Precision | None) -> Solution:
     if precision is None:
         return _solved(game, None)
     asked = precision
-    for _ in range(TUNING.attempts):
+    for _ in range(TUNING.transient_attempts if game.objective.is_irrational else TUNING.attempts):
         solution = _solved(game, asked)
         if precision.is_met(solution.enclosure):
             return replace(solution, wants_bounds=True)
@@ -74,7 +74,9 @@ def _narrowed(asked: Precision, wanted: Precision, found: Enclosure) -> Precisio
     if wanted.is_relative:
         sizes = (found if wanted.scope is None else found[wanted.scope]).absolute()
         is_open = sizes.high > sizes.low
-        gap = min(gap, wanted.gap * (sizes.low[is_open].min() or sizes.high[is_open].min() / TUNING.tightening**2) / 2)
+        highest = sizes.high[is_open].min()
+        guess = min(highest / TUNING.tightening**2, highest**2)  # without a lower bound, try twice the digits
+        gap = min(gap, wanted.gap * max(sizes.low[is_open].min() or guess, wanted.minute) / 2)
     return replace(wanted, gap=gap, is_relative=False)
 
 

@@ -7,11 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.core import limits
-from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import LimitError
-from exactbwr.core.integers import Array
 from exactbwr.core.problems.transient import Transient, TransientProof
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping import doubles
@@ -19,10 +16,10 @@ from exactbwr.core.stepping.poisson import most_steps
 from exactbwr.core.stepping.rows import Rows
 from exactbwr.core.stepping.trace import Trace, can_trace, traced_values
 from exactbwr.core.stepping.uniformisation import Uniformised
-from exactbwr.graphs.attractors import Graph
 from exactbwr.graphs.levels import levels_within
 from exactbwr.solver import pass_costs
 from exactbwr.solver.grids import bits_of
+from exactbwr.solver.instants import steady_marks, sweeps_for
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.tuning import TUNING
 
@@ -58,12 +55,12 @@ def _values(uniformised: Uniformised, precision: Precision) -> Enclosure:
 class _Search:
     def __init__(self, problem: Transient, precision: Precision) -> None:
         self.problem, self.precision = problem, precision
-        is_steady = _steady_positions(problem)
-        is_open = ~is_steady & ~problem.is_fixed
+        steady = steady_marks(problem)
+        is_open = (steady == 0) & ~problem.is_fixed
         timed = Rows.of(problem.arena, np.flatnonzero(is_open & ~problem.is_instant))
         levels, self.has_instant_cycles = levels_within(problem.arena, is_open & problem.is_instant)
         self.least_rate = uniformisation_rate(timed.leaving_rates(problem.durations[timed.choices]))
-        proof = TransientProof(is_steady * 1, self.least_rate, 0, "doubles", 1, 0, levels, 1)
+        proof = TransientProof(steady, self.least_rate, 0, "doubles", 1, 0, levels, 1)
         self.plain = Uniformised(problem, proof)  # with the right rate and pieces, but not yet the right digits
         self.scope = np.flatnonzero(is_open) if precision.scope is None else precision.scope[is_open[precision.scope]]
         self.smallest = (self.plain.bound or Fraction(1)) * TUNING.first_size  # guesses at the values in the scope
@@ -86,14 +83,16 @@ class _Search:
         bits = bits_of((plain.bound + plain.step_reward * steps) / error)
         proof = replace(plain.proof, cutoff=bits + steps.bit_length())
         if self.has_instant_cycles:
-            proof = replace(proof, sweeps=_sweeps(plain, bits + steps.bit_length()))
+            instants = np.concatenate([rows.positions for rows in plain.levels])
+            digits = bits if self.attempts else bits_of(8 / precision.gap)  # at first, hope for large values
+            proof = replace(proof, sweeps=sweeps_for(self.problem.arena, instants, digits + steps.bit_length()))
         updates = steps * (2 + len(plain.levels) * proof.sweeps)
         ways = [replace(proof, places=max(bits_of(updates / error), proof.cutoff))]
         if not plain.levels:
             ways.append(_squaring(plain, bits + TUNING.shown_bits * precision.shows_all))
         if proof.cutoff <= doubles.PLACES and plain.bound < doubles.LARGEST // steps and doubles.can_hold(plain.timed):
             wants_all = precision.shows_all or (precision.is_relative and precision.scope is None)
-            in_doubles = replace(proof, cutoff=doubles.PLACES if wants_all else proof.cutoff)
+            in_doubles = replace(proof, cutoff=doubles.PLACES if wants_all and not plain.levels else proof.cutoff)
             roundings = plain.under(in_doubles).roundings(most_steps(plain.mean, in_doubles.cutoff))
             if doubles.relative_error(roundings) <= min(share, Fraction(1, 32)):
                 ways.append(in_doubles)
@@ -104,7 +103,7 @@ class _Search:
         precision, last, found = self.precision, self.problem.last, values[self.scope]
         if not len(self.scope) or found.is_exact:
             return True
-        allowed = found.low * precision.gap if precision.is_relative else Rationals.full(len(found), precision.gap)
+        allowed = precision.allowed(found)
         if not last.is_exact:
             allowed += (last.high - last.low).max()
         widths = found.high - found.low
@@ -113,14 +112,14 @@ class _Search:
         self.attempts += 1
         if self.attempts > TUNING.transient_attempts:
             raise LimitError(f"the bounds are still too wide after {TUNING.transient_attempts} attempts")
-        least, most = found.low.min(), found.high.max()
+        least, most = max(found.low.min(), precision.minute), found.high.max()
         was_known = self.smallest <= least if precision.is_relative else self.largest >= most
         if not was_known and precision.is_relative:  # without a lower bound, try twice the digits
-            self.smallest = least / 2 or self.smallest**2 / self.plain.bound
+            self.smallest = max(found.low.min() or self.smallest**2 / self.plain.bound, precision.minute) / 2
         elif not was_known:
             self.largest = 2 * most
-        is_far_off = not precision.is_relative or least > 0
-        if self.plain.levels and self.problem.arena.players and (was_known or is_far_off):
+        has_digits = not precision.is_relative or found.low.min() > 0
+        if self.plain.levels and self.problem.arena.players and (was_known or has_digits):
             self._watch_the_clock(factor=2 * (widths / allowed).max())
         elif was_known:
             self.smallest, self.largest = self.smallest / TUNING.tightening, self.largest * TUNING.tightening
@@ -142,37 +141,9 @@ def uniformisation_rate(leaving_rates: Rationals) -> Fraction:
     return math.ceil(highest / unit) * unit
 
 
-def _steady_positions(problem: Transient) -> Array:
-    """All but those from which a choice that changes the value can be reached, or cannot be avoided."""
-    arena = problem.arena
-    if arena.players:
-        arena = replace(arena, owners=np.where(problem.is_unbeatable, BLACK, WHITE))
-    is_free = ~problem.is_fixed
-    if not (is_free & ~np.logical_and.reduceat(problem.may_change, arena.first_choices)).any():
-        return np.zeros(arena.size, dtype=bool)
-    changing = Graph(arena).attractor(WHITE, problem.may_change, is_free[arena.choice_sources]).region
-    return np.asarray(is_free & ~changing)
-
-
 def _squaring(plain: Uniformised, bits: int) -> TransientProof:
     """Each squaring doubles the error, and a product adds one unit for each position."""
     squarings = max(bits_of(plain.mean / TUNING.first_mean / TUNING.squared_pieces), 1)
     cutoff = bits + squarings + (TUNING.squared_pieces * 64 * (len(plain.timed.positions) + 1)).bit_length()
     cutoff += bits_of(1 / (plain.bound or Fraction(1)))
     return replace(plain.proof, cutoff=cutoff, places=cutoff, pieces=TUNING.squared_pieces, squarings=squarings)
-
-
-def _sweeps(plain: Uniformised, bits: int) -> int:
-    """After how many a play is still among the instant choices with a probability below 2^-bits."""
-    arithmetic = doubles.Doubles(Fraction(1), roundings=1000)
-    arena = replace(plain.problem.arena, owners=np.full(plain.problem.arena.size, WHITE))
-    positions = np.concatenate([rows.positions for rows in plain.levels])
-    step = arithmetic.step(Rows.of(arena, positions))
-    staying, spare = np.zeros(arena.size), np.zeros(arena.size)
-    staying[positions] = 1.0
-    for sweeps in range(1, limits.INSTANT_SWEEPS):
-        step(staying, spare)
-        staying, spare = spare, staying
-        if staying.max() <= 2.0**-TUNING.sweep_bits:
-            return sweeps * -(-bits // TUNING.sweep_bits)
-    raise LimitError(f"a play can stay among instant choices for more than {limits.INSTANT_SWEEPS:,} steps")

@@ -57,6 +57,8 @@ class Tuning:
 
     # Bounds on the time
     default_gap: Fraction = Fraction(1, 10**6)  # relative, for a result that is irrational
+    minute_digits: int = 200  # by default, a value with more zeros gets no digits; or with ten times as many,
+    few_positions: int = 300  # in a game this small
     more_digits: tuple[int, ...] = (0, 1, 3, 12, 40, 100)  # than the first bounds that try to decide a comparison
     first_size: Fraction = Fraction(1, 2**40)  # of a value against the largest that there can be, until more is known
     transient_attempts: int = 16

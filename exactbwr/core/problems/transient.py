@@ -1,6 +1,6 @@
 """What a process in continuous time earns until a given time. The checker makes the pass, as the proof sets it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -19,7 +19,7 @@ from exactbwr.core.stepping.uniformisation import Uniformised
 class TransientProof:
     """How to make the pass. Apart from `steady` and `rate`, a bad setting can only widen the bounds."""
 
-    steady: Array  # per position, 1 if its value never changes, and else 0
+    steady: Array  # per position: 0; or, if its value never changes, 1 plus a position with that value as its payoff
     rate: Fraction  # of the uniformised steps
     cutoff: int  # Poisson's weights are rounded down to multiples of 2^-cutoff
     places: Places
@@ -54,6 +54,15 @@ class Transient:
             raise wrong_kind(quantity)
         return Uniformised(self, proof).values()
 
+    def with_payoffs_of(self, steady: Array) -> "Transient":
+        """The same problem, since no play ends at an instant position. A steady one gets the payoff that it names."""
+        if (steady > self.arena.size).any():
+            raise BrokenProof("a steady position names no position")
+        is_renamed = (steady > 0) & self.is_instant & ~self.is_fixed
+        if not is_renamed.any():
+            return self
+        return replace(self, last=self.last[np.where(is_renamed, steady - 1, np.arange(self.arena.size))])
+
     def require_steady(self, is_steady: Array) -> None:
         """A position keeps its last payoff if all its choices do; or one does, and its owner can hope for no better."""
         arena = self.arena
@@ -79,5 +88,6 @@ class Transient:
     @cached_property
     def is_unbeatable(self) -> Array:
         """Per position, whether its owner can hope for nothing better than its last payoff."""
-        is_most = ~(self.last.low < self.last.high.max()) & (not self.arena.rewards.num.any())
+        can_end = self.is_fixed | ~self.is_instant
+        is_most = ~(self.last.low < self.last.high[can_end].max()) & (not self.arena.rewards.num.any())
         return np.where(self.arena.owners == WHITE, is_most, self.last.high.num == 0)

@@ -39,8 +39,9 @@ class Uniformised:
     """A transient under a proof. Raises BrokenProof unless the proof fits."""
 
     def __init__(self, problem: Transient, proof: TransientProof) -> None:
-        self.problem, arena = problem, problem.arena
+        arena = problem.arena
         require_naturals(arena, proof.steady, proof.levels)
+        self.problem = problem = problem.with_payoffs_of(proof.steady)
         if proof.rate <= 0:
             raise BrokenProof("the rate must be positive")
         if proof.steady.any():
