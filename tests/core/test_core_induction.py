@@ -27,7 +27,6 @@ from small_games import (
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.errors import LimitError
-from exactbwr.core.problems import induction
 from exactbwr.core.problems.bounds import BrokenProof
 from exactbwr.core.problems.induction import Induction, InductionProof
 
@@ -53,21 +52,14 @@ def free(rows, steps, last):
     return Induction(arena_of(rows), steps, exact(last), np.zeros(len(rows), dtype=bool), array([0] * len(rows)))
 
 
-@pytest.fixture(params=["one block", "small blocks"])
-def blocks(request, monkeypatch):
-    if request.param == "small blocks":
-        monkeypatch.setattr(induction, "_CACHED", 2)
-    return request.param
-
-
-def test_an_exact_induction_gives_the_values(blocks):
-    for rng in seeded(f"exact, {blocks}", 1 / 3):
+def test_an_exact_induction_gives_the_values():
+    for rng in seeded("exact", 1 / 3):
         problem = drawn_problem(rng)
         assert values_of(induce(problem, None)) == induced(problem, problem.last.low)
 
 
-def test_a_rounded_induction_rounds_outward(blocks):
-    for rng in seeded(f"rounded, {blocks}", 1 / 2):
+def test_a_rounded_induction_rounds_outward():
+    for rng in seeded("rounded", 1 / 2):
         problem, places = drawn_problem(rng, widths=(0, HALF)), rng.choice((0, 0, 1, 3, 60, 62, 70))
         lows = induced(problem, problem.last.low, rounding(places, -1))
         highs = induced(problem, problem.last.high, rounding(places, 1))

@@ -17,6 +17,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.problems.bounds import BrokenProof, wrong_kind
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.doubles import Doubles, roundings_of
+from exactbwr.core.stepping.exact import ExactSteps
 from exactbwr.core.stepping.outward import Outward, require_places
 from exactbwr.core.stepping.rows import Rows
 from exactbwr.runtime.progress import report
@@ -74,7 +75,9 @@ class Induction:
         if proof.places == "doubles":
             return self._in_doubles(watch)
         require_places(proof.places)
-        down, up = Outward(proof.places, WHITE), Outward(proof.places, BLACK)
+        most = (math.ceil(self.bound + self.arena.largest_reward) << proof.places) + 2 * self.steps + 2  # with rounding
+        dtype = np.int64 if most * ints.magnitude(self.arena.totals) < ints.INT64 else object
+        down, up = Outward(proof.places, WHITE, dtype), Outward(proof.places, BLACK, dtype)
         low = self._rounded(down, self.last.low, (WHITE,), watch)
         high = self._rounded(up, self.last.high, (BLACK,), watch)
         return Enclosure.between(down.numbers(low), up.numbers(high))
@@ -97,7 +100,7 @@ class Induction:
     ) -> Array:
         step, fixed = arithmetic.step(self.rows), arithmetic.vector(Rationals(self.fixed))
         after, before = arithmetic.vector(last), fixed.copy()
-        most_moves = limits.DOUBLE_MOVES if isinstance(arithmetic, Doubles) else limits.INTEGER_MOVES
+        most_moves = limits.DOUBLE_MOVES if isinstance(arithmetic, Doubles) else limits.INDUCTION_MOVES
         for count in range(self.steps):
             self._require_affordable(count, most_moves)
             worth = step(after, before)
@@ -109,29 +112,17 @@ class Induction:
         return after
 
     def _exactly(self, watch: Watcher | None) -> Enclosure:
-        """The values are `after` / den. Each step multiplies den by a common denominator of the probabilities."""
         if not self.last.is_exact:
             raise BrokenProof("an exact induction needs exact values to start from")
-        rows, rewards = self.rows, self.rows.rewards.reduced()
-        step_den, reward_den = _lcm(rows.totals), _lcm(rewards.dens)
-        den = math.lcm(reward_den, _lcm(self.last.exact.dens))
-        after = ints.widen((self.last.exact * den).floor())
-        probabilities = ints.widen((rows.probabilities * step_den).floor())
-        earned = ints.widen((rewards * reward_den).floor())
+        exact = ExactSteps(self.rows, self.last.exact, self.fixed)
         for count in range(self.steps):
-            self._require_affordable(count, limits.INTEGER_MOVES, den.bit_length())
-            den *= step_den
-            worth = ints.segment_sums(probabilities * after[rows.targets], rows.move_starts)
-            worth = worth + earned * (den // reward_den)
+            self._require_affordable(count, limits.INDUCTION_MOVES, exact.den.bit_length())
+            worth = exact.step()
             if watch:
                 watch((WHITE, BLACK), self._per_choice(worth))
-            before = ints.widen(self.fixed) * den
-            before[rows.positions] = rows.best(worth)
-            is_settled = count % 16 == 0 and np.array_equal(before, after * step_den)
-            after = before
-            if is_settled:
+            if not exact.has_changed:
                 break
-        return Enclosure.exactly(Rationals(ints.integers(after), den))
+        return Enclosure.exactly(exact.values)
 
     def _per_choice(self, worth: Array) -> Array:
         """For all of the arena's choices. Those of a fixed position do not matter, and get 0."""
@@ -146,14 +137,10 @@ class Induction:
             return
         moves = self.steps * (self.arena.move_count + limits.MOVES_PER_STEP)
         last_bits = Fraction(bits * self.steps, count)
-        if bits and (moves > most_moves or moves * last_bits > limits.INDUCTION_WORK):
+        if moves > most_moves:
+            raise LimitError(f"{self.steps:,} steps on {self.arena.move_count:,} moves are too many")
+        if moves * last_bits > limits.INDUCTION_WORK:
             raise LimitError(
                 f"the exact numbers after {self.steps:,} steps would have about {int(last_bits):,} bits; "
                 "ask for proven bounds with --precision (precision= in Python)"
             )
-        if moves > most_moves:
-            raise LimitError(f"{self.steps:,} steps on {self.arena.move_count:,} moves are too many")
-
-
-def _lcm(numbers: Array) -> int:
-    return math.lcm(*np.unique(numbers).tolist())

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from exactbwr.core import integers as ints, limits
 from exactbwr.core.integers import Array
 from exactbwr.core.problems.bounds import BrokenProof
@@ -13,20 +15,22 @@ from exactbwr.core.stepping.rows import Rows, Step
 class Outward:
     places: int
     player: int  # White's bound is rounded down, and Black's up
+    dtype: type = object  # int64 only if no value times a choice's total weight can overflow
 
     def vector(self, numbers: Rationals) -> Array:
-        return self._divided(ints.widen(numbers.num) << self.places, ints.widen(numbers.den))
+        return self._divided(ints.widen(numbers.num) << self.places, ints.widen(numbers.den)).astype(self.dtype)
 
     def numbers(self, vector: Array) -> Rationals:
         return Rationals(ints.integers(vector), 1 << self.places)
 
     def step(self, rows: Rows) -> Step:
-        rewards, weights, totals = self.vector(rows.rewards), ints.widen(rows.weights), ints.widen(rows.totals)
+        rewards = self.vector(rows.rewards)
+        weights: Array = rows.weights.astype(self.dtype)
+        totals: Array = rows.totals.astype(self.dtype)
 
         def step(after: Array, before: Array) -> Array:
-            worth: Array = rewards + self._divided(
-                ints.segment_sums(weights * after[rows.targets], rows.move_starts), totals
-            )
+            weighted_sums = np.add.reduceat(weights * after[rows.targets], rows.move_starts[:-1])
+            worth: Array = rewards + self._divided(weighted_sums, totals)
             before[rows.positions] = rows.best(worth)
             return worth
 

@@ -116,7 +116,7 @@ class Uniformised:
             if products * max(proof.cutoff, 64) > limits.SQUARING_WORK:
                 raise LimitError(f"squaring a matrix of {size:,} states to {proof.cutoff:,} bits is too much work")
             return
-        most_moves = limits.DOUBLE_MOVES if proof.places == "doubles" else limits.INTEGER_MOVES
+        most_moves = limits.DOUBLE_MOVES if proof.places == "doubles" else limits.TRANSIENT_MOVES
         if proof.pieces * steps * moves > most_moves:
             kind = "doubles" if proof.places == "doubles" else f"numbers of {proof.places:,} bits"
             raise LimitError(f"about {proof.pieces * steps:,} steps on {moves:,} moves in {kind} are too many")

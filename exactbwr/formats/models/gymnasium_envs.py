@@ -101,9 +101,9 @@ def _checked_horizon(horizon: Any) -> int | None:
     if isinstance(horizon, float) and horizon == math.inf:
         return None
     is_integer = isinstance(horizon, Integral) and not isinstance(horizon, bool)
-    if not is_integer or not 1 <= horizon <= limits.EPISODE_STEPS:
+    if not is_integer or not 1 <= horizon <= limits.INDUCTION_MOVES:
         raise InputError(
-            f"a horizon must be an integer from 1 to {limits.EPISODE_STEPS:,}, or math.inf, not {quoted(horizon)}"
+            f"a horizon must be an integer from 1 to {limits.INDUCTION_MOVES:,}, or math.inf, not {quoted(horizon)}"
         )
     return int(horizon)
 

@@ -83,8 +83,8 @@ def _operator(*operands: str, others: Keys | None = None) -> Keys:
 
 
 _BINARY = ("∨", "∧", "⇒", "=", "≠", "<", "≤", ">", "≥", "+", "-", "*", "/", "%", "pow", "log", "min", "max")
-_BOUNDS = {"step-bounds": "interval", "time-bounds": "unread", "reward-bounds": "unread"}
-_INSTANTS = {"time-instant": "unread", "reward-instants": "unread"}
+_BOUNDS = {"step-bounds": "interval", "time-bounds": "interval", "reward-bounds": "unread"}
+_INSTANTS = {"time-instant": "expression", "reward-instants": "unread"}
 _OPERATORS: dict[str, Keys] = {
     **dict.fromkeys(_BINARY, _operator("left", "right")),
     **dict.fromkeys(("¬", "floor", "ceil", "abs", "sgn", "trc", "Pmin", "Pmax"), _operator("exp")),
