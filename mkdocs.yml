@@ -26,6 +26,7 @@ nav:
       - docs/commands.md
       - docs/audit.md
       - docs/questions.md
+      - docs/time.md
       - docs/formats.md
       - docs/python.md
       - docs/api.md

@@ -1,6 +1,7 @@
 """Small files that other tools, or earlier releases, got wrong. Each `expected.json` says what they must give."""
 
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,10 @@ def test_command(cli, monkeypatch, case):
             assert "priorit" in run.err
         case {"result": result}:
             assert run.json["result"] == result
+        case {"about": number}:
+            low, high = map(Fraction, run.json["bounds"])
+            assert low * (1 - Fraction(1, 10**16)) <= Fraction(number) <= high * (1 + Fraction(1, 10**16))
+            assert high - low <= low / 10**6
         case {"status": statuses}:
             assert run.status in statuses
         case {"holds": verdicts}:

@@ -164,3 +164,22 @@ def test_prisms_own_suite(data):
         assert result is expected or float(result) == pytest.approx(expected, rel=1e-5, abs=1e-8), q
         agreed += 1
     assert agreed >= 700
+
+
+def test_prisms_own_suite_with_bounds_on_the_time(data):
+    timed = [q for q in questions("prism-games/suite/more-questions.json") if q["needs"] == ["time"]]
+    for q in timed:
+        how = {"props": data / q["props"], "constants": q["constants"], "deadlock_rewards": True}
+        low, high = exactbwr.load_model(data / q["file"], **how).ask(q["prop"]).bounds
+        assert (float(low), float(high)) == pytest.approx((float(q["expected"]),) * 2, rel=1e-5, abs=1e-12), q
+    assert len(timed) == 36
+
+
+@pytest.mark.parametrize(
+    "q", [q for q in questions("qvbs/more-questions.json") if "time-bounded" in q["asks"]], ids=lambda q: q["name"]
+)
+def test_the_benchmark_sets_bounds_on_the_time(data, q):
+    model = exactbwr.load_model(data / q["file"], props=data / q["props"], constants=q["constants"], build=False)
+    low, high = model.ask(q["name"], brief=True).bounds
+    assert q["between"][0] <= high <= low * (1 + Fraction(1, 10**6))
+    assert low <= q["between"][1]

@@ -75,8 +75,7 @@ def test_results_and_their_certificates(path, prop, result):
 @pytest.mark.parametrize(
     ("path", "prop", "cause"),
     [
-        (CTMC, "P=? [F<=1 down=2]", "bound on the time"),
-        (CTMC, "R=? [I=1]", "bound on the time"),
+        (CTMC, "R=? [Cdiscount=0.5]", "discount in continuous time"),
         (MDP, "Pmax=? [G F s=0]", "LTL"),
         (MDP, "Pmax=? [(F s=1) & (F s=2)]", "LTL"),
         (MDP, "Rmin=? [s=0 U s=2]", "LTL"),
