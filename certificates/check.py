@@ -394,12 +394,12 @@ def as_mean_payoff(game, objective):
 def any_average(game, proof):
     if "gain" in sides(proof)[0][1]:
         return average(game, proof)
-    require(all(choice.scale for _, choice in all_choices(game)), "the average is no sum")
-    rates = [{Fraction(move.reward, scale) for moves, scale in choices for move in moves} for _, choices in game]
+    require(all(choice.scale for _, choice in all_choices(game)), "the average is no sum: a choice is instant")
+    rates = [{Fraction(move.reward, time) for moves, time in choices for move in moves} for _, choices in game]
     moving = {v for v, choice in all_choices(game) for move in choice.moves if move.target != v}
-    require(all(len(own) == 1 for own in rates), "the average is no sum")
+    require(all(len(own) == 1 for own in rates), "the average is no sum: a position has several rates")
     rate = [min(own) for own in rates]
-    require(len({rate[v] for v in moving}) <= 1, "the average is no sum")
+    require(len({rate[v] for v in moving}) <= 1, "the average is no sum: the rate changes before the end")
     entering = with_moves(game, lambda v, move: move._replace(reward=rate[move.target] - rate[v]))
     absorbing = set(range(len(game))) - moving
     require(gainer_of(entering, absorbing) is not None, "the signs are mixed")

@@ -10,6 +10,7 @@ import pytest
 import exactbwr
 from exactbwr import InputError
 from exactbwr.formats.certificates.writing import to_document
+from exactbwr.language import intervals
 from exactbwr.solver import solving
 from exactbwr.solver.tuning import TUNING
 
@@ -107,3 +108,24 @@ def test_solve_shows_bounds_before_it_works_on_long_numbers(cli, write):
     assert int(notice.split("up to ")[1].split()[0]) >= len(str(exact.denominator)) - 2
     low, high = (Fraction(word.rstrip(".")) for word in preview.split()[-3::2])
     assert low <= exact <= high
+
+
+@pytest.mark.parametrize(
+    ("op", "operands", "least", "most"),
+    [
+        ("log", [(Fraction(1, 100), Fraction(1, 10)), (10, 10)], -2, -1),
+        ("log", [(8, 8), (2, 8)], 1, 3),
+        ("pow", [(4, 9), (Fraction(-1, 2), Fraction(-1, 2))], Fraction(1, 3), Fraction(1, 2)),
+        ("pow", [(Fraction(1, 4), 4), (Fraction(1, 2), 1)], Fraction(1, 4), 4),
+    ],
+)
+def test_bounds_pass_through_logarithms_and_roots(op, operands, least, most):
+    low, high = intervals._operation(op, operands)
+    assert least - Fraction(1, 10**15) < low <= least
+    assert most <= high < most + Fraction(1, 10**15)
+
+
+@pytest.mark.parametrize(("op", "operands"), [("log", [(0, 1), (2, 2)]), ("log", [(2, 2), (Fraction(1, 2), 2)])])
+def test_a_logarithm_that_may_have_no_value_needs_narrower_bounds(op, operands):
+    with pytest.raises(intervals.TooWide):
+        intervals._operation(op, operands)

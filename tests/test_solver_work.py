@@ -1,5 +1,6 @@
 """How much work the solver does, counted in rounds and stages, where a clock would be unsteady."""
 
+import random
 from dataclasses import replace
 from fractions import Fraction
 from unittest.mock import patch
@@ -70,3 +71,15 @@ def test_floats_are_refined_beyond_their_own_digits(family, is_discounted, digit
     assert not (bounds.lower.vector > exact).any()
     assert not (exact > bounds.upper.vector).any()
     assert (bounds.upper.vector - bounds.lower.vector).max() <= gap
+
+
+def test_exact_iteration_sweeps_along_the_paths_whose_ties_floats_cannot_break():
+    rng, size, sides = random.Random(1), 1500, {"white": {}, "black": {}}
+    for v in set(range(size - 1)) - {size // 3}:
+        choices = [[(min(size - 1, v + rng.randint(1, 9)), 0, "1/2") for _ in range(2)] for _ in range(2)]
+        sides[rng.choice(list(sides))][v] = choices
+    game, reports = Game.of(**sides, random={v: [(v, 0, 1)] for v in (size // 3, size - 1)}), []
+    with exactbwr.on_progress(reports.append):
+        exactbwr.solve(game.hitting_probability({size - 1}))
+    assert 0 < sum("exact strategy iteration" in report for report in reports) < 6
+    assert not any("discounted" in report for report in reports)

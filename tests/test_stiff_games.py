@@ -33,7 +33,7 @@ small_games = games(bwr=False, max_positions=6)
 def without_exact_stages():
     with (
         patch.multiple(averages, _evaluated=None, _exact_stage=None),
-        patch.multiple(sums, _evaluated_stage=None, iterate_exactly=None),
+        patch.multiple(sums, lumped_sums=None, _exact_sums=None, _exact_stage=None),
     ):
         yield
 

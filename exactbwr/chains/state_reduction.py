@@ -21,6 +21,7 @@ from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, Vector, helper, is_com
 
 _NONE = -1
 _SCALE = 100  # positions whose offsets differ by less than this factor may be eliminated in any order
+_CLEAR_SHARE = 0.01  # of two values, from which their plain difference has digits enough
 _ROOM_PER_POSITION, _ROOM = 12, 50_000  # for the edges that elimination adds; with more, sparse LU is far faster
 _COST_PER_MOVE = 20  # of one interpreted evaluation, in the entries that other kernels count
 
@@ -68,7 +69,7 @@ class _Rows(NamedTuple):
     edge_to: Vector  # where the row that is being changed has its edge to this position
     reward: Vector
     leak: Vector
-    size: Vector  # of the rewards that `reward` was summed from
+    magnitude: Vector  # of the rewards that `reward` was summed from
     leaving: Vector  # the leak and all rates together
     foreseen: Vector  # the size of the offset, unless the row has changed since
 
@@ -146,7 +147,7 @@ def _evaluate(
     for v in range(size):
         choice = policy[v]
         rows.first_out[v], rows.out_degree[v] = _NONE, 0
-        rows.reward[v], rows.size[v] = numbers.rewards[choice], abs(numbers.rewards[choice])
+        rows.reward[v], rows.magnitude[v] = numbers.rewards[choice], abs(numbers.rewards[choice])
         rows.leak[v] = rows.leaving[v] = numbers.leaks[choice]
         for move in range(move_starts[choice], move_starts[choice + 1]):
             if targets[move] != v:
@@ -209,7 +210,7 @@ def _eliminate_all(edges: _Edges, rows: _Rows, tree: _Tree, last: _Tree, order: 
 def _foreseen_offset(v: int, edges: _Edges, rows: _Rows, last: _Tree, order: Order) -> Any:
     if order == Order.ANY:
         return 0.0
-    total = rows.size[v]
+    total = rows.magnitude[v]
     if order == Order.BY_LAST_VALUES:
         parent, edge = _likeliest(v, edges, rows), rows.first_out[v]
         while edge != _NONE:
@@ -236,11 +237,11 @@ def _eliminate(v: int, edges: _Edges, rows: _Rows, tree: _Tree, edge_count: int)
     entering = rows.first_in[v]
     while entering != _NONE:
         u = edges.source[entering]
-        if tree.rank[u] == len(tree.rank) - 1:
+        if tree.rank[u] == len(tree.rank) - 1:  # u is not yet eliminated
             visits = edges.rate[entering] / rows.leaving[v]
             rows.reward[u] += visits * rows.reward[v]
             rows.leak[u] += visits * rows.leak[v]
-            rows.size[u] += visits * rows.size[v]
+            rows.magnitude[u] += visits * rows.magnitude[v]
             _open_row(u, entering, edges, rows)
             edge = rows.first_out[v]
             while edge != _NONE:
@@ -274,7 +275,7 @@ def _open_row(u: int, dropped: int, edges: _Edges, rows: _Rows) -> None:
 def _hang(v: int, parent: int, edges: _Edges, rows: _Rows, tree: _Tree) -> None:
     """Put v into the tree, which has all positions that were eliminated later."""
     leaked = rows.leak[v] * tree.value[parent]
-    total, magnitude = rows.reward[v] - leaked, rows.size[v] + abs(leaked)
+    total, magnitude = rows.reward[v] - leaked, rows.magnitude[v] + abs(leaked)
     edge = rows.first_out[v]
     while edge != _NONE:
         difference, its_magnitude = _difference(edges.target[edge], parent, tree)
@@ -289,7 +290,7 @@ def _hang(v: int, parent: int, edges: _Edges, rows: _Rows, tree: _Tree) -> None:
 def _difference(u: int, v: int, tree: _Tree) -> Any:
     """The value of u minus that of v, and the magnitude of the terms behind it."""
     difference, magnitude = tree.value[u] - tree.value[v], abs(tree.value[u]) + abs(tree.value[v])
-    if _SCALE * abs(difference) > magnitude:  # little cancels, so spare the walk
+    if abs(difference) > _CLEAR_SHARE * magnitude:  # little cancels, so spare the walk
         return difference, magnitude
     difference = magnitude = 0
     while u != v:

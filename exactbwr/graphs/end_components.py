@@ -21,7 +21,8 @@ def end_components(arena: Arena, allowed: Array) -> EndComponents:
     graph, is_inside = Graph(arena), allowed
     while True:
         moves = np.flatnonzero(is_inside[arena.move_choices])
-        group = component_numbers(moves.searchsorted(arena.graph[0]), arena.targets[moves])
+        starts_among_moves = moves.searchsorted(arena.graph[0])
+        group = component_numbers(starts_among_moves, arena.targets[moves])
         leaves = is_inside & arena.any_move(group[arena.targets] != arena.at_sources(group))
         if not leaves.any():
             return EndComponents(group, is_inside)

@@ -1,8 +1,11 @@
 """Bounds on an expression's value, where some of its variables are known only between bounds."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import reduce
 from itertools import product
+
+from flint import arb, ctx, fmpq
 
 from exactbwr.language.expressions import Expression, Type, applied
 from exactbwr.language.operators import Undefined, Value
@@ -14,6 +17,9 @@ _FOLDED = ("+", "*", "min", "max")  # they take any number of operands, two at a
 # While no operand changes its sign, each of these is monotone in each operand.
 _MONOTONE = {*_FOLDED, "neg", "abs", "/", "pow", "real", "<", "<=", ">", ">="}
 _MONOTONE |= {"sgn", "floor", "ceil", "round", "trunc", "floor_log"}
+
+_GUARD_BITS = 64
+_LARGEST_EXPONENT = 100_000  # of 2, in a power that is worth writing out
 
 
 class TooWide(Exception):
@@ -67,7 +73,9 @@ def _operation(op: str, operands: list[Bounds]) -> Bounds:
         (low, high), (other_low, other_high) = operands
         if high < other_low or other_high < low:
             return op == "!=", op == "!="
-    if op not in _MONOTONE or (op in ("pow", "floor_log") and operands[1][0] != operands[1][1]):
+    if op == "log" or (op == "pow" and not _is_one_integer(operands[1])):
+        return _irrational(op, operands)
+    if op not in _MONOTONE or (op == "floor_log" and operands[1][0] != operands[1][1]):
         raise TooWide
     turning_points = [[low, 0, high] if low < 0 < high else [low, high] for low, high in operands]
     try:
@@ -75,3 +83,30 @@ def _operation(op: str, operands: list[Bounds]) -> Bounds:
     except Undefined:
         raise TooWide from None
     return min(values), max(values)
+
+
+def _is_one_integer(bounds: Bounds) -> bool:
+    return bounds[0] == bounds[1] and Fraction(bounds[0]).denominator == 1
+
+
+def _irrational(op: str, operands: list[Bounds]) -> Bounds:
+    """A logarithm or a power, by Arb. On positive numbers, both are largest and least at corners of the bounds."""
+    (low, _), (base_low, base_high) = operands
+    if low <= 0 or (op == "log" and (base_low <= 0 or base_low <= 1 <= base_high)):
+        raise TooWide
+    ends: list[Fraction] = []
+    for corner in product(*operands):
+        x, y = (fmpq(Fraction(end).numerator, Fraction(end).denominator) for end in corner)
+        with ctx.workprec(x.height_bits() + y.height_bits() + _GUARD_BITS):
+            ball = arb(x).log() / arb(y).log() if op == "log" else arb(x) ** arb(y)
+            if not ball.is_finite():
+                raise TooWide
+            ends += [_exactly(ball.lower()), _exactly(ball.upper())]
+    return min(ends), max(ends)
+
+
+def _exactly(point: arb) -> Fraction:
+    mantissa, exponent = map(int, point.man_exp())
+    if abs(exponent) > _LARGEST_EXPONENT:
+        raise TooWide
+    return mantissa * Fraction(2) ** exponent

@@ -14,7 +14,8 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.runtime.kernels import Vector, filled, kernel
 from exactbwr.runtime.progress import report
 
-_WHOEVER = 0
+_WHOEVER = 0  # stands for both players, since it is neither's opponent
+_TIE = 1 / 256  # of the tolerance
 
 
 class Rule(Enum):
@@ -65,9 +66,11 @@ def iterate(
         policy = shortcut(current, improved)
 
 
-def iterate_exactly(numbers: Exact, policy: Array) -> tuple[Array, Rationals, Rationals]:
+def iterate_exactly(
+    numbers: Exact, policy: Array, shortcut: Shortcut = no_shortcut
+) -> tuple[Array, Rationals, Rationals]:
     """An optimal policy, with its gain and bias."""
-    for count, evaluation in enumerate(iterate(numbers, policy.tolist())):  # noqa: B007
+    for count, evaluation in enumerate(iterate(numbers, policy.tolist(), shortcut=shortcut)):  # noqa: B007
         report(f"exact strategy iteration, round {count + 1:,}")
     return np.array(evaluation.chain.policy), Rationals.of(evaluation.gain), Rationals.of(evaluation.bias)
 
@@ -154,7 +157,7 @@ def _switch(
                 tolerance += relative_tolerance * abs(biases[best])
             if len(gains) and abs(gains[choice] - gains[best]) > gain_tolerance:
                 lead, tolerance = gains[choice] - gains[best], gain_tolerance
-            elif choice != best and (not lead or (tolerance and abs(lead) <= tolerance / 256)):
+            elif choice != best and (not lead or (tolerance and abs(lead) <= tolerance * _TIE)):
                 ties += 1  # in floats a tie is much closer than a lead is clear, or the two would undo each other
                 if len(thirds):
                     lead, tolerance = thirds[choice] - thirds[best], third_tolerance

@@ -44,7 +44,7 @@ def propose(
 
 
 def _until_circling(
-    numbers: Floats, policy: Array, rule: Rule, largest_bias: float = math.inf
+    numbers: Floats, policy: Array, rule: Rule, largest_bias: float
 ) -> tuple[Array, Evaluation[Array] | None]:
     """The last policy, with its evaluation if iteration came to its end."""
     shortcut = Propagation(numbers).carried_on if rule is Rule.IN_TURN else no_shortcut

@@ -87,7 +87,11 @@ def _solved(game: Game, precision: Precision | None) -> Solution:
 
 
 def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> bool:
-    """Only a sum's stages know its size in advance. Other bounds serve to learn it."""
+    """Whether to stop at these bounds, even if they miss a relative precision.
+
+    An induction or an average has to guess how large its values are. `solve_to` learns that from the bounds, and asks
+    again. A sum's stages know it in advance.
+    """
     if isinstance(problem, Induction) or precision.is_met(values):
         return True
     return isinstance(problem, Average) and replace(precision, is_relative=False).is_met(values)
@@ -106,10 +110,13 @@ def _without_float_warnings(candidates: Iterator[Proof | None]) -> Iterator[Proo
 
 def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
     match problem:
-        case Average() if problem.arena.move_count > TUNING.terminal_moves and (terminal := problem.as_total_reward()):
-            yield from sums.candidates(Qualitative(terminal[0]), precision)
         case Average():
-            yield from averages.candidates(problem, precision)
+            as_sum = problem.as_total_reward() if problem.arena.move_count > TUNING.terminal_moves else None
+            if as_sum is None:
+                yield from averages.candidates(problem, precision)
+            else:
+                total, _ = as_sum
+                yield from sums.candidates(Qualitative(total), precision)
         case TotalReward():
             yield from sums.candidates(Qualitative(problem), precision)
         case Induction() if precision is None:

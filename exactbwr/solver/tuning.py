@@ -1,4 +1,4 @@
-"""Every constant that steers the solver. A bad one costs time, and never a wrong result."""
+"""The constants that choose between the solver's stages. A bad one costs time, and never a wrong result."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -36,6 +36,7 @@ class Tuning:
     positions_per_switch: int = 300  # leaping ends when fewer than one in this many positions switch
     component_sweeps: int = 30  # in place, within one component, before strategy iteration takes over;
     calm_sweeps: int = 3  # or fewer, if this many have switched nothing
+    exact_sweeps: int = 6  # rounds of exact strategy iteration on a sum that end with a sweep
 
     # Strategy iteration in floats
     rounds: int = 2000  # under one rule and tolerance, beyond one per position

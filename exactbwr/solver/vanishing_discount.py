@@ -46,7 +46,7 @@ class VanishingDiscount:
 
     def __init__(self, problem: Average, bonus: Rationals, slack: Fraction) -> None:
         self.arena = arena = problem.arena
-        durations = Rationals.full(arena.choice_count, 1) if problem.durations is None else problem.durations
+        durations = problem.times
         self.scale, self.time_scale = power_above(arena.largest_reward + abs(bonus).max()), power_above(durations.max())
         self.rewards, self.bonus = arena.expected_rewards / self.scale, bonus / self.scale
         self.durations, self.slack = durations / self.time_scale, min(slack / self.scale, Fraction(1))

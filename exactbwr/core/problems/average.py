@@ -29,6 +29,11 @@ class Average:
     arena: Arena
     durations: Rationals | None = None
 
+    @property
+    def times(self) -> Rationals:
+        """The durations; without any, each choice takes one unit."""
+        return Rationals.full(self.arena.choice_count, 1) if self.durations is None else self.durations
+
     def proved(self, proof: object, quantity: str = "value") -> Enclosure:
         """What `proof` shows about the values, which messages call `quantity`. Raises BrokenProof if nothing."""
         match proof:
@@ -65,11 +70,11 @@ class Average:
     def as_total_reward(self) -> tuple[TotalReward, Rationals] | None:
         """The total that pays the change of rate on entering an absorbing position; and each position's own rate.
 
-        A move's rate is its reward per unit of time. A position is absorbing if all its moves are loops of one rate.
-        None if a choice takes no time, if the other positions' moves differ in rate, or if the changes differ in sign.
+        A move's rate is its reward per unit of time. A position is absorbing if all its moves are loops.
+        None unless every choice takes time, the moves of each position have one rate, all positions but the absorbing
+        ones share that rate, and the changes have one sign.
         """
-        arena = self.arena
-        durations = Rationals.full(arena.choice_count, 1) if self.durations is None else self.durations
+        arena, durations = self.arena, self.times
         if not durations.num.all():
             return None
         first_moves = arena.move_starts[arena.first_choices]
@@ -78,7 +83,8 @@ class Average:
         changes = own_rates - own_rates.at(int(is_absorbing.argmin()))  # from the first position that is not absorbing
         if changes.num[~is_absorbing].any():
             return None
-        if not arena.rewards.equals((own_rates[arena.choice_sources] * durations)[arena.move_choices]):
+        at_own_rates = own_rates[arena.choice_sources] * durations
+        if not arena.rewards.equals(at_own_rates[arena.move_choices]):
             return None
         total = TotalReward(replace(arena, rewards=changes[arena.targets]), is_absorbing)
         return None if total.gainer == RANDOM else (total, own_rates)

@@ -36,13 +36,14 @@ def warm_up(sweeps: Sweeps, gap: float) -> None:
 
 def _leap_ahead(sweeps: Sweeps) -> None:
     """With little chance nothing mixes, and sweeps alone would crawl along the paths."""
-    for leap in range(-3, TUNING.leaps):
+    for _ in range(16):
+        sweeps.sweep()
+    for leap in range(1, TUNING.leaps):
         before = sweeps.policy
-        if leap > 0:
-            sweeps.leap(doublings=min(3 + leap // 2, len(before).bit_length() // 2 + 3))
+        sweeps.leap(doublings=min(3 + leap // 2, len(before).bit_length() // 2 + 3))
         for _ in range(4):
             sweeps.sweep()
-        if leap > 0 and np.count_nonzero(sweeps.policy != before) <= len(before) // TUNING.positions_per_switch:
+        if np.count_nonzero(sweeps.policy != before) <= len(before) // TUNING.positions_per_switch:
             return
 
 
@@ -69,13 +70,16 @@ def propose_for_average(numbers: Floats, policy: Array, gap: Fraction | None) ->
 
     Then iteration starts again from a policy that lies beyond such regions, or at least from the best one found.
     """
-    for start in _starts(numbers, policy, gap):
+    last_start = policy
+    for last_start in _starts(numbers, policy, gap):
         with suppress(proposal.BiasTooLarge):
-            found, guess = proposal.propose(numbers, start, largest_bias=TUNING.worst_bias_error / TUNING.resolution)
+            found, guess = proposal.propose(
+                numbers, last_start, largest_bias=TUNING.worst_bias_error / TUNING.resolution
+            )
             if guess is not None:
                 return found, guess
         numbers.reset_noise()
-    return start, None
+    return last_start, None
 
 
 def _starts(numbers: Floats, policy: Array, gap: Fraction | None) -> Iterator[Array]:
@@ -89,10 +93,16 @@ def _starts(numbers: Floats, policy: Array, gap: Fraction | None) -> Iterator[Ar
     yield heading
     try:
         policy = policy_in_floats(Average(game, numbers.exact_durations), policy, gap)
-    except Singular:  # the graph is too wide, so make do with a far coarser discount
-        numbers.leak = TUNING.leak
-        policy, _ = proposal.propose(numbers, policy, widenings=0)
-        numbers.leak = 0.0
-        policy, _ = proposal.propose(numbers, policy)
-        numbers.reset_noise()
+    except Singular:
+        policy = _by_way_of_a_leak(numbers, policy)
     yield policy
+
+
+def _by_way_of_a_leak(numbers: Floats, policy: Array) -> Array:
+    """Where state reduction fills in, make do with a far coarser discount, which sparse LU can take."""
+    numbers.leak = TUNING.leak
+    policy, _ = proposal.propose(numbers, policy, widenings=0)
+    numbers.leak = 0.0
+    policy, _ = proposal.propose(numbers, policy)
+    numbers.reset_noise()
+    return policy

@@ -40,7 +40,7 @@ def candidates(problem: Average, precision: Precision | None) -> Iterator[Candid
     if precision is not None and not precision.is_relative:
         precision = replace(precision, gap=precision.gap * duration)
     for candidate in filter(None, _stages(plain, precision if arena.has_chance else None)):
-        if plain is problem:
+        if not offset and duration == 1:
             yield candidate
         else:
             yield Sides(*(replace(side, gain=(side.gain + offset) / duration) for side, _ in candidate.by_players()))
@@ -67,13 +67,16 @@ def _normalized(problem: Average) -> tuple[Average, Fraction, Fraction]:
 def _stages(problem: Average, precision: Precision | None) -> Iterator[Candidate]:
     arena = problem.arena
     policy, gap, has_converged = yield from _float_stages(problem, precision)
+    may_be_stiff = arena.move_count - arena.choice_count > TUNING.small_moves
     if gap is None:
         announce_chain(arena, policy)
-    if gap is None and has_converged:  # the policy is most likely optimal
-        yield _evaluated(problem, policy)
-    if arena.move_count - arena.choice_count > TUNING.small_moves:
+        if has_converged:
+            yield _evaluated(problem, policy)
+        if may_be_stiff and arena.players:
+            policy = stiff.best_policy(problem, policy)
+    elif may_be_stiff:
         policy = yield from stiff.candidates(problem, policy, gap)
-    if gap is not None or not has_converged:
+    if gap is not None or not has_converged:  # else it was evaluated above
         yield _evaluated(problem, policy)
     yield _exact_stage(problem, policy)
 
@@ -136,8 +139,7 @@ def _from_guess(
 def _bounds(problem: Average, floats: Floats, guess: Evaluation[Array], gap: Fraction) -> Iterator[Candidate]:
     """Round the guess outward. Where that fails for lack of digits, do the same in ever finer residual games."""
     yield from _rounded_outward(floats, guess, gap)
-    arena = problem.arena
-    durations = Rationals.full(arena.choice_count, 1) if problem.durations is None else problem.durations
+    arena, durations = problem.arena, problem.times
     gain, bias = Fraction(0), Rationals.full(arena.size, 0)
     for _ in range(TUNING.refinements):
         if np.ptp(guess.gain) > max(_in_floats(gap, floats) / 2, floats.tolerance(guess.gain)):

@@ -23,22 +23,28 @@ from exactbwr.solver.grids import power_of_two
 from exactbwr.solver.tuning import TUNING
 from exactbwr.solver.vanishing_discount import DiscountedValues, VanishingDiscount, fainter_leaks
 
+_GRID_POINTS = 256  # of a gain, within one gap
+
 
 def policy_in_floats(problem: Average, policy: Array, gap: Fraction | None) -> Array:
     """A better policy, which is mostly the best. Raises Singular if elimination fills in."""
-    longest = 1 if problem.durations is None else problem.durations.max()
+    longest = problem.times.max()
     noticeable = TUNING.finest_stiff_gap * (problem.arena.largest_reward or 1) / longest
     return _perturbed(problem, max(gap or noticeable, noticeable)).in_floats(policy)
 
 
-def candidates(problem: Average, policy: Array, gap: Fraction | None) -> Generator[Sides[GainBias] | None, None, Array]:
-    """Bounds under ever fainter discounts. Ends with the last policy. Without a gap, it seeks only that."""
-    if gap is None and not problem.arena.players:
-        return policy
+def best_policy(problem: Average, policy: Array) -> Array:
+    """A policy that is most likely optimal, unless the game is too wide for state reduction."""
+    leak_bits = next(fainter_leaks(problem.arena, gap=None))
+    with suppress(Singular):
+        return _perturbed(problem, Fraction(1, 2**leak_bits)).in_long_floats(policy, leak_bits).policy
+    return policy
+
+
+def candidates(problem: Average, policy: Array, gap: Fraction) -> Generator[Sides[GainBias] | None, None, Array]:
+    """Bounds under ever fainter discounts. Ends with the last policy."""
     with suppress(Singular):
         for leak_bits in fainter_leaks(problem.arena, gap):
-            if gap is None:
-                return _perturbed(problem, Fraction(1, 2**leak_bits)).in_long_floats(policy, leak_bits).policy
             solved = _perturbed(problem, gap).in_long_floats(policy, leak_bits)
             policy = solved.policy
             yield _bounds(problem, solved, gap, leak_bits)
@@ -47,8 +53,7 @@ def candidates(problem: Average, policy: Array, gap: Fraction | None) -> Generat
 
 def _perturbed(problem: Average, gap: Fraction) -> VanishingDiscount:
     """With rewards changed by far less than the gap, so that no two regions tie: floats could not tell which wins."""
-    count = problem.arena.choice_count
-    durations = Rationals.full(count, 1) if problem.durations is None else problem.durations
+    count, durations = problem.arena.choice_count, problem.times
     rate = gap / TUNING.slack_share
     shares = Rationals(np.random.default_rng(0).integers(-(2**20), 2**20, count), 2**20)
     return VanishingDiscount(problem, shares * durations * rate, slack=rate * durations[durations.num > 0].min() / 32)
@@ -61,13 +66,13 @@ def _bounds(problem: Average, solved: DiscountedValues, gap: Fraction, leak_bits
     for player in (WHITE, BLACK):
         live = arena.are_left(solved.policy, (player,))
         regions = EndComponents(np.zeros(arena.size, dtype=np.int64), live) if is_flat else end_components(arena, live)
-        values = ints.widen(solved.values) * player  # so both players maximise
+        values = ints.widen(solved.values) * player  # as if it were White's bound, against Black
         least = values[ints.representatives(regions.group)]
         np.minimum.at(least, regions.group, values)
-        grid = power_of_two(256 / gap)
+        grid = power_of_two(_GRID_POINTS / gap)
         gain = Rationals(((Rationals(least) * gain_unit - gap / 8) * grid).floor(), grid)
         if not is_flat:
-            gain = _guaranteed_gain(_opponents_game(arena, live, regions, gain), gap, leak_bits)
+            gain = _guaranteed_gain(_opponents_game(arena, live, regions, gain, gap), gap, leak_bits)
         bias = ints.integers((values - least[regions.group]) * player)
         settler = Settler(arena, solved.policy, problem.durations)
         bound = settler.bound(player, gain[regions.group] * player, bias, 1 / solved.unit, regions.is_inside)
@@ -77,20 +82,20 @@ def _bounds(problem: Average, solved: DiscountedValues, gap: Fraction, leak_bits
     return Sides(*bounds)
 
 
-def _opponents_game(arena: Arena, live: Array, regions: EndComponents, gains: Rationals) -> Arena:
+def _opponents_game(arena: Arena, live: Array, regions: EndComponents, gains: Rationals, gap: Fraction) -> Arena:
     """Black's game on the regions. In an end component a loop earns its gain. All other choices earn far less."""
     inside = np.flatnonzero(regions.is_inside)
     _, firsts = np.unique(regions.group[arena.choice_sources[inside]], return_index=True)
     is_kept = live & ~regions.is_inside
     is_kept[inside[firsts]] = True
     game, choices = collapsed(arena, regions.group, is_kept, BLACK)
-    far_less = Rationals.full(game.move_count, -2 * abs(gains).max() - Fraction(256, int(gains.dens[0])))
+    far_less = Rationals.full(game.move_count, -2 * abs(gains).max() - gap)
     is_loop = regions.is_inside[choices][game.move_choices]
     return replace(game, rewards=gains[game.move_sources].where(is_loop, far_less).compact())
 
 
 def _guaranteed_gain(game: Arena, gap: Fraction, leak_bits: int) -> Rationals:
-    """Its expectation rises with every choice but the loops, since those choices earn less than the gain.
+    """The discounted value times the leak. Every choice but the loops earns less, so raises it in expectation.
 
     So rule (a) holds with room for rounding, and rule (b) matters only inside the end components.
     """

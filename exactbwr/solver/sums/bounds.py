@@ -67,11 +67,11 @@ def bounds_on_sums(
     margin, bounds = margin_per_step(gap, steps), []
     for player in (WHITE, BLACK):
         values = sums - player * margin * steps / 2
-        bound = _mended(floats, graph, policy, player, values, margin, TUNING.quick_visits)
+        bound = _settled(floats, graph, policy, player, values, margin, TUNING.quick_visits)
         if bound is None and (charged := _charged(floats, graph, policy, sums, player, gap)) is not None:
-            bound = _mended(floats, graph, policy, player, *charged, TUNING.quick_visits)
+            bound = _settled(floats, graph, policy, player, *charged, TUNING.quick_visits)
         if bound is None:
-            bound = _mended(floats, graph, policy, player, values, margin, TUNING.visits_per_position)
+            bound = _settled(floats, graph, policy, player, values, margin, TUNING.visits_per_position)
         if bound is None:
             return None
         bounds.append(bound)
@@ -104,7 +104,7 @@ def _charged(
     return None
 
 
-def _mended(
+def _settled(
     floats: RelativeFloats, graph: Graph, policy: Array, player: int, values: Array, margin: float, visits: int
 ) -> Rationals | None:
     """`values` on a grid somewhat finer than the margin, moved to the player's safe side until the rules hold."""

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from exactbwr.chains.arithmetic import Floats
+from exactbwr.chains.arithmetic import Exact, Floats
 from exactbwr.core.integers import Array
+from exactbwr.graphs.search import components
 from exactbwr.runtime.kernels import Vector, kernel
 from exactbwr.solver.tuning import TUNING
 
@@ -14,8 +15,17 @@ def sweep_in_place(floats: Floats) -> tuple[Array, Array]:
     """From sums of 0, with switches only for a clear gain. Returns the policy, and what each choice is worth."""
     shape = (floats.deciders, floats.choice_starts, floats.move_starts, floats.targets, floats.probabilities)
     state = (np.zeros(floats.game.size), floats.game.first_choices.copy(), np.zeros(len(floats.rewards)))
-    limits = (TUNING.component_sweeps, TUNING.calm_sweeps, floats.relative_noise)
+    limits = (TUNING.component_sweeps, TUNING.calm_sweeps, floats.relative_noise, 0.0)
     return _sweep(*floats.components, *shape, floats.rewards, *state, *limits)  # type: ignore[no-any-return]
+
+
+def sweep_exactly(numbers: Exact, values: Vector, policy: Vector) -> Array:
+    """The policy after one sweep in each direction. It sees differences that are too small for floats."""
+    order, block_starts, _ = components(*numbers.game.graph)
+    shape = (numbers.deciders, numbers.choice_starts, numbers.move_starts, numbers.targets, numbers.probabilities)
+    state = (values.copy(), policy.copy(), numbers.rewards.copy())
+    limits = (2, 2, 0, numbers.zero)
+    return np.array(_sweep(order.tolist(), block_starts.tolist(), *shape, numbers.rewards, *state, *limits)[0])
 
 
 @kernel
@@ -34,6 +44,7 @@ def _sweep(
     sweeps: int,
     calm_sweeps: int,
     relative_tolerance: float,
+    zero: Any,
 ) -> Any:
     for block in range(len(block_starts) - 1):
         first, end = block_starts[block], block_starts[block + 1]
@@ -42,7 +53,7 @@ def _sweep(
             for place in range(first, end):
                 v = order[first + end - 1 - place if sweep % 2 else place]
                 for choice in range(choice_starts[v], choice_starts[v + 1]):
-                    total, leaving = rewards[choice], 0.0
+                    total, leaving = rewards[choice], zero
                     for move in range(move_starts[choice], move_starts[choice + 1]):
                         if targets[move] != v:
                             total += probabilities[move] * x[targets[move]]

@@ -182,7 +182,8 @@ class Qualitative:
             excess = high - abs(self.prize)
             high = excess.masked(excess.num < 0) + abs(self.prize)
         lower = self.potential(open_policy, low)
-        return Sides(*(lower, replace(lower, values=self._values(high)))[:: self.sign])
+        upper = replace(lower, values=self._values(high))
+        return Sides(lower, upper) if self.sign == WHITE else Sides(upper, lower)
 
     def _values(self, open_values: Rationals) -> Rationals:
         values = open_values * self.sign

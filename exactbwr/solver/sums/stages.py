@@ -11,7 +11,7 @@ So the strategy iteration is the one that solves averages.
 
 from collections.abc import Generator, Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.total_reward import Potential
 from exactbwr.core.rationals import Rationals
+from exactbwr.runtime.kernels import Vector
 from exactbwr.runtime.progress import report
 from exactbwr.solver import proposal
 from exactbwr.solver.iteration import Evaluation, iterate_exactly
@@ -31,7 +32,7 @@ from exactbwr.solver.precision import Precision
 from exactbwr.solver.residuals import residual_game, shortened
 from exactbwr.solver.sums import stiff
 from exactbwr.solver.sums.bounds import bounds_on_sums, margin_per_step, uneven_steps
-from exactbwr.solver.sums.gauss_seidel import sweep_in_place
+from exactbwr.solver.sums.gauss_seidel import sweep_exactly, sweep_in_place
 from exactbwr.solver.sums.qualitative import Qualitative
 from exactbwr.solver.tuning import TUNING
 
@@ -42,29 +43,39 @@ def candidates(qualitative: Qualitative, precision: Precision | None) -> Iterato
     """Exact values, or bounds. The last candidate is always right."""
     game = qualitative.open_game
     if game.move_count <= TUNING.small_moves:
-        policy = game.first_choices.copy()
-    elif precision is None:
-        policy = yield from _evaluated_stage(qualitative, start=None)
-        policy = yield from stiff.candidates(qualitative, policy, gap=None)
+        yield _exact_stage(qualitative, game.first_choices.copy(), sweeps=0)
+        return
+    if precision is None:
+        floats = RelativeFloats(game)
+        policy, guess = _float_stage(qualitative, floats, _first_policy(qualitative, floats))
+        if guess is None:
+            policy = stiff.best_policy(qualitative, policy)
     else:
         policy = yield from _bounds_stage(qualitative, precision)
-        policy = yield from stiff.candidates(qualitative, policy, precision.gap)
-        policy = yield from _evaluated_stage(qualitative, start=policy)
-    policy, _, sums = iterate_exactly(Exact(game), qualitative.progressive(policy))
-    yield Sides(qualitative.potential(policy, sums))
-
-
-def _evaluated_stage(qualitative: Qualitative, start: Array | None) -> Generator[Candidate, None, Array]:
-    """The exact sums of the policy that floats propose. Ends with that policy."""
-    game = qualitative.open_game
-    floats = RelativeFloats(game)
-    policy, guess = _float_stage(qualitative, floats, _first_policy(qualitative, floats) if start is None else start)
+        policy = yield from stiff.candidates(qualitative, policy, precision)
+        policy, guess = _float_stage(qualitative, RelativeFloats(game), policy)
     if guess is not None and (sums := lumped_sums(game, guess)) is not None:
         yield Sides(qualitative.potential(policy, sums))
-    if start is None:
+    if precision is None:
         announce_chain(game, policy)
     yield Sides(qualitative.potential(policy, _exact_sums(game, policy)))
-    return policy
+    yield _exact_stage(qualitative, policy, TUNING.exact_sweeps)
+
+
+def _exact_stage(qualitative: Qualitative, policy: Array, sweeps: int) -> Sides[Potential]:
+    """So many of its first rounds end with a sweep, which carries each improvement along whole paths."""
+    numbers = Exact(qualitative.open_game)
+
+    def shortcut(current: Evaluation[Any], improved: Vector) -> Vector:
+        nonlocal sweeps
+        if not sweeps:
+            return improved
+        sweeps -= 1
+        swept: Vector = qualitative.progressive(sweep_exactly(numbers, current.bias, improved)).tolist()
+        return swept
+
+    policy, _, sums = iterate_exactly(numbers, qualitative.progressive(policy), shortcut)
+    return Sides(qualitative.potential(policy, sums))
 
 
 def _first_policy(qualitative: Qualitative, floats: RelativeFloats) -> Array:
