@@ -56,7 +56,10 @@ def _perturbed(problem: Average, gap: Fraction) -> VanishingDiscount:
     count, durations = problem.arena.choice_count, problem.times
     rate = gap / TUNING.slack_share
     shares = Rationals(np.random.default_rng(0).integers(-(2**20), 2**20, count), 2**20)
-    return VanishingDiscount(problem, shares * durations * rate, slack=rate * durations[durations.num > 0].min() / 32)
+    slack = rate * durations[durations.num > 0].min() / TUNING.slack_share
+    if not durations.num.all():  # no margin on the gain pays for instant choices, and a play may make very many
+        slack /= 2**TUNING.spare_bits
+    return VanishingDiscount(problem, shares * durations * rate, slack)
 
 
 def _bounds(problem: Average, solved: DiscountedValues, gap: Fraction, leak_bits: int) -> Sides[GainBias] | None:
