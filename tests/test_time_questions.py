@@ -176,7 +176,8 @@ def test_the_distribution_is_a_row_of_the_matrix_exponential(seed):
         with ctx.workprec(1000):
             row = (generator(document, ()) * ball(found.time)).exp().tolist()[0]
             for low, high, truth in zip(found.lower.values(), found.upper.values(), row, strict=False):
-                assert not (ball(low) > truth or truth > ball(high))
+                assert not ball(low) > truth
+                assert not truth > ball(high)
                 assert high - low <= max(low, Fraction(1, 10**60)) / 10**9
 
 

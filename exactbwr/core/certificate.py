@@ -8,11 +8,11 @@ from typing import Any, Literal, NamedTuple
 
 from exactbwr.core.claims import Claim
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import InputError
+from exactbwr.core.errors import BrokenProof, InputError
 from exactbwr.core.game import BareGame
 from exactbwr.core.outcome import Outcome
 from exactbwr.core.problems import Problem, Proof
-from exactbwr.core.problems.bounds import BrokenProof, require_rationals
+from exactbwr.core.problems.bounds import require_rationals
 from exactbwr.core.problems.stationary import Stationary
 from exactbwr.core.problems.termination import RankSearch
 from exactbwr.core.verdict import Verdict, judge_answer, judge_result, judge_stationary

@@ -19,6 +19,14 @@ class UndefinedObjective(UnsupportedError):
     """Some play has no payoff, so the game has no values."""
 
 
+class BrokenProof(InputError):
+    """A proof breaks a rule, perhaps at a position of its problem and at one of that position's choices."""
+
+    def __init__(self, cause: str, position: int | None = None, choice: int | None = None) -> None:
+        super().__init__(cause)
+        self.position, self.choice = position, choice
+
+
 class LimitError(ExactBWRError):
     """The work asked for is past a limit, so there is no verdict."""
 

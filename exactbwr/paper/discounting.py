@@ -16,11 +16,11 @@ from exactbwr.core import integers as ints
 from exactbwr.core.arena import WHITE
 from exactbwr.core.claims import Entries
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import InputError
+from exactbwr.core.errors import BrokenProof, InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.objectives import Discounted
 from exactbwr.core.problems.average import Average, GainBias
-from exactbwr.core.problems.bounds import BrokenProof, Sides
+from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.induction import Induction, InductionProof
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.answer import Answer

@@ -8,10 +8,9 @@ from fractions import Fraction
 import numpy as np
 
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import InternalError, LimitError
+from exactbwr.core.errors import BrokenProof, InternalError, LimitError
 from exactbwr.core.problems import Problem, Proof
 from exactbwr.core.problems.average import Average
-from exactbwr.core.problems.bounds import BrokenProof
 from exactbwr.core.problems.induction import Induction, InductionProof
 from exactbwr.core.problems.total_reward import TotalReward
 from exactbwr.core.problems.transient import Transient

@@ -26,8 +26,7 @@ from small_games import (
 
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, WHITE
-from exactbwr.core.errors import LimitError
-from exactbwr.core.problems.bounds import BrokenProof
+from exactbwr.core.errors import BrokenProof, LimitError
 from exactbwr.core.problems.induction import Induction, InductionProof
 
 

@@ -27,8 +27,9 @@ from small_games import (
 )
 
 from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.errors import BrokenProof
 from exactbwr.core.problems.average import Average, GainBias
-from exactbwr.core.problems.bounds import BrokenProof, Sides
+from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.total_reward import Potential, TotalReward
 from exactbwr.core.rationals import Rationals
 

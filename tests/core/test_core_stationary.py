@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from small_games import HALF, THIRD, arena_of, chain_rows, drawn_rows, seeded, values_of, vector
 
-from exactbwr.core.problems.bounds import BrokenProof
+from exactbwr.core.errors import BrokenProof
 from exactbwr.core.problems.stationary import Stationary, StationaryProof
 
 

@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from exactbwr.core.arena import BLACK, WHITE, Arena
-from exactbwr.core.errors import InputError
+from exactbwr.core.errors import BrokenProof
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 
@@ -32,14 +32,6 @@ class Sides(Generic[Bound]):
 
     def of(self, player: int) -> Bound:
         return self.lower if player == WHITE or self.upper is None else self.upper
-
-
-class BrokenProof(InputError):
-    """A proof breaks a rule, perhaps at a position of its problem and at one of that position's choices."""
-
-    def __init__(self, cause: str, position: int | None = None, choice: int | None = None) -> None:
-        super().__init__(cause)
-        self.position, self.choice = position, choice
 
 
 class Guarantee(NamedTuple):

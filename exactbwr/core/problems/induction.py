@@ -12,9 +12,9 @@ import numpy as np
 from exactbwr.core import integers as ints, limits
 from exactbwr.core.arena import BLACK, WHITE, Arena
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import LimitError
+from exactbwr.core.errors import BrokenProof, LimitError
 from exactbwr.core.integers import Array
-from exactbwr.core.problems.bounds import BrokenProof, wrong_kind
+from exactbwr.core.problems.bounds import wrong_kind
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.doubles import Doubles, roundings_of
 from exactbwr.core.stepping.exact import ExactSteps

@@ -7,8 +7,9 @@ import numpy as np
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import Arena
 from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import BrokenProof
 from exactbwr.core.integers import Array
-from exactbwr.core.problems.bounds import BrokenProof, require_naturals, require_rationals, wrong_kind
+from exactbwr.core.problems.bounds import require_naturals, require_rationals, wrong_kind
 from exactbwr.core.rationals import Rationals
 
 

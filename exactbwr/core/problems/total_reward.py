@@ -7,9 +7,10 @@ import numpy as np
 
 from exactbwr.core.arena import BLACK, RANDOM, WHITE, Arena
 from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import BrokenProof
 from exactbwr.core.integers import Array
 from exactbwr.core.problems import bounds
-from exactbwr.core.problems.bounds import BrokenProof, Guarantee, Sides
+from exactbwr.core.problems.bounds import Guarantee, Sides
 from exactbwr.core.problems.drifts import drift_signs
 from exactbwr.core.problems.termination import Termination
 from exactbwr.core.rationals import Rationals

@@ -8,8 +8,9 @@ import numpy as np
 
 from exactbwr.core.arena import WHITE, Arena
 from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import BrokenProof
 from exactbwr.core.integers import Array
-from exactbwr.core.problems.bounds import BrokenProof, wrong_kind
+from exactbwr.core.problems.bounds import require_naturals, wrong_kind
 from exactbwr.core.problems.induction import Places
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.uniformisation import Uniformised
@@ -52,10 +53,12 @@ class Transient:
         """Bounds on the values. Raises BrokenProof if `proof` does not fit, and LimitError if the work is too much."""
         if not isinstance(proof, TransientProof):
             raise wrong_kind(quantity)
+        require_naturals(self.arena, proof.levels)
         return Uniformised(self, proof).values()
 
     def with_payoffs_of(self, steady: Array) -> "Transient":
         """The same problem, since no play ends at an instant position. A steady one gets the payoff that it names."""
+        require_naturals(self.arena, steady)
         if (steady > self.arena.size).any():
             raise BrokenProof("a steady position names no position")
         is_renamed = (steady > 0) & self.is_instant & ~self.is_fixed

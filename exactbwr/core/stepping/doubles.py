@@ -15,11 +15,11 @@ import numpy as np
 
 from exactbwr.core import integers as ints
 from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import BrokenProof
 from exactbwr.core.integers import Array
-from exactbwr.core.problems.bounds import BrokenProof
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.rows import Rows, Step
-from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, Vector, is_compiling, kernel_in_place
+from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, Vector, helper, is_compiling, kernel_in_place
 
 PLACES = 800
 TINY = 2.0**-PLACES  # a positive number is never let fall below this, so it cannot underflow to 0
@@ -106,7 +106,7 @@ class Doubles:
         is_long = moves * self.roundings > INTERPRETED_ENTRIES * roundings_of(1)
 
         def step(after: Array, before: Array) -> Array:
-            arrays, compiled = (matrix, after, before, worth), is_long or is_compiling()
+            arrays, compiled = (*matrix, after, before, worth), is_long or is_compiling()
             others = [pool.submit(_step.run, *arrays, *part, compiled=compiled) for part in other_parts]
             _step.run(*arrays, *own_part, compiled=compiled)
             for other in others:
@@ -148,14 +148,38 @@ def _exactly(vector: Array) -> Rationals:
 
 
 @kernel_in_place
-def _step(matrix: Matrix, after: Vector, before: Vector, worth: Vector, first: int, end: int) -> None:
-    positions, signs, choice_starts, rewards, move_starts, targets, probabilities = matrix
+def _step(
+    positions: Vector,
+    signs: Vector,
+    choice_starts: Vector,
+    rewards: Vector,
+    move_starts: Vector,
+    targets: Vector,
+    probabilities: Vector,
+    after: Vector,
+    before: Vector,
+    worth: Vector,
+    first: int,
+    end: int,
+) -> None:
+    """For the rows from `first` to `end`. If no row has a decision, `worth` is left as it is."""
+    if len(rewards) == len(positions):
+        for row in range(first, end):
+            before[positions[row]] = _worth(row, rewards, move_starts, targets, probabilities, after)
+        return
     for row in range(first, end):
         best = -math.inf
         for choice in range(choice_starts[row], choice_starts[row + 1]):
-            total = rewards[choice]
-            for move in range(move_starts[choice], move_starts[choice + 1]):
-                total += probabilities[move] * after[targets[move]]
-            worth[choice] = TINY if 0 < total < TINY else total
+            worth[choice] = _worth(choice, rewards, move_starts, targets, probabilities, after)
             best = max(best, signs[row] * worth[choice])
         before[positions[row]] = signs[row] * best
+
+
+@helper
+def _worth(
+    choice: int, rewards: Vector, move_starts: Vector, targets: Vector, probabilities: Vector, after: Vector
+) -> float:
+    total: float = rewards[choice]
+    for move in range(move_starts[choice], move_starts[choice + 1]):
+        total += probabilities[move] * after[targets[move]]
+    return TINY if 0 < total < TINY else total

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from exactbwr.core import integers as ints, limits
+from exactbwr.core.errors import BrokenProof
 from exactbwr.core.integers import Array
-from exactbwr.core.problems.bounds import BrokenProof
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.rows import Rows, Step
 

@@ -19,9 +19,8 @@ import numpy as np
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import LimitError
+from exactbwr.core.errors import BrokenProof, LimitError
 from exactbwr.core.integers import Array
-from exactbwr.core.problems.bounds import BrokenProof, require_naturals
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping import doubles
 from exactbwr.core.stepping.doubles import Doubles, roundings_of
@@ -40,7 +39,6 @@ class Uniformised:
 
     def __init__(self, problem: Transient, proof: TransientProof) -> None:
         arena = problem.arena
-        require_naturals(arena, proof.steady, proof.levels)
         self.problem = problem = problem.with_payoffs_of(proof.steady)
         if proof.rate <= 0:
             raise BrokenProof("the rate must be positive")
