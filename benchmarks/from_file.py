@@ -77,12 +77,12 @@ def _ours(question: Question, **how: Any) -> Any:
     return _model(question, build=False).ask(question["name"], brief=True, **how).bounds[0]
 
 
-def _agree(ours: Any, theirs: str | None, error: float) -> bool | None:
+def _agree(ours: Any, theirs: str | None, error: float, absolute: float = 0) -> bool | None:
     if ours is None or theirs is None:
         return None
     if isinstance(ours, bool | float):
         return str(ours) == theirs
-    return abs(Fraction(theirs) - ours) <= error * abs(ours)
+    return abs(Fraction(theirs) - ours) <= error * abs(ours) + absolute
 
 
 def _warm_up(questions: list[Question]) -> None:
@@ -97,6 +97,18 @@ def from_file(setting: Setting) -> Iterator[Row]:
         theirs = limited(partial(storm.result, question))
         ours = limited(partial(_ours, question, precision="1e-6", relative=True))
         yield _row("bounds", question, ours, theirs, _agree(ours.result, theirs.result, _FLOAT_ERROR))
+
+
+def time_bounds(setting: Setting) -> Iterator[Row]:
+    """Every listed question. Storm's own precision is absolute here, so the answers may differ by that much too."""
+    if setting.timed is None:
+        return
+    _warm_up(questions := _listed(setting.timed))
+    for question in questions:
+        theirs = limited(partial(storm.result, question))
+        ours = limited(partial(_ours, question, precision="1e-6", relative=True))
+        agree = _agree(ours.result, theirs.result, _FLOAT_ERROR, absolute=1e-6)
+        yield _row("timed automata" if question["model"] == "ma" else "timed", question, ours, theirs, agree)
 
 
 def exact_mode(setting: Setting) -> Iterator[Row]:

@@ -43,6 +43,7 @@ class Setting:
     oink: Path | None
     games: Path | None
     prism_games: Path | None
+    timed: Path | None
 
     def generate(self, family: str, size: int, **options: int) -> Game:
         return exactbwr.generate(family, size // self.shrink, seed=self.seed, **options)

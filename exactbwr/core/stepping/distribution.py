@@ -14,6 +14,7 @@ from exactbwr.core.stepping.doubles import Doubles, Matrix, roundings_of
 from exactbwr.core.stepping.poisson import Poisson
 from exactbwr.core.stepping.rows import Rows
 from exactbwr.core.stepping.squaring import LowerMatrix, doublings
+from exactbwr.core.stepping.uniformisation import report_step
 from exactbwr.runtime.progress import report
 
 
@@ -33,7 +34,7 @@ def distributions_in_doubles(rows: Rows, start: int, counts: Sequence[Poisson]) 
     totals = np.zeros((len(counts), size))
     firsts, ends = np.array([(poisson.first, poisson.end) for poisson in counts]).T
     for count in range(steps):
-        report(f"uniformisation, step {count:,} of {steps:,}")
+        report_step(count, steps)
         for index in np.flatnonzero((firsts <= count) & (count < ends)).tolist():
             totals[index] += doubles.weighted(counts[index].weight(count), counts[index].cutoff, now)
         step(now, following)

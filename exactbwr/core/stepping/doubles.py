@@ -8,6 +8,7 @@ import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -103,12 +104,12 @@ class Doubles:
         cuts = first_moves.searchsorted(np.linspace(0, moves, threads + 1)[:-1]).tolist()
         own_part, *other_parts = pairwise([*cuts, len(matrix.positions)])
         pool = ThreadPoolExecutor(threads)
-        is_long = moves * self.roundings > INTERPRETED_ENTRIES * roundings_of(1)
+        compiled = is_compiling() or moves * self.roundings > INTERPRETED_ENTRIES * roundings_of(1)
+        run = _step.run_compiled if compiled else partial(_step.run, compiled=False)
 
         def step(after: Array, before: Array) -> Array:
-            arrays, compiled = (*matrix, after, before, worth), is_long or is_compiling()
-            others = [pool.submit(_step.run, *arrays, *part, compiled=compiled) for part in other_parts]
-            _step.run(*arrays, *own_part, compiled=compiled)
+            others = [pool.submit(run, *matrix, after, before, worth, *part) for part in other_parts]
+            run(*matrix, after, before, worth, *own_part)
             for other in others:
                 other.result()
             return worth

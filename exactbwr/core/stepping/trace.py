@@ -1,8 +1,7 @@
 """A chain's pass in doubles, watched at a few positions. Many times then cost as much as the longest."""
 
 from array import array
-from collections.abc import Iterator, MutableSequence
-from itertools import count
+from collections.abc import MutableSequence
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.doubles import Doubles, Matrix
-from exactbwr.core.stepping.uniformisation import Uniformised, mean_of
+from exactbwr.core.stepping.poisson import Poisson
+from exactbwr.core.stepping.uniformisation import Uniformised, report_step
 
 
 class Trace:
@@ -22,14 +22,19 @@ class Trace:
         self._after, self._before = last.copy(), last.copy()
         self._recorded = array("d", last[watched])
 
-    def __iter__(self) -> Iterator[Array]:
+    def mean(self, doubles: Doubles, poisson: Poisson) -> Array:
+        """Under Poisson's weights, summed in the order of a whole pass, so that the result is the same."""
         width = len(self._watched)
-        for first in count(0, width):
-            if first == len(self._recorded):
-                self._step(self._after, self._before)
-                self._after, self._before = self._before, self._after
-                self._recorded.extend(self._after[self._watched])
-            yield np.array(self._recorded[first : first + width])
+        for steps in range(len(self._recorded) // width, poisson.end):
+            report_step(steps, poisson.end)
+            self._step(self._after, self._before)
+            self._after, self._before = self._before, self._after
+            self._recorded.frombytes(self._after[self._watched].tobytes())
+        values = np.array(self._recorded[poisson.first * width :]).reshape(-1, width)
+        total = np.zeros(width)
+        for weight, vector in zip(poisson.weights, values, strict=False):
+            total += doubles.weighted(weight, poisson.cutoff, vector)
+        return total
 
 
 def can_trace(uniformised: Uniformised) -> bool:
@@ -54,7 +59,7 @@ def traced_values(uniformised: Uniformised, watched: Array, traces: MutableSeque
             break
     else:
         trace = Trace(doubles, matrix, last, watched)
-    mean = mean_of(iter(trace), uniformised, doubles)
+    mean = trace.mean(doubles, uniformised.poisson)
     traces.append(trace)
     found = uniformised.finished(doubles.enclosure(mean, mean, missing=uniformised.missing(pieces=1)), watched)
 

@@ -8,7 +8,6 @@ as a real one, and a player who only counts them does at most as well. So those 
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
@@ -32,6 +31,8 @@ from exactbwr.runtime.progress import report
 
 if TYPE_CHECKING:
     from exactbwr.core.problems.transient import Transient, TransientProof
+
+_STEPS_PER_REPORT = 16  # a small step is quicker than a report
 
 
 class Uniformised:
@@ -175,36 +176,40 @@ class Pass:
 
     def __init__(self, uniformised: Uniformised, arithmetic: Doubles | Outward, player: int) -> None:
         self.uniformised, self.arithmetic, self.player = uniformised, arithmetic, player
-        self._step = arithmetic.step(uniformised.timed)
+        self._step, self._steps_made = arithmetic.step(uniformised.timed), 0
         self._levels = [(rows.positions, arithmetic.step(rows)) for rows in uniformised.levels]
 
     def values(self, last: Rationals, pieces: int) -> Array:
         must_count = self._levels and self.player in self.uniformised.problem.arena.players
         vector = self.arithmetic.vector(last)
-        for piece in range(pieces):
-            if must_count:
-                vector = self._counting(vector, piece)
-            else:
-                vector = mean_of(self.iterates(vector), self.uniformised, self.arithmetic, piece)
+        for _ in range(pieces):
+            vector = self._counting(vector) if must_count else self._told(vector)
         return vector
 
-    def iterates(self, last: Array) -> Iterator[Array]:
-        """The values with 0, 1, 2, ... steps to go. Each is overwritten after the next."""
-        after, before = last.copy(), last.copy()
-        while True:
+    def _told(self, last: Array) -> Array:
+        """The mean of the values with 0, 1, 2, ... steps to go."""
+        poisson = self.uniformised.poisson
+        total, after, before = last * 0, last.copy(), last.copy()
+        for steps in range(poisson.end):
             self._decide(after, spare=before)
-            yield after
-            self._step(after, before)
+            if steps >= poisson.first:
+                total += self.arithmetic.weighted(poisson.weight(steps), poisson.cutoff, after)
+            self._advance(after, before)
             after, before = before, after
+        return total
 
-    def _counting(self, last: Array, piece: int) -> Array:
+    def _advance(self, after: Array, before: Array) -> None:
+        self._steps_made += 1
+        report_step(self._steps_made, self.uniformised.proof.pieces * self.uniformised.poisson.end)
+        self._step(after, before)
+
+    def _counting(self, last: Array) -> Array:
         """After each step, the time may be up with the weight of that many steps. No reward is earned on the way."""
         poisson = self.uniformised.poisson
         after, before = last * 0, last * 0
         for steps in reversed(range(poisson.end)):
-            _report(self.uniformised, piece, poisson.end - 1 - steps)
             before[:] = after
-            self._step(after, before)
+            self._advance(after, before)
             before += self.arithmetic.weighted(poisson.weight(steps), poisson.cutoff, last)
             self._decide(before, spare=after)
             after, before = before, after
@@ -221,20 +226,6 @@ class Pass:
                 vector[positions] = spare[positions]
 
 
-def mean_of(
-    iterates: Iterator[Array], uniformised: Uniformised, arithmetic: Doubles | Outward, piece: int = 0
-) -> Array:
-    """Under Poisson's weights."""
-    poisson = uniformised.poisson
-    total = arithmetic.weighted(poisson.weight(0), poisson.cutoff, next(iterates))
-    for steps in range(1, poisson.end):
-        _report(uniformised, piece, steps)
-        vector = next(iterates)
-        if steps >= poisson.first:
-            total += arithmetic.weighted(poisson.weight(steps), poisson.cutoff, vector)
-    return total
-
-
-def _report(uniformised: Uniformised, piece: int, steps: int) -> None:
-    end = uniformised.poisson.end
-    report(f"uniformisation, step {piece * end + steps:,} of {uniformised.proof.pieces * end:,}")
+def report_step(count: int, total: int) -> None:
+    if count % _STEPS_PER_REPORT == 1:
+        report(f"uniformisation, step {count:,} of {total:,}")
