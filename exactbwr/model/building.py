@@ -124,7 +124,7 @@ def rounding_misses(
     wrong = ~has_decimal | ~has_several | (is_loose & (misses > _ALWAYS_ROUNDING))
     if wrong.any():
         row = int(wrong.argmax())
-        total = readable(entries.sums(row_starts).at(row))
+        total = _sum_text(entries.sums(row_starts).at(row))
         if place is None:
             raise InputError(f"the probabilities sum to {total}, not 1")
         raise InputError(
@@ -132,6 +132,13 @@ def rounding_misses(
             "if they were rounded, --normalize (normalize=True in Python) divides each row by its sum"
         )
     return misses
+
+
+def _sum_text(total: Fraction) -> str:
+    """A sum whose decimal would read as 1 is shown by its miss."""
+    if decimal_text(total) != "1":
+        return readable(total)
+    return f"1 {'+' if total > 1 else '-'} {decimal_text(abs(total - 1), 3)}"
 
 
 def rounding_notes(misses: Rationals) -> tuple[str, ...]:
