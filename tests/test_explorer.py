@@ -11,10 +11,10 @@ import pytest
 from test_jani import at, automaton, edge, integer, op, sets, with_edges
 
 import exactbwr
-from exactbwr import InputError
+from exactbwr import InputError, LimitError
 from exactbwr.core import limits
 from exactbwr.language.building import Build
-from exactbwr.language.exploration import columns, compiler, expansion, explorer, machine
+from exactbwr.language.exploration import columns, compiler, expansion, explorer, initial, machine, runner
 from exactbwr.language.exploration.initial import initial_valuations
 from exactbwr.language.expressions import differs_in_doubles, evaluate
 from exactbwr.language.readers.prism import read_prism
@@ -226,6 +226,8 @@ LONG_NUMBERS = {
     "a difference of zero": walk("ctmc", f"[] true -> {LONG}-{LONG} : {UP} + max({LONG}-0.01,0.001) : {RIGHT};"),
     "a guard": walk("mdp", f"[] {LONG}<0.02 -> {RIGHT}; [] {LONG}>0.01 -> {UP};"),
     "a rounded sum": walk("dtmc", f"[] true -> {LONG}*0.999999999999 : {UP} + 1-{LONG} : {RIGHT};"),
+    "a floor": walk("mdp", f"[] true -> {RIGHT}; [] true -> (y'=floor(14*{LONG}-7)+7-floor(8*{LONG}));"),
+    "a power": walk("mdp", f"[] true -> {RIGHT}; [] pow({LONG}-0.02,x-3)<0.5 -> {UP};"),
     "short rates": walk(
         "ctmc",
         f"[] true -> 0.8977376749568338*(6+6*y)/(x+0.0709443597411654) : {UP};",
@@ -235,6 +237,7 @@ LONG_NUMBERS = {
 MISLEADING = {
     "a sign": walk("ctmc", f"[] true -> 1 : {RIGHT} + max({LOST}-1e-35,0) : {UP};"),
     "a comparison": walk("mdp", f"[] true -> {RIGHT}; [] {LOST}>1e-35 -> {UP};"),
+    "a floor": walk("mdp", f"[] true -> {RIGHT}; [] true -> (y'=floor(x>0 ? {LOST}*2e30+0.5 : 0));"),
     "a short integer": walk("mdp", f"[] true -> {RIGHT}; [] true -> (y'=max(min(x*{2**61}-x*{2**60},6),0));"),
 }
 
@@ -257,6 +260,111 @@ def test_a_wrong_guess_leaves_no_trace(kernels, monkeypatch, name):
     attempts = record_attempts(monkeypatch)
     assert_plain_build(MISLEADING[name])
     assert len(attempts) == 2
+
+
+def record_questions(monkeypatch):
+    """Those for which a kernel stops."""
+    asked, answer = [], runner.Runner._enter_answer
+    monkeypatch.setattr(runner.Runner, "_enter_answer", lambda self, entry: asked.append(entry) or answer(self, entry))
+    return asked
+
+
+@pytest.mark.parametrize(("count", "guesses"), [(1, True), (2, True), (5, False)])
+def test_only_the_places_of_wrong_guesses_are_distrusted(kernels, monkeypatch, count, guesses):
+    attempts = record_attempts(monkeypatch)
+    misleading = (f"[] {LOST}>{i + 1}e-35 -> {UP};" for i in range(count))
+    assert_plain_build(walk("mdp", f"[] true -> {RIGHT};", *misleading))
+    assert len(attempts) == min(count, 3) + 1
+    assert attempts[-1].runner.machine.may_guess.any() == guesses
+
+
+@pytest.mark.parametrize(
+    "power", ["((x-3.5)/(y+1))^2", "pow((x-3.5)/7,y-3)", "(x-3)^y", "pow(x/2,2*y/2)", "(-1)^(99*x)"]
+)
+def test_whole_powers_do_not_stop_the_kernel(kernels, monkeypatch, power):
+    asked = record_questions(monkeypatch)
+    model = walk("mdp", f"[] true -> {RIGHT}; [] true -> {UP}; [] {power}<1 -> true;")
+    assert_plain_build(model.replace("[] true : x", f"true : {power}"))
+    assert not asked
+
+
+@pytest.mark.parametrize("power", ["pow(x+0.5,20*y-60)", "pow(-x-2,11*y)", "pow(2,58+x)", "pow(x*x/4,y/2)"])
+def test_powers_near_and_past_the_machines_limit(kernels, power):
+    model = walk("mdp", f"[] true -> {RIGHT}; [] true -> {UP};")
+    assert_plain_build(model.replace("[] true : x", f"true : {power}"))
+
+
+@pytest.mark.parametrize(
+    ("power", "message"),
+    [("pow(x/2,-1)", "a division by zero"), ("pow(x+2,0.5)", "not a rational"), ("2^(x-1)", "negative exponent")],
+)
+def test_a_power_without_a_value_is_refused(kernels, power, message):
+    with pytest.raises(InputError, match=message):
+        Build(read_prism(walk("mdp", f"[] {power}>1 -> true;"), {}))
+
+
+@pytest.mark.parametrize(("value", "stops"), [(f"{LONG}*(x-y)", False), (f"{LOST}>1e-35 ? {LONG} : 2", True)])
+def test_rewards_and_labels_are_guessed(kernels, monkeypatch, value, stops):
+    asked = record_questions(monkeypatch)
+    model = walk("mdp", f"[] true -> {RIGHT}; [] true -> {UP};").replace("[] true : x", f"true : ({value})")
+    assert_plain_build(f'{model} label "l" = ({value})>0.01;')
+    assert bool(asked) == stops
+
+
+def test_an_offset_in_a_comparison_changes_nothing(kernels):
+    sides = itertools.permutations(["x-3", "2+x+y-5", "(x+1)-y-2", "4-x", "1", "-2", "50"], 2)
+    guards = [f"{left}{relation}{right}" for left, right in sides for relation in ("=", "!=", "<", ">=")]
+    program = read_prism(walk("mdp", *(f"[] {guard} -> true;" for guard in guards)), {})
+    for guard in guards:
+        resolved = program.scope.resolve(parse_property(guard).tree)
+        in_python = guard if "!" in guard or ">" in guard else guard.replace("=", "==")
+        for x, y in itertools.product(range(7), repeat=2):
+            assert evaluate(resolved, (x, y)) == eval(in_python, {"x": x, "y": y})
+
+
+def with_shared_junctions(count):
+    formulas = f"formula odd = {each(count, 's!=2*{j} &')} true; formula even = {each(count, 's=2*{j} |')} false;"
+    commands = each(count, "[] s={i} & odd -> " + STEP + "[] s={i} & !(odd & s>={i}) & (even | s={j}) -> " + STEP)
+    return f"mdp {formulas} module m s : [0..{2 * count}]; {commands} endmodule rewards true : s; endrewards"
+
+
+def test_a_shared_junction_means_the_same_in_each_use(kernels):
+    text = with_shared_junctions(70)
+    assert_plain_build(text)
+    assert Build(read_prism(text, {})).arena.move_starts[-1] == 71  # one step from each of 70 states, and a loop
+
+
+def test_a_shared_junction_is_no_deeper_for_staying_whole():
+    program = read_prism(with_shared_junctions(70), {})
+    odd, longer = (program.scope.resolve(parse_property(text).tree) for text in ("odd", "odd & s<99"))
+    assert (longer.args[0], longer.depth) == (odd, odd.depth)
+
+
+def test_initial_states_may_lie_far_apart():
+    program = read_prism("dtmc module m x : [0..2000000]; endmodule init x=1 | x=2000000 endinit", {})
+    assert initial_valuations(program).tolist() == [[1], [2000000]]
+
+
+@pytest.mark.parametrize(("formula", "limit"), [("mod(x,1000)=7", "100 substitutions"), ("x>5", "[0-9,]+ valuations")])
+def test_too_many_initial_states_name_the_limit(monkeypatch, formula, limit):
+    monkeypatch.setattr(initial, "_MOST_SUBSTITUTIONS", 100)
+    monkeypatch.setattr(limits, "POSITIONS", 1000)
+    with pytest.raises(LimitError, match=f"from x on: the limit is {limit}"):
+        initial_valuations(read_prism(f"dtmc module m x : [0..2000000]; endmodule init {formula} endinit", {}))
+
+
+def test_a_hopeless_search_for_initial_states_ends_early(monkeypatch):
+    monkeypatch.setattr(initial, "_MANY_RANGES", 100)
+    program = read_prism("dtmc module m x : [0..2000000]; endmodule init x/2=1 endinit", {})
+    with pytest.raises(LimitError, match="1,500,000 substitutions"):
+        initial_valuations(program)
+    assert len(program.scope.factory.made) < 1000
+
+
+@pytest.mark.parametrize("sign", "+-")
+def test_a_sum_that_reads_as_one_is_shown_by_its_miss(sign):
+    with pytest.raises(InputError, match=rf"sum to 1 \{sign} 1e-30, not 1"):
+        Build(read_prism(walk("dtmc", f"[] true -> 1/3{sign}1/pow(10,30) : {UP} + 2/3 : true;"), {}))
 
 
 @pytest.mark.parametrize(
@@ -444,6 +552,10 @@ LONG_MODELS = {
     ),
     "initial states": lambda n: f"dtmc module m s : [0..{n}]; endmodule init {each(n // 2, 's={j} |')} false endinit",
     "formulas": lambda n: with_formulas(n // 8),
+    "shared junctions": lambda n: with_shared_junctions(n // 4),
+    "offsets": lambda n: (
+        f"mdp module m s : [0..{n}]; [] s<{n} -> {STEP} endmodule rewards {each(n, 's-{j}=0 : 1;')} endrewards"
+    ),
     "edges": lambda n: jani(n, 0),
     "silent edges": lambda n: with_edges([0] * n, [op("=", "s", i) for i in range(n)]),
     "a table": with_table,

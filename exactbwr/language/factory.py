@@ -29,11 +29,16 @@ _NATIVE = (*_LOGICAL, *COMPARISONS, "?", "neg", "+", "*", "min", "max")
 _SYNONYMS = {"^": "pow", "%": "mod"}
 _WIDEST_RANGE = 2**1024  # far past a machine integer; it stands for any wider bound
 
+# A junction is an `&` or a `|`. One inside another of its kind is flattened, but a long one only so many times.
+_LONG_JUNCTION, _MOST_COPIES = 64, 16
+_SHALLOW = 8  # the greatest depth of one that may stay whole
+
 
 class Factory:
     def __init__(self) -> None:
         self.made: dict[tuple[Any, ...], Expression] = {}
         self.doubts: list[str] = []  # constant comparisons that doubles decide otherwise
+        self._copies: dict[Expression, int] = {}  # of each junction that may stay whole: how often it was flattened
         self.true, self.false = self.literal(True), self.literal(False)
 
     def literal(self, value: Value, *, is_decimal: bool = False, double: Any = None) -> Expression:
@@ -100,19 +105,47 @@ class Factory:
             return self._cases(args, kind)
         if op in ("floor", "ceil", "round", "trunc") and args[0].type is INT:
             return args[0]
-        return self._folded(_node(op, tuple(args), kind))
+        node = _node(op, tuple(args), kind)
+        if op in COMPARISONS and node.is_pure and (sides := self._without_offset(*args)):
+            return self.apply(op, *sides)
+        return self._folded(node)
+
+    def _without_offset(self, left: Expression, right: Expression) -> tuple[Expression, Expression] | None:
+        """New sides for a comparison of integers with an offset. As `s=3`, `s-3=0` shares its term with others."""
+        total, bound = (right, left) if left.is_literal else (left, right)
+        if total.op != "+" or not bound.is_literal:
+            return None
+        terms = [term for term in total.args if not term.is_literal]
+        if len(terms) in (0, len(total.args)):
+            return None
+        bound = self.literal(bound.value - sum(term.value for term in total.args if term.is_literal))
+        total = terms[0] if len(terms) == 1 else self.apply("+", *terms)
+        if not (total.is_pure and bound.is_pure):
+            return None
+        return (bound, total) if left.is_literal else (total, bound)
 
     def _junction(self, op: str, args: Sequence[Expression]) -> Expression:
         neutral, decisive = (self.true, self.false) if op == "&" else (self.false, self.true)
-        flat = chain.from_iterable(arg.args if arg.op == op else (arg,) for arg in args)
+        flat = chain.from_iterable(self._flattened(arg) if arg.op == op else (arg,) for arg in args)
         kept = tuple(dict.fromkeys(arg for arg in flat if arg is not neutral))
         if decisive in kept:
             return decisive
         if len(kept) < 2:
             return kept[0] if kept else neutral
         if (key := (op, *kept)) not in self.made:
-            self.made[key] = _node(op, kept, BOOL)
+            node = self.made[key] = _node(op, kept, BOOL)
+            is_long_and_flat = len(kept) > _LONG_JUNCTION and all(arg.op != op for arg in kept)
+            if is_long_and_flat and node.is_pure and node.depth <= _SHALLOW:
+                self._copies[node] = 0
         return self.made[key]
+
+    def _flattened(self, junction: Expression) -> tuple[Expression, ...]:
+        """Its parts, or else itself. Copying a long formula into each of its uses would take quadratic time."""
+        if junction in self._copies:
+            if self._copies[junction] == _MOST_COPIES:
+                return (junction,)
+            self._copies[junction] += 1
+        return junction.args
 
     def _cases(self, args: Sequence[Expression], kind: Type) -> Expression:
         kept, default = list[Expression](), args[-1]
@@ -183,8 +216,8 @@ def _node(op: str, args: tuple[Expression, ...], kind: Type) -> Expression:
     for arg in args:
         node.reads |= arg.reads
         node.size += arg.size
-        if arg.depth >= node.depth:
-            node.depth = arg.depth + 1
+        if arg.depth >= node.depth:  # a junction that stayed whole counts as if it were flattened
+            node.depth = arg.depth if arg.op == op and op in ("&", "|") else arg.depth + 1
         node.is_pure &= arg.is_pure
         operands_fit &= arg.fits
         node.is_decimal |= arg.is_decimal

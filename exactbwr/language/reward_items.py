@@ -8,7 +8,8 @@ from exactbwr.language.expressions import Expression
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import RewardItem
 
-_FEW = 16  # so few items are tried one after the other, and so few alternatives may each deny the earlier ones
+_IN_TURN = 16  # so few items are simply tried one after the other
+_MOST_DENIED = 16  # alternatives that overlap, of which each gets the negations of the earlier ones
 _MOST_COPIED = 100  # parts of an item that all its alternatives may repeat
 
 
@@ -18,7 +19,7 @@ def split_items(factory: Factory, items: Sequence[RewardItem]) -> list[RewardIte
     A box around `s=1 | s=9000` holds most states, so that such an item would be tried nearly everywhere.
     """
     terms = [term for item in items for term in _terms(item)]
-    if len(terms) <= _FEW:
+    if len(terms) <= _IN_TURN:
         return terms
     boxes = Boxes()
     return [case for term in terms for case in _cases(factory, boxes, term)]
@@ -44,9 +45,10 @@ def _cases(factory: Factory, boxes: Boxes, item: RewardItem) -> Iterator[RewardI
     """An item for each alternative of the guard's first disjunction that cannot fail."""
     conjuncts = item.guard.conjuncts
     disjunction = next((conjunct for conjunct in conjuncts if conjunct.op == "|" and conjunct.is_pure), None)
-    if disjunction is None or not _may_be_split(item, disjunction) or not boxes.take_split(disjunction):
+    if disjunction is None or not _may_be_split(item, disjunction) or not boxes.may_split(disjunction):
         yield item
         return
+    boxes.count_split(disjunction)
     for alternative in _exclusive(factory, boxes, disjunction.args):
         guard = factory.apply("&", *[alternative if conjunct is disjunction else conjunct for conjunct in conjuncts])
         yield item._replace(guard=guard)
@@ -55,7 +57,8 @@ def _cases(factory: Factory, boxes: Boxes, item: RewardItem) -> Iterator[RewardI
 def _may_be_split(item: RewardItem, disjunction: Expression) -> bool:
     """Whether little is copied, and the new guards stay within the limits on an expression."""
     copied = item.guard.size - disjunction.size + item.value.size
-    has_room = item.guard.depth < limits.NESTING and item.guard.size + _FEW < limits.EXPRESSION_NODES
+    new_size = item.guard.size + _MOST_DENIED  # each negation is one more part
+    has_room = item.guard.depth < limits.NESTING and new_size < limits.EXPRESSION_NODES
     return copied <= _MOST_COPIED and has_room
 
 
@@ -63,7 +66,7 @@ def _exclusive(factory: Factory, boxes: Boxes, alternatives: Sequence[Expression
     """Conditions of which one holds where any of the `alternatives` does, and none elsewhere."""
     for places in separated(list(map(boxes.around, alternatives))):
         overlapping = [alternatives[place] for place in places]
-        if len(overlapping) > _FEW:
+        if len(overlapping) > _MOST_DENIED:
             yield factory.apply("|", *overlapping)
             continue
         for count, alternative in enumerate(overlapping):

@@ -11,11 +11,12 @@ from exactbwr.language.operators import MEANINGS
 from exactbwr.runtime.kernels import helper
 
 # The operators by number. Those that a kernel can work out come first, and of those the ones that decide come last.
-_OWN = ("+", "*", "/", "min", "max", "<", "<=", "=", "floor")
+_OWN = ("+", "*", "/", "min", "max", "pow", "<", "<=", "=", "floor")
 OPERATORS = (*_OWN, *(op for op in MEANINGS if op not in _OWN))
-SUM, PRODUCT, QUOTIENT, LEAST, GREATEST, IS_LESS, IS_AT_MOST, IS_EQUAL, FLOOR = range(len(_OWN))
+SUM, PRODUCT, QUOTIENT, LEAST, GREATEST, POWER, IS_LESS, IS_AT_MOST, IS_EQUAL, FLOOR = range(len(_OWN))
 
-UNCLEAR = 2  # in the place of a sign
+UNCLEAR = MACHINE_INTEGER  # in the place of a guess
+_LARGEST_LOGARITHM = 709  # of a double, rounded down
 _CLEAR_GAP = 1e-9  # relative, and far wider than the rounding errors of most expressions
 
 
@@ -38,6 +39,8 @@ def exactly(operator: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
         return 0, 0
     if operator == FLOOR:
         return a // b, 1
+    if operator == POWER:
+        return (0, 0) if c % d else _power(a, b, c // d)
     if operator == QUOTIENT:  # the reciprocal, whose denominator is 0 if c is
         c, d = (d, c) if c > 0 else (-d, -c)
     if operator in (PRODUCT, QUOTIENT):
@@ -54,6 +57,26 @@ def exactly(operator: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
     if operator == GREATEST:
         return max(a, c), b
     return int(_holds(operator, a, c)), 1
+
+
+@helper
+def _power(a: int, b: int, exponent: int) -> tuple[int, int]:
+    """Of a/b, by repeated squaring."""
+    if exponent < 0:
+        a, b = (b, a) if a > 0 else (-b, -a)
+        exponent = -exponent
+    numerator, denominator = 1, 1
+    while exponent:
+        if exponent % 2:
+            if not (product_fits(numerator, a) and product_fits(denominator, b)):
+                return 0, 0
+            numerator, denominator = numerator * a, denominator * b
+        exponent //= 2
+        if exponent:
+            if not (product_fits(a, a) and product_fits(b, b)):
+                return 0, 0
+            a, b = a * a, b * b
+    return numerator, denominator
 
 
 @helper
@@ -78,6 +101,9 @@ def in_doubles(operator: int, x: float, y: float) -> float:
         return x / y if y else math.nan
     if operator == FLOOR:
         return x // 1.0
+    if operator == POWER:
+        has_value = y >= 0 if x == 0 else (x > 0 or y == y // 1.0) and y * math.log(abs(x)) < _LARGEST_LOGARITHM
+        return math.pow(x, y) if has_value else math.nan
     if operator == LEAST:
         return min(x, y)
     if operator == GREATEST:
@@ -91,8 +117,18 @@ def _sign(number: int) -> int:
 
 
 @helper
-def likely_sign(operator: int, a: int, c: int, x: float, y: float) -> int:
-    """Of the result, or else UNCLEAR. The operands have the signs of `a` and `c`, and the doubles `x` and `y`."""
+def guessed(operator: int, a: int, c: int, d: int, x: float, y: float) -> int:
+    """The likely result of a comparison or a floor, or the likely sign of any other result; or else UNCLEAR.
+
+    The operands have the numerators `a` and `c`, and the doubles `x` and `y`. The second has the denominator `d`.
+    """
+    if operator == FLOOR:
+        gap = _CLEAR_GAP * abs(x)  # no floor is clear unless this is below 1/2, so it fits a machine integer
+        return int(x // 1.0) if gap < x - x // 1.0 < 1 - gap else UNCLEAR
+    if operator == POWER:
+        if a == 0 or d != 1:
+            return UNCLEAR
+        return _sign(a) if c % 2 else 1
     a, c = _sign(a), _sign(c)
     if operator in (PRODUCT, QUOTIENT):
         return a * c
@@ -102,7 +138,7 @@ def likely_sign(operator: int, a: int, c: int, x: float, y: float) -> int:
         return max(a, c)
     if operator == SUM and a * c >= 0:
         return _sign(a + c)
-    if operator >= FLOOR or not abs(abs(x) - abs(y)) > _CLEAR_GAP * abs(x):
+    if operator > FLOOR or not abs(abs(x) - abs(y)) > _CLEAR_GAP * abs(x):
         return UNCLEAR
     if operator == SUM:
         return a if abs(x) > abs(y) else c

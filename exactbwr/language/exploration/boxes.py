@@ -17,7 +17,8 @@ from exactbwr.language.expressions import Expression
 Box: TypeAlias = dict[Expression, tuple[int, int]]  # both ends belong to an interval
 
 _COMMON = 8  # guards that make a term worth working out in every state
-_FEW = 16  # a disjunction of more alternatives is split in only so many conditions
+_SHORT_DISJUNCTION = 16  # alternatives
+_MOST_SPLITS = 16  # conditions in which a longer disjunction is split
 _NEGATED = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
@@ -57,7 +58,8 @@ class Boxes:
             return Cover([], [])
         box, rest = self._split(condition)
         for conjunct in rest:
-            if conjunct.op == "|" and conjunct.is_pure and self.take_split(conjunct):
+            if conjunct.op == "|" and conjunct.is_pure and self.may_split(conjunct):
+                self.count_split(conjunct)
                 boxes, rests = zip(*map(self._split, conjunct.args), strict=True)
                 if all(boxes):
                     if not any(rests):  # the boxes say all that the disjunction does
@@ -65,10 +67,12 @@ class Boxes:
                     return Cover([meet([box, alternative]) for alternative in boxes], rest)
         return Cover([box], rest)
 
-    def take_split(self, disjunction: Expression) -> bool:
-        """Count a split, and say whether it is allowed. Splitting a long formula in every use takes quadratic time."""
+    def may_split(self, disjunction: Expression) -> bool:
+        """Splitting a long formula in every use would take quadratic time."""
+        return len(disjunction.args) <= _SHORT_DISJUNCTION or self._splits[disjunction] < _MOST_SPLITS
+
+    def count_split(self, disjunction: Expression) -> None:
         self._splits[disjunction] += 1
-        return len(disjunction.args) <= _FEW or self._splits[disjunction] <= _FEW
 
     def around(self, condition: Expression) -> Box:
         """A box outside which the condition does not hold."""
@@ -213,9 +217,13 @@ def clustered_intervals(intervals: Intervals, terms: list[Expression], box_count
     """As `clustered`, from the result of `as_intervals`."""
     value_counts = np.array(list(map(_value_count, terms)), dtype=np.int64)
     shares = _ruled_out(intervals.lows, intervals.highs, value_counts[intervals.terms])
-    ranks = np.argsort(-np.bincount(intervals.terms, shares), kind="stable").argsort()[intervals.terms]
-    rows = np.column_stack([ranks, intervals.lows, intervals.highs])[(intervals.boxes * len(terms) + ranks).argsort()]
-    # As positive numbers with the highest byte first, a box's rows compare as one string does.
+    best_first = np.argsort(-np.bincount(intervals.terms, shares), kind="stable")  # the terms, by what they rule out
+    ranks = best_first.argsort()[intervals.terms]  # of each interval's term
+    by_box_and_rank = (intervals.boxes * len(terms) + ranks).argsort()
+    rows = np.column_stack([ranks, intervals.lows, intervals.highs])[by_box_and_rank]
+
+    # A box's key is the list of its rows. Bytes sort faster than lists, and in the same order if each number is made
+    # positive and written with its highest byte first.
     text = (rows + 2**62).astype(">i8").tobytes()
     starts = ints.offsets(np.bincount(intervals.boxes, minlength=box_count)) * 3 * rows.itemsize
     keys = [text[start:end] for start, end in pairwise(starts.tolist())]

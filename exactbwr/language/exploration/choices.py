@@ -48,12 +48,21 @@ def close_choices(m: Machine, s: Space) -> None:
             _split_off_numerators(row, weights)
         divisor = _make_coprime(weights)
         if not denominator:
-            slot = slot_of(m, CHOICE, row, 0, len(row))
-            numerator, denominator = m.slots[slot] or enter(m, slot, CHOICE, row, 0, len(row)), -divisor
-        record(s.totals, choice, numerator, denominator)
+            _record_long(m, s.totals, choice, row, divisor)
+        else:
+            record(s.totals, choice, numerator, denominator)
         s.counts[MOVES] += len(weights)
         s.move_starts[choice + 1], s.counts[PLACED], s.counts[CLOSED] = s.counts[MOVES], end, choice + 1
     s.counts[DONE_WAITING] = s.counts[NUMBERED] = s.counts[PLACED] = 0
+
+
+@helper
+def _record_long(m: Machine, totals: Array, choice: int, row: Array, divisor: int) -> None:
+    """Leave the row in the memo. As its total, the choice gets that entry and its divisor, negated as a mark."""
+    slot = slot_of(m, CHOICE, row, 0, len(row))
+    if not m.slots[slot]:
+        enter(m, slot, CHOICE, row, 0, len(row))
+    totals[choice, 0], totals[choice, DENOMINATOR] = m.slots[slot], -divisor
 
 
 @helper
@@ -74,10 +83,11 @@ def _merge_targets(row: Array, targets: Array) -> int:
 
 @helper
 def _split_off_numerators(row: Array, weights: Array) -> None:
-    """Of a row in lowest terms that overflows. Its weights are to be multiplied by those of what is left of it.
+    """Move the numerators of a row that overflows into `weights`, and leave 1s. The row must be in lowest terms.
 
-    Far fewer rows differ in their denominators alone. The products are coprime if the numerators are, unless a number
-    is long or two moves are merged; such a row stays whole.
+    Many rows are then the same, so that few need long arithmetic. `with_long_choices` multiplies the two parts again,
+    and the products are coprime if the numerators are. That fails if a number is long or two moves are merged, so
+    such a row stays whole, and its `weights` are 1.
     """
     can_split = len(row) == MOVE_SIZE * len(weights)
     for move in range(0, len(row), MOVE_SIZE):

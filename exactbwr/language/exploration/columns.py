@@ -10,7 +10,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration import machine as m
 from exactbwr.language.exploration.compiler import Compiler
-from exactbwr.language.exploration.runner import Runner, doubt_note
+from exactbwr.language.exploration.runner import Runner, doubt_note, with_guesses
 from exactbwr.language.expressions import Expression
 from exactbwr.language.garbage import uncollected
 from exactbwr.language.operators import Value
@@ -42,9 +42,14 @@ class Evaluator:
             return np.zeros(len(states), dtype=np.int64), [expression.value]
         compiler = Compiler(tables=self.tables)
         result = compiler.value(expression)
-        results = self._tabulated(compiler, result, 1 if expression.fits else 2, states, lambda registers: place)
+
+        def job(distrusted: Sequence[int] | None) -> Array:
+            width = 1 if expression.fits else 2
+            return self._tabulated(compiler, distrusted, result, width, states, lambda registers: place)
+
         if expression.fits:
-            return results[0], None
+            return with_guesses(job)[0], None
+        results = job(None)  # guesses would give equal numbers different places in the table
         distinct, which = Rationals(*results).distinct()
         return which, list(map(compiler.long_numbers.value, distinct.num.tolist(), distinct.dens.tolist()))
 
@@ -56,14 +61,25 @@ class Evaluator:
         """For each state, the values of the items whose guards hold. Raises InputError as `evaluate` does."""
         compiler = Compiler(tables=self.tables)
         total, current = compiler.sum(items)
-        results = self._tabulated(compiler, total, 2, states, lambda registers: items[registers[current]].place)
-        return compiler.long_numbers.rationals(*results).compact()
+
+        def job(distrusted: Sequence[int] | None) -> Array:
+            return self._tabulated(
+                compiler, distrusted, total, 2, states, lambda registers: items[registers[current]].place
+            )
+
+        return compiler.long_numbers.rationals(*with_guesses(job)).compact()
 
     def _tabulated(
-        self, compiler: Compiler, result: int, width: int, states: Array, place: Callable[[Array], str]
+        self,
+        compiler: Compiler,
+        distrusted: Sequence[int] | None,
+        result: int,
+        width: int,
+        states: Array,
+        place: Callable[[Array], str],
     ) -> Array:
         """The `width` registers from `result` on, a row for each. `place` says from the registers what is at work."""
-        runner, registers = Runner(compiler), np.array(list(compiler.variables.values()), dtype=np.int64)
+        runner, registers = Runner(compiler, distrusted), np.array(list(compiler.variables.values()), dtype=np.int64)
         is_compiled = is_compiling() or len(states) * compiler.size > _INTERPRETED_STEPS
         results = np.empty((width, len(states)), dtype=np.int64)
         for first in range(0, len(states), _STRETCH):
@@ -72,7 +88,9 @@ class Evaluator:
             found = np.empty((width, len(some)), dtype=np.int64)
             columns = m.Columns(registers, values.reshape(-1, len(some)), found, entry=0, result=result)
             while (done := m.tabulate.run(runner.machine, columns, done, compiled=is_compiled)) < len(some):
+                runner.confirm_guesses()
                 self._serve(runner, place(runner.machine.registers), int(some[done]))
+            runner.confirm_guesses()
             results[:, first : first + _STRETCH] = found
         return results
 

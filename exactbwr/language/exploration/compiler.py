@@ -138,7 +138,8 @@ class Compiler:
             place = self._place_of_valuation(read, self.remembered, size)
             self.remembered += needed
             self._emit(m.RECALL, first, place, size)
-            skips = [self._jump(m.JUMP_IF, first + part) for part in (m.DENOMINATOR, 0)]  # no number is 0/0
+            # An unwritten place holds 0/0, which is no number. Anything else was remembered, so skip the work.
+            skips = [self._jump(m.JUMP_IF, first + m.DENOMINATOR), self._jump(m.JUMP_IF, first)]
             yield
             self._emit(m.REMEMBER, first, place, size)
             self._land(skips, 0)
@@ -234,19 +235,20 @@ class Compiler:
             return self._variable(expression.value)
         if expression.op == "literal" and expression.is_native:
             return self._constant(int(expression.value))
-        if not self._recall(key := (expression, False), self._new_integer):
+        key = (expression, False)
+        self._call_if_lengthy(key, self._new_integer)
+        if key not in self._known:
             self._learn(key, start=self.size, result=self._new_integer(expression))
         return self._known[key]
 
-    def _recall(self, key: _Key, emit: Callable[[Expression], int]) -> bool:
-        """Whether the value is known, if need be by a call. Only what took much code before is called."""
+    def _call_if_lengthy(self, key: _Key, emit: Callable[[Expression], int]) -> None:
+        """Emit a call, if the value is not known and took much code before. It is then known."""
         if key not in self._known and key in self._lengthy:
             if key not in self._routines:
                 self._routines[key] = self._routine(key[0], emit)
             routine = self._routines[key]
             self._emit(m.CALL, routine.caller, 0, routine.start)
             self._known[key] = routine.result
-        return key in self._known
 
     def _learn(self, key: _Key, start: int, result: int) -> None:
         """The code from `start` on has left the value in the register `result`."""
@@ -291,7 +293,9 @@ class Compiler:
         """Emit code for any expression as a number, and return its register."""
         if expression.op == "literal":
             return self._constant_numbers(expression, [(expression.value, expression.double)])
-        if not self._recall(key := (expression, True), self._new_number):
+        key = (expression, True)
+        self._call_if_lengthy(key, self._new_number)
+        if key not in self._known:
             self._learn(key, start=self.size, result=self._new_number(expression))
         return self._known[key]
 
@@ -308,6 +312,8 @@ class Compiler:
             return self._emit(m.AS_NUMBER, result, self._integer(expression))
         if op == "?":
             return self._cases(args, result, self._number, self._copy_number)
+        if op == "whole_pow" and args[1].is_pure and args[1].low >= 0:  # they differ only for negative exponents
+            op = "pow"
         return self._calculation(op, result, list(map(self._number, args)))
 
     def _calculation(self, op: str, result: int, operands: list[int]) -> int:

@@ -18,6 +18,7 @@ from exactbwr.language.exploration.machine import (
     FULL,
     LOW,
     MASK,
+    NO_SITE,
     NUMBER_SIZE,
     SHIFT,
     STATUS,
@@ -208,7 +209,7 @@ def _multiply(m: Machine, t: Tables, s: Space) -> int:
         if part == 0 or r[product] == r[product + DENOMINATOR]:
             product = factor
         elif r[factor] != r[factor + DENOMINATOR]:
-            calculate(m, PRODUCT, t.product, product, factor)
+            calculate(m, PRODUCT, t.product, product, factor, NO_SITE)
             product = t.product
             if m.control[STATUS]:
                 return BEGIN

@@ -1,7 +1,7 @@
 """Running the exploring kernel to its end: serving its questions, growing its arrays, and reporting its errors."""
 
 import time
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
@@ -17,7 +17,7 @@ from exactbwr.language.exploration.expansion import PARTS, expand
 from exactbwr.language.exploration.initial import initial_valuations
 from exactbwr.language.exploration.long_choices import LongChoices, with_long_choices
 from exactbwr.language.exploration.long_numbers import LongNumbers, replaced
-from exactbwr.language.exploration.runner import Runner, WrongGuess, doubt_note
+from exactbwr.language.exploration.runner import Runner, doubt_note, with_guesses
 from exactbwr.language.exploration.space import Space, grown
 from exactbwr.language.exploration.states import Layout, States
 from exactbwr.language.exploration.tables import Translation
@@ -90,18 +90,17 @@ def explore(program: Program, stop: Expression | None = None, initial: Array | N
         InputError: A reachable state has a wrong sum, an update out of range or an undefined number.
         LimitError: There are too many states.
     """
-    if initial is None:
-        initial = initial_valuations(program)
-    with suppress(WrongGuess):
-        return _Explorer(program, stop, initial, may_guess=True).run()
-    return _Explorer(program, stop, initial, may_guess=False).run()
+    valuations = initial_valuations(program) if initial is None else initial
+    return with_guesses(lambda distrusted: _Explorer(program, stop, valuations, distrusted).run())
 
 
 class _Explorer:
-    def __init__(self, program: Program, stop: Expression | None, initial: Array, *, may_guess: bool) -> None:
+    def __init__(
+        self, program: Program, stop: Expression | None, initial: Array, distrusted: Sequence[int] | None
+    ) -> None:
         self.program, self.layout = program, Layout(program.variables)
         self.translation = Translation(program, stop)
-        self.runner = Runner(self.translation.compiler, self.layout.fields, self.layout.word_count, may_guess=may_guess)
+        self.runner = Runner(self.translation.compiler, distrusted, self.layout.fields, self.layout.word_count)
         self.initial = self.layout.packed(initial)
         self.space = self._first_space()
         self.doubt: str | None = None

@@ -19,8 +19,9 @@ FAN_OUT = 62
 _IN_ORDER = 16 * FAN_OUT  # so few boxes stay in the commands' order, which spares sorting those that are found
 _DENSE = 128  # a term with no more values in a node has a row for each
 
-# The columns of `Index.nodes`. A leaf of the tree is a box, and has only its command, in the first column.
-CHILDREN, ALL, FIRST_TEST, END_TEST = range(4)
+# The columns of `Index.nodes`. ALL is the mask of all children, and FIRST_CHILD the place of the first.
+FIRST_CHILD, ALL, FIRST_TEST, END_TEST = range(4)
+COMMAND = 0  # the only column of a leaf, which stands for a box
 # The columns of `Index.tests`
 REGISTER, FIRST_ROW, LAST_ROW, LEAST, IS_DENSE = range(5)  # LEAST is the first row's value
 # The columns of `Index.masks`. A row serves from its value up to that of the next, and a test's first row for all less.
@@ -41,7 +42,7 @@ def index_of(entries: Sequence[tuple[Box, int]], registers: Mapping[Expression, 
     """From boxes with their commands, and the register that has each term's value."""
     intervals, terms = as_intervals([box for box, _ in entries])
     level = np.zeros((len(entries), 4), dtype=np.int64)
-    level[:, CHILDREN] = [command for _, command in entries]
+    level[:, COMMAND] = [command for _, command in entries]
     if len(entries) > _IN_ORDER:
         order = np.array(clustered_intervals(intervals, terms, len(entries)))
         level = level[order]
@@ -91,7 +92,7 @@ def _with_parents(index: Index, count: int, intervals: Intervals, registers: Arr
 def _masks(tests: Array, lows: Array, highs: Array, bits: Array, unconfined: Array) -> tuple[Array, Array]:
     """The rows of all tests, and where those of each begin. An interval comes with its test and its child's bit."""
     # A bit turns on at the low end and off past the high end, which is the same place if the interval is empty.
-    # One more edge, which turns nothing, gives each test its first row.
+    # One more endpoint, which turns nothing, gives each test its first row.
     starts = tests.searchsorted(np.arange(len(unconfined)))
     values = np.concatenate([lows, np.maximum(highs + 1, lows), np.minimum.reduceat(lows, starts) - 1])
     turned = np.concatenate([bits, bits, np.zeros_like(starts)])
@@ -100,16 +101,16 @@ def _masks(tests: Array, lows: Array, highs: Array, bits: Array, unconfined: Arr
     values, tests = values[order], tests[order]
     allowed = np.bitwise_xor.accumulate(turned[order]) | unconfined[tests]
 
-    # Of the edges at one value only the last makes a row. In a dense test, it is repeated up to the next value.
-    edge_starts = tests.searchsorted(np.arange(len(unconfined) + 1))
-    first_edges, last_edges = edge_starts[:-1], edge_starts[1:] - 1
-    is_dense = values[last_edges] - values[first_edges] <= _DENSE
+    # Of the endpoints at one value only the last makes a row. In a dense test, it is repeated up to the next value.
+    endpoint_starts = tests.searchsorted(np.arange(len(unconfined) + 1))
+    firsts, lasts = endpoint_starts[:-1], endpoint_starts[1:] - 1
+    is_dense = values[lasts] - values[firsts] <= _DENSE
     gaps = np.diff(values, append=0)
     repeats = np.where(is_dense[tests], gaps, gaps > 0)
-    repeats[last_edges] = 1
+    repeats[lasts] = 1
     row_starts = ints.offsets(repeats)
     row_values = (values - row_starts[:-1]).repeat(repeats) + np.arange(row_starts[-1])
-    return np.column_stack([row_values, allowed.repeat(repeats)]), row_starts[edge_starts]
+    return np.column_stack([row_values, allowed.repeat(repeats)]), row_starts[endpoint_starts]
 
 
 @helper
@@ -121,13 +122,13 @@ def search(index: Index, registers: Array, found: Array) -> int:
     while visited < queued:
         node = found[last - visited]
         visited += 1
-        bits, children = _allowed(index, node, registers), index.nodes[node, CHILDREN]
+        bits, children = _allowed(index, node, registers), index.nodes[node, FIRST_CHILD]
         while bits:
             lowest_bit = bits & -bits
             bits ^= lowest_bit
             child = children + int(_BIT_NUMBERS[lowest_bit % 67])
             if child < index.leaves:
-                found[count] = index.nodes[child, CHILDREN]
+                found[count] = index.nodes[child, COMMAND]
                 count += 1
             else:
                 found[last - queued] = child

@@ -1,18 +1,22 @@
 """The initial states: all valuations that satisfy a formula, without trying all."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NoReturn
 
 import numpy as np
 
 from exactbwr.core import limits
 from exactbwr.core.errors import InputError, LimitError
 from exactbwr.core.integers import Array
+from exactbwr.language.exploration.boxes import Boxes
 from exactbwr.language.expressions import Expression, Type, evaluate
 from exactbwr.language.factory import Factory
-from exactbwr.language.program import Program
+from exactbwr.language.program import Program, Variable
 from exactbwr.model.messages import located
 
-_MOST_TRIED = 1_000_000  # values, each put into a formula
+_MOST_SUBSTITUTIONS = 1_500_000  # of a value or a range, into a formula
+_MANY_RANGES = 1 << 15  # if halving leaves so many, it is not expected to spare any more values
 _IN_TURN = 8  # so few values are simply tried one after the other
 
 
@@ -22,20 +26,10 @@ def initial_valuations(program: Program) -> Array:
     fixed = {i: _literal(factory, v.type, v.initial) for i, v in enumerate(variables) if v.initial is not None}
     row = np.array([[variable.initial or 0 for variable in variables]], dtype=np.int64)
     # Variable by variable: each formula that is left, with the valuations so far that leave it.
-    left, tried = {factory.substituted(program.initial, fixed): row}, 0
-    for number in (number for number in range(len(variables)) if number not in fixed):
-        extended: dict[Expression, list[Array]] = {}
-        count = 0
-        for formula, rows in left.items():
-            values = _possible(formula, number, variables[number].low, variables[number].high)
-            is_read = bool(formula.reads >> number & 1)
-            tried, count = tried + len(values) * is_read, count + len(values) * len(rows)
-            if tried > _MOST_TRIED or count * len(variables) > limits.POSITIONS * 4:
-                raise LimitError(f"there are too many initial states to find, from {variables[number].name} on")
-            for part, rest in _cases(factory, formula, number, variables[number].type, values):
-                if rest is not factory.false:
-                    extended.setdefault(rest, []).append(_extended(rows, number, part))
-        left = {formula: np.concatenate(parts) for formula, parts in extended.items()}
+    left, search = {factory.substituted(program.initial, fixed): row}, _Search(factory, variables)
+    for number in range(len(variables)):
+        if number not in fixed:
+            left = search.extended(left, number)
     with located("the initial states"):
         found = [rows for formula, rows in left.items() if evaluate(formula, ())]
     if not sum(map(len, found)):
@@ -49,22 +43,58 @@ def _literal(factory: Factory, kind: Type, value: int) -> Expression:
     return factory.literal(bool(value) if kind is Type.BOOL else value)
 
 
-def _cases(
-    factory: Factory, formula: Expression, number: int, kind: Type, values: range
-) -> Iterator[tuple[range, Expression]]:
-    """Runs of a variable's values, each with what it leaves of the formula.
+class _Search:
+    def __init__(self, factory: Factory, variables: Sequence[Variable]) -> None:
+        self.factory, self.variables = factory, variables
+        self.substitutions = 0
 
-    In a narrower range, the factory drops the comparisons that the range decides. So halving shortens a long formula.
-    """
-    if not formula.reads >> number & 1:
-        yield values, formula
-    elif len(values) <= _IN_TURN:
-        for value in values:
-            yield range(value, value + 1), factory.substituted(formula, {number: _literal(factory, kind, value)})
-    else:
-        for half in (values[: len(values) // 2], values[len(values) // 2 :]):
-            narrowed = factory.substituted(formula, {number: factory.variable(number, kind, half[0], half[-1])})
-            yield from _cases(factory, narrowed, number, kind, half)
+    def extended(self, left: dict[Expression, Array], number: int) -> dict[Expression, Array]:
+        """The formulas that are left, with their valuations, once this variable has a value too."""
+        variable, most_rows = self.variables[number], limits.POSITIONS * 4 // len(self.variables)
+        extended: dict[Expression, list[Array]] = {}
+        row_count = 0
+        for formula, rows in left.items():
+            for values, rest in self._cases(formula, number, _possible(formula, number, variable)):
+                if rest is not self.factory.false:
+                    row_count += len(values) * len(rows)
+                    if row_count > most_rows:
+                        self._refuse(number, f"{most_rows:,} valuations")
+                    extended.setdefault(rest, []).append(_extended(rows, number, values))
+        return {formula: np.concatenate(parts) for formula, parts in extended.items()}
+
+    def _cases(self, formula: Expression, number: int, values: range) -> Iterator[tuple[range, Expression]]:
+        """Runs of a variable's values, each with what it leaves of the formula.
+
+        In a narrower range, the factory drops the comparisons that the range decides. So halving shortens a formula.
+        """
+        factory, kind = self.factory, self.variables[number].type
+        ranges, value_count = deque([(values, formula)]), len(values)  # what waits, with the widest first
+        while ranges:
+            self._require_room(number, value_count if len(ranges) > _MANY_RANGES else 0)
+            values, formula = ranges.popleft()
+            if not formula.reads >> number & 1:
+                value_count -= len(values)
+                yield values, formula
+            elif len(values) <= _IN_TURN:
+                value_count -= len(values)
+                for value in values:
+                    yield range(value, value + 1), self._substituted(formula, number, _literal(factory, kind, value))
+            else:
+                for half in (values[: len(values) // 2], values[len(values) // 2 :]):
+                    narrower = factory.variable(number, kind, half[0], half[-1])
+                    ranges.append((half, self._substituted(formula, number, narrower)))
+
+    def _substituted(self, formula: Expression, number: int, value: Expression) -> Expression:
+        self.substitutions += 1
+        return self.factory.substituted(formula, {number: value})
+
+    def _require_room(self, number: int, to_come: int) -> None:
+        if self.substitutions + to_come > _MOST_SUBSTITUTIONS:
+            self._refuse(number, f"{_MOST_SUBSTITUTIONS:,} substitutions into the formula")
+
+    def _refuse(self, number: int, limit: str) -> NoReturn:
+        name = self.variables[number].name
+        raise LimitError(f"there are too many initial states to find, from {name} on: the limit is {limit}")
 
 
 def _extended(rows: Array, number: int, values: range) -> Array:
@@ -73,19 +103,9 @@ def _extended(rows: Array, number: int, values: range) -> Array:
     return extended
 
 
-def _possible(formula: Expression, number: int, low: int, high: int) -> range:
+def _possible(formula: Expression, number: int, variable: Variable) -> range:
     """The variable's values, narrowed by the formula's plain comparisons with constants."""
-    if formula.op == "|":
-        ranges = [values for arg in formula.args if (values := _possible(arg, number, low, high))]
-        return range(min(r.start for r in ranges), max(r.stop for r in ranges)) if ranges else range(0)
-    if formula.op == "&":
-        for part in formula.args:
-            values = _possible(part, number, low, high)
-            low, high = values.start, values.stop - 1
-    elif len(formula.args) == 2 and formula.args[0].op == "variable" and formula.args[0].value == number:
-        bound = formula.args[1]
-        if bound.type is Type.INT and bound.is_pure and formula.op in ("=", ">=", ">"):
-            low = max(low, bound.low + (formula.op == ">"))
-        if bound.type is Type.INT and bound.is_pure and formula.op in ("=", "<=", "<"):
-            high = min(high, bound.high - (formula.op == "<"))
-    return range(low, high + 1)
+    for term, (low, high) in Boxes().around(formula).items():
+        if term.op == "variable" and term.value == number:
+            return range(max(low, variable.low), min(high, variable.high) + 1)
+    return range(variable.low, variable.high + 1)

@@ -31,6 +31,7 @@ def with_long_choices(
     weights: Array, move_starts: Array, totals: Array, runner: Runner
 ) -> tuple[Array, LongChoices | None]:
     """All weights, from those that the kernel has left. The totals of the long choices are cleared."""
+    # A long choice has no total, but its row's entry of the memo as the numerator, and -divisor as the denominator.
     choices = (totals[:, DENOMINATOR] < 0).nonzero()[0]
     if not len(choices):
         return weights, None
@@ -51,7 +52,8 @@ def _worked_out(entries: Array, runner: Runner) -> tuple[Array, Array, Rationals
     memo = runner.machine.memo
     lengths = memo[entries + LENGTH] // MOVE_SIZE
     starts = ints.offsets(lengths)
-    words = (entries + OPERANDS - MOVE_SIZE * starts[:-1]).repeat(lengths) + MOVE_SIZE * np.arange(starts[-1])
+    places_in_rows = np.arange(starts[-1]) - starts[:-1].repeat(lengths)
+    words = (entries + OPERANDS).repeat(lengths) + MOVE_SIZE * places_in_rows  # where each move is in the memo
     shares = runner.long_numbers.rationals(memo[words], memo[words + DENOMINATOR])
     common = np.lcm.reduceat(ints.widen(shares.dens), starts[:-1])
     numerators = shares.num * (common.repeat(lengths) // shares.dens)

@@ -1,5 +1,6 @@
 """Exact numbers as the machine holds them: a numerator and a denominator, or else a place in a table."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
@@ -17,25 +18,31 @@ class LongNumbers:
     """The table. It holds absolute values, infinity among them, and counts from 1."""
 
     def __init__(self) -> None:
-        self.sizes: list[Any] = [fmpq(0)]  # FLINT's rationals, whose arithmetic is several times faster than Python's
+        self.magnitudes: list[Any] = [fmpq(0)]  # FLINT's rationals are several times faster than Python's
         self._places: dict[Value, int] = {}
+
+    @property
+    def has_infinity(self) -> bool:
+        return math.inf in self._places
 
     def pair(self, value: Value) -> tuple[int, int]:
         if not isinstance(value, float):
             numerator, denominator = value.numerator, value.denominator
             if abs(numerator) <= MACHINE_INTEGER and denominator <= MACHINE_INTEGER:
                 return numerator, denominator
-        size = value if value > 0 else -value
-        place = self._places.setdefault(size, len(self.sizes))
-        if place == len(self.sizes):
-            self.sizes.append(size if isinstance(size, float) else fmpq(size.numerator, size.denominator))
+        magnitude = value if value > 0 else -value
+        place = self._places.setdefault(magnitude, len(self.magnitudes))
+        if place == len(self.magnitudes):
+            self.magnitudes.append(
+                magnitude if isinstance(magnitude, float) else fmpq(magnitude.numerator, magnitude.denominator)
+            )
         return place if value > 0 else -place, 0
 
     def scalar(self, numerator: int, denominator: int) -> Any:
         """As a FLINT rational, unless it is infinite."""
         if denominator:
             return fmpq(numerator, denominator)
-        return self.sizes[numerator] if numerator > 0 else -self.sizes[-numerator]
+        return self.magnitudes[numerator] if numerator > 0 else -self.magnitudes[-numerator]
 
     def value(self, numerator: int, denominator: int) -> Value:
         """An integer comes as one."""

@@ -5,9 +5,9 @@ would have in its place. What machine integers cannot work out is a *question*: 
 memo, and stops to ask `Runner` if they are new. A number that is too long for them has the denominator 0, and its
 numerator is its sign times its place in a table.
 
-Stopping is slow, and exploring needs only the signs of numbers and the outcomes of comparisons. Where the operands'
-signs or doubles leave little doubt about these, the machine *guesses* them, names the result by the next place in the
-table, and goes on. `Runner` later works out many such results at once, and confirms the guesses.
+Stopping is slow, and exploring needs only the signs of numbers and the outcomes of comparisons and floors. Where the
+operands' signs or doubles leave little doubt about these, the machine *guesses* them, names the result by the next
+place in the table, and goes on. `Runner` later works out many such results at once, and confirms the guesses.
 """
 
 from typing import NamedTuple
@@ -19,8 +19,8 @@ from exactbwr.language.exploration.arithmetic import (
     QUOTIENT,
     UNCLEAR,
     exactly,
+    guessed,
     in_doubles,
-    likely_sign,
     lowest_terms,
 )
 from exactbwr.runtime.kernels import helper, kernel_in_place
@@ -61,6 +61,9 @@ WORD, SHIFT, MASK, LOW, HIGH = range(5)
 # An entry of the memo: where its answer is in the memo or else 0, its operands' length, its question, its operands
 ANSWER, LENGTH, QUESTION, OPERANDS = range(4)
 
+# The *site* of a question is the place of the instruction after the one that asks it.
+NO_SITE = 0  # it comes from outside the code
+
 _BITS = 2**63 - 1
 
 
@@ -72,7 +75,8 @@ class Machine(NamedTuple):
     control: Array
     slots: Array  # a hash table of the memo's entries
     memo: Array
-    guesses: Array  # the entries whose answers are yet to be confirmed; without room here, nothing is guessed
+    guesses: Array  # a row for each that is yet to be confirmed: its entry of the memo, and its site
+    may_guess: Array  # for each site
     fields: Array
     next_words: Array  # the state that is being made
     written: Array  # its bits that were stored
@@ -129,15 +133,15 @@ def enter(m: Machine, slot: int, question: int, words: Array, first: int, count:
 
 
 @helper
-def _ask(m: Machine, slot: int, question: int, first: int, count: int, can_guess: bool) -> int:
+def _ask(m: Machine, slot: int, question: int, first: int, count: int, site: int, can_guess: bool) -> int:
     """Enter a new question on `count` registers. Returns where to write a guess, or else 0, and the machine stops."""
     if not find_room(m, count):
         return 0
     entry = enter(m, slot, question, m.registers, first, count)
-    if not can_guess or m.control[GUESSES] == len(m.guesses):
+    if not (can_guess and m.may_guess[site]) or m.control[GUESSES] == len(m.guesses):
         m.control[STATUS], m.control[DETAIL] = ASKING, entry
         return 0
-    m.guesses[m.control[GUESSES]] = entry
+    m.guesses[m.control[GUESSES], 0], m.guesses[m.control[GUESSES], 1] = entry, site
     m.control[GUESSES] += 1
     answer = m.memo[entry + ANSWER] = m.control[MEMO_USED]
     m.control[MEMO_USED] += count
@@ -146,7 +150,10 @@ def _ask(m: Machine, slot: int, question: int, first: int, count: int, can_guess
 
 @helper
 def _new_long(m: Machine, sign: int) -> tuple[int, int]:
-    """A number of which only the sign is known. Unless it is 0, it takes the next place in the table."""
+    """A number of which only the sign is known. Unless it is 0, it takes the next place in the table.
+
+    `Runner.confirm_guesses` fills the same places in the same order.
+    """
     if not sign:
         return 0, 1
     m.control[NEXT_LONG] += 1
@@ -154,15 +161,13 @@ def _new_long(m: Machine, sign: int) -> tuple[int, int]:
 
 
 @helper
-def calculate(m: Machine, operator: int, result: int, first: int, second: int) -> None:
-    """On the numbers a/b and c/d. They are reduced only if they do not fit as they are, and the memo has no answer."""
-    r, asked, slot = m.registers, len(m.registers) - 2 * NUMBER_SIZE, -1
+def calculate(m: Machine, operator: int, result: int, first: int, second: int, site: int) -> None:
+    """On the numbers a/b and c/d. Try them as they are, then the memo, then in lowest terms, and last guess or ask."""
+    r, asked, slot = m.registers, len(m.registers) - 2 * NUMBER_SIZE, 0
     a, b, x = r[first], r[first + DENOMINATOR], m.doubles[first + DOUBLE]
     c, d, y = r[second], r[second + DENOMINATOR], m.doubles[second + DOUBLE]
-    while True:
-        numerator, denominator = exactly(operator, a, b, c, d)
-        if denominator or slot >= 0:  # it fits, or this was the second try
-            break
+    numerator, denominator = exactly(operator, a, b, c, d)
+    if not denominator:
         copy(r, first, NUMBER_SIZE, r, asked)
         copy(r, second, NUMBER_SIZE, r, asked + NUMBER_SIZE)
         slot = slot_of(m, operator, r, asked, 2 * NUMBER_SIZE)
@@ -173,19 +178,27 @@ def calculate(m: Machine, operator: int, result: int, first: int, second: int) -
         c, d = lowest_terms(c, d)
         if operator == QUOTIENT and b:
             b, d = lowest_terms(b, d)
+        numerator, denominator = exactly(operator, a, b, c, d)
 
     double, answer = in_doubles(operator, x, y), 0
     if not denominator:
-        sign = likely_sign(operator, a, c, x, y)
-        answer = _ask(m, slot, operator, asked, 2 * NUMBER_SIZE, sign != UNCLEAR)
+        guess = guessed(operator, a, c, d, x, y)
+        answer = _ask(m, slot, operator, asked, 2 * NUMBER_SIZE, site, guess != UNCLEAR)
         if not answer:
             return
-        numerator, denominator = (sign, 1) if operator >= IS_LESS else _new_long(m, sign)
+        numerator, denominator = (guess, 1) if operator >= IS_LESS else _new_long(m, guess)
     r[result], r[result + DENOMINATOR], m.doubles[result + DOUBLE] = numerator, denominator, double
     if answer:
         copy(r, result, NUMBER_SIZE, m.memo, answer)
-    if operator >= IS_LESS and abs(double - numerator) > 0 and not m.control[DOUBTED]:
+    differs_in_doubles = abs(double - numerator) > 0  # unlike `!=`, this is false for NaN
+    if operator >= IS_LESS and differs_in_doubles and not m.control[DOUBTED]:
         m.control[STATUS] = DOUBTING
+
+
+@helper
+def _is_one(registers: Array, number: int) -> bool:
+    """Whether it is known to be. A long number is not, since its numerator is never 0."""
+    return registers[number] == registers[number + DENOMINATOR]  # type: ignore[no-any-return]
 
 
 @helper
@@ -195,14 +208,14 @@ def _normalize(m: Machine, total: int, question: int, count: int) -> None:
     has_negative = False
     for number in range(total, total + size, NUMBER_SIZE):
         has_negative |= r[number] < 0
-    if not has_negative and (question == RATES or r[total] == r[total + DENOMINATOR]):
+    if not has_negative and (question == RATES or _is_one(r, total)):
         return
     slot = slot_of(m, question, r, total, size)
     if m.slots[slot]:
         copy(m.memo, m.memo[m.slots[slot] + ANSWER], size, r, total)
         return
     can_guess = not has_negative and r[total + DENOMINATOR] == 0
-    answer = _ask(m, slot, question, total, size, can_guess)
+    answer = _ask(m, slot, question, total, size, NO_SITE, can_guess)
     if answer:  # the weights will be divided by their total, which keeps their signs
         r[total] = r[total + DENOMINATOR] = 1
         for number in range(total + NUMBER_SIZE, total + size, NUMBER_SIZE):
@@ -278,7 +291,7 @@ def run(m: Machine, at: int) -> int:
         elif operation == NORMALIZE:
             _normalize(m, result, a, b)
         else:
-            calculate(m, operation - CALCULATE, result, a, b)
+            calculate(m, operation - CALCULATE, result, a, b, at)
     return 0
 
 

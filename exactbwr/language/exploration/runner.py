@@ -1,18 +1,18 @@
 """A machine with its code, and the exact answers to its questions."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from operator import add, eq, le, lt, mul, truediv
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.language.exploration import machine as m
+from exactbwr.language.exploration import arithmetic, machine as m
 from exactbwr.language.exploration.arithmetic import IS_LESS, OPERATORS
 from exactbwr.language.exploration.compiler import Compiler, bits_of, double_of
 from exactbwr.language.exploration.machine import Machine
@@ -24,6 +24,7 @@ from exactbwr.language.operators import (
     MEANINGS,
     MOST_BITS,
     ROUNDINGS,
+    TooLarge,
     Undefined,
     Value,
     nearest_double,
@@ -31,9 +32,33 @@ from exactbwr.language.operators import (
 from exactbwr.model.building import rounding_misses
 from exactbwr.model.numbers import readable
 
-_GUESSED: tuple[Callable[[Any, Any], Any], ...] = (add, mul, truediv, min, max, lt, le, eq)  # as in OPERATORS
+_Result = TypeVar("_Result")
+
 _DISTRIBUTIONS = (m.RATES, m.FRACTIONS, m.DECIMALS)
 _MOST_GUESSES = 1 << 14  # that wait to be confirmed
+_MOST_ATTEMPTS = 3  # with guesses
+# Where a, b, c and d are in an entry of the memo whose operands are a/b and c/d, as a column
+_FRACTION_WORDS = m.OPERANDS + np.array([[0], [m.DENOMINATOR], [m.NUMBER_SIZE], [m.NUMBER_SIZE + m.DENOMINATOR]])
+
+
+def _whole_power(base: Any, exponent: Any) -> Any:
+    if (base.height_bits() - 1) * abs(exponent) > MOST_BITS:
+        raise TooLarge
+    return base ** int(exponent.p)
+
+
+_IN_FLINT: dict[int, Callable[[Any, Any], Any]] = {  # all that may be guessed
+    arithmetic.SUM: add,
+    arithmetic.PRODUCT: mul,
+    arithmetic.QUOTIENT: truediv,
+    arithmetic.LEAST: min,
+    arithmetic.GREATEST: max,
+    arithmetic.POWER: _whole_power,
+    arithmetic.IS_LESS: lt,
+    arithmetic.IS_AT_MOST: le,
+    arithmetic.IS_EQUAL: eq,
+    arithmetic.FLOOR: lambda number, _: number.floor(),
+}
 
 
 def doubt_note(place: str) -> str:
@@ -43,15 +68,36 @@ def doubt_note(place: str) -> str:
 
 
 class WrongGuess(Exception):
-    """Whatever the machine did since is void. The job must be done again without guessing."""
+    """Whatever the machine did since is void, and the job must be done again."""
+
+    def __init__(self, site: int | None = None) -> None:
+        self.site = site  # None if the job must be done without any guess
+
+
+def with_guesses(job: Callable[[Sequence[int] | None], _Result]) -> _Result:
+    """Do a job until no guess is wrong. It gets the `distrusted` sites for a new `Runner`."""
+    distrusted: list[int] = []
+    while len(distrusted) < _MOST_ATTEMPTS:
+        try:
+            return job(distrusted)
+        except WrongGuess as wrong:
+            if wrong.site is None:
+                break
+            distrusted.append(wrong.site)
+    return job(None)
 
 
 class Runner:
-    """Run a kernel on `machine`. Whenever that stops, `confirm_guesses` if it may guess, and then `serve`."""
+    """Run a kernel on `machine`. Whenever that stops or ends, `confirm_guesses`; and if it stopped, then `serve`."""
 
     def __init__(
-        self, compiler: Compiler, fields: Array | None = None, word_count: int = 1, *, may_guess: bool = False
+        self, compiler: Compiler, distrusted: Sequence[int] | None, fields: Array | None = None, word_count: int = 1
     ) -> None:
+        """The machine does not guess at the `distrusted` sites. With None, it guesses nowhere."""
+        may_guess = np.zeros(compiler.size + 1, dtype=np.int64)
+        if distrusted is not None and not compiler.long_numbers.has_infinity:  # which FLINT does not know
+            may_guess[:] = True
+            may_guess[list(distrusted)] = False
         self.long_numbers = compiler.long_numbers
         self.misses: dict[tuple[Value, ...], Fraction] = {}  # of the distributions that were divided by their sums
         registers = np.array(compiler.registers + [0] * 2 * m.NUMBER_SIZE, dtype=np.int64)
@@ -63,13 +109,14 @@ class Runner:
             control=np.zeros(m.CONTROLS, dtype=np.int64),
             slots=np.zeros(1 << 10, dtype=np.int64),
             memo=np.zeros(1 << 12, dtype=np.int64),
-            guesses=np.zeros(_MOST_GUESSES if may_guess else 0, dtype=np.int64),
+            guesses=np.zeros((_MOST_GUESSES, 2), dtype=np.int64),
+            may_guess=may_guess,
             fields=np.zeros((0, 5), dtype=np.int64) if fields is None else fields,
             next_words=np.zeros(word_count, dtype=np.int64),
             written=np.zeros(word_count, dtype=np.int64),
         )
         self.machine.control[m.MEMO_USED] = 1  # 0 is no entry
-        self.machine.control[m.NEXT_LONG] = len(self.long_numbers.sizes)
+        self.machine.control[m.NEXT_LONG] = len(self.long_numbers.magnitudes)
 
     @property
     def has_doubt(self) -> bool:
@@ -88,37 +135,46 @@ class Runner:
         elif status == m.DOUBTING:
             control[m.DOUBTED] = True
         else:
-            value = self.long_numbers.value(*self.machine.registers[detail : detail + 2].tolist())
-            if self.machine.registers[detail + m.DENOMINATOR] == 0 and -MACHINE_INTEGER <= value <= MACHINE_INTEGER:
-                raise WrongGuess  # that it would be long
+            assert status == m.PAST_LIMIT
+            numerator, denominator = self.machine.registers[detail : detail + 2].tolist()
+            value = self.long_numbers.value(numerator, denominator)
+            if denominator == 0 and -MACHINE_INTEGER <= value <= MACHINE_INTEGER:
+                raise WrongGuess  # the machine took a short integer for a long one
             raise Undefined(f"the integer {readable(value)}, which is past the limit")
 
     def confirm_guesses(self) -> None:
         """Work out the numbers that the machine has only named, in the order in which it did. Raises WrongGuess."""
-        control, memo = self.machine.control, self.machine.memo
-        if not control[m.GUESSES]:
+        control = self.machine.control
+        if not (count := control.item(m.GUESSES)):
             return
-        entries = self.machine.guesses[: control.item(m.GUESSES)]
         control[m.GUESSES] = 0
-        first, second = entries + m.OPERANDS, entries + m.OPERANDS + m.NUMBER_SIZE
-        places = [entries + m.QUESTION, first, first + m.DENOMINATOR, second, second + m.DENOMINATOR]
-        words = memo[[*places, memo[entries + m.ANSWER]]].tolist()
-        scalar, sizes = self.long_numbers.scalar, self.long_numbers.sizes
         try:
-            for entry, question, a, b, c, d, guess in zip(entries.tolist(), *words, strict=True):
-                if question in _DISTRIBUTIONS:
-                    self._confirm_distribution(self._operands(entry), is_decimal=question == m.DECIMALS)
-                    continue
-                exact = _GUESSED[question](scalar(a, b), scalar(c, d))
-                size = -exact if guess < 0 else exact
-                if not (size > 0 if guess else size == 0):
-                    raise WrongGuess
-                if guess and question < IS_LESS:
-                    if size.height_bits() > MOST_BITS:  # an error, as below
-                        raise WrongGuess
-                    sizes.append(size)
+            self._confirm(self.machine.guesses[:count])
         except (InputError, ZeroDivisionError):  # without guesses, the error comes in the state that causes it
             raise WrongGuess from None
+        assert len(self.long_numbers.magnitudes) == control[m.NEXT_LONG], "both sides allot the same places"
+
+    def _confirm(self, guesses: Array) -> None:
+        memo, entries = self.machine.memo, guesses[:, 0]
+        questions, answers = memo[entries + m.QUESTION], memo[memo[entries + m.ANSWER]]
+        operands = memo[entries + _FRACTION_WORDS]
+        rows = zip(guesses.tolist(), questions.tolist(), answers.tolist(), *operands.tolist(), strict=True)
+        scalar, magnitudes = self.long_numbers.scalar, self.long_numbers.magnitudes
+        for (entry, site), question, guess, a, b, c, d in rows:
+            if question in _DISTRIBUTIONS:
+                self._confirm_distribution(self._operands(entry), is_decimal=question == m.DECIMALS)
+                continue
+            exact = _IN_FLINT[question](scalar(a, b), scalar(c, d))
+            if question >= IS_LESS or guess == 0:  # the result itself was guessed, and not just its sign
+                if exact != guess:
+                    raise WrongGuess(site)
+                continue
+            magnitude = exact if guess > 0 else -exact
+            if magnitude <= 0:
+                raise WrongGuess(site)
+            if magnitude.height_bits() > MOST_BITS:
+                raise TooLarge
+            magnitudes.append(magnitude)
 
     def _operands(self, entry: int) -> list[int]:
         memo, first = self.machine.memo, entry + m.OPERANDS
@@ -130,7 +186,7 @@ class Runner:
         if total != 1:
             self._note_miss(list(map(self.long_numbers.value, numerators[1:], denominators[1:])), is_decimal)
             weights = [weight / total for weight in weights]
-        self.long_numbers.sizes += filter(None, weights)
+        self.long_numbers.magnitudes += filter(None, weights)  # a weight of 0 takes no place
 
     def _enter_answer(self, entry: int) -> None:
         control, memo = self.machine.control, self.machine.memo
@@ -144,7 +200,7 @@ class Runner:
         place = control.item(m.MEMO_USED)
         memo[place : place + len(answer)] = answer
         memo[entry + m.ANSWER], control[m.MEMO_USED] = place, place + len(answer)
-        control[m.NEXT_LONG] = len(self.long_numbers.sizes)
+        control[m.NEXT_LONG] = len(self.long_numbers.magnitudes)
 
     def _calculated(self, op: str, operands: list[Value], doubles: list[float]) -> list[int]:
         count = ARITY.get(op, 2)

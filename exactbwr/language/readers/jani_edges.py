@@ -132,6 +132,8 @@ class EdgeReader:
             return [(self.factory.true, index.value)]
         apply, places = self.factory.apply, tuple(map(self.factory.literal, range(length)))
         checked: Any = self.scope.element(places, index)
+        # `checked` equals the index, but fails outside the array. The plain index is compared too, since its range
+        # lets the factory rule places out.
         conditions = [apply("&", apply("=", checked, place), apply("=", index, place)) for place in places]
         found = [(holds, place) for place, holds in enumerate(conditions) if holds is not self.factory.false]
         return found or [(apply("=", checked, places[0]), 0)]

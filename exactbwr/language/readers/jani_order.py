@@ -103,6 +103,9 @@ def _greater_from(keys: Vector, goal: Vector, first: int, end: int) -> int:
     """A place from which all keys but the last are greater than the first, or else `end`.
 
     A small key at the end makes the pivot small, cut after cut. Looking at all keys each time would take cubic time.
+
+    `goal` has the span's keys in sorted order. So the loop ends after as many places as there are keys up to the pivot,
+    and `missing` counts those of them that lie further on. If that is only the last key, the rest are all greater.
     """
     place, missing = first, 0
     while place < end and goal[place] <= keys[first]:
