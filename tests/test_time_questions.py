@@ -70,7 +70,11 @@ def test_a_number_with_its_certificate_and_verdicts(path, prop, truth):
         (BULB, "R=? [I=0]", 1),
         (BULB, "P=? [G<=5 st<3]", 1),
         (BULB, "P=? [st=0 U[1,2] false]", 0),
-        (BULB, "P>0 [G<=100 st=0]", True),
+        (BULB, "P>0 [G<=1e9 st=0]", True),
+        (BULB, "P>=1 [F<=1e9 st>0]", False),
+        (BULB, "filter(count, P<=0 [G<=1e9 st!=1])", 1),
+        (QUEUES, "P>=1 [F<=1 st>0]", True),
+        (QUEUES, "P>0 [F<=1 st=3]", False),
         (BULB, "P<1 [F<=10 st>0]", True),
         (BULB, "P>=0.75 [F<=10 st=1]", False),
         (BULB, "filter(count, P>0 [F<=1 st=1])", 2),
@@ -106,9 +110,47 @@ def test_an_automaton_sums_no_rewards_until_a_time(write):
         model.ask("Rmax=? [C<=1]")
 
 
+@pytest.mark.parametrize(
+    ("text", "prop", "truth"),
+    [
+        ("ctmc module m x:bool; [] true -> 1e-70:(x'=!x); endmodule rewards !x: 1; endrewards", "R=? [C<=1]", 1),
+        (
+            "ma module m x:[0..2]; [] x=0 -> 1e-70:(x'=1) + 1/2:true + (1/2-1e-70):(x'=2);"
+            "<> x=1 -> 1:(x'=2); endmodule",
+            "Pmax=? [F[1,1] x=1]",
+            2e-70 * e(-1),
+        ),
+    ],
+)
+def test_integers_take_over_where_doubles_cannot_hold_the_numbers(write, text, prop, truth):
+    low, high = exactbwr.load_model(write("m.prism", text)).ask(prop, brief=True).bounds
+    assert (float(low), float(high)) == pytest.approx((truth, truth), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"rate": "1e5000", "squarings": 0},
+        {"rate": "10000", "squarings": 0, "cutoff": 50, "places": 10**6},
+        {"cutoff": 10**6, "places": 10**6},
+        {"pieces": 10**400},
+    ],
+)
+def test_a_proof_that_asks_for_too_much_work_is_refused_at_once(settings):
+    game = exactbwr.load(PUMPS, prop='P=? [F<=8760 "down"]')
+    certificate = to_document(exactbwr.solve(game).certificate)
+    certificate["proofs"]["value"][0] |= settings
+    with pytest.raises(LimitError, match="too m"):
+        exactbwr.check(game, certificate)
+
+
+def test_a_drawing_shows_rounded_values():
+    assert "value ~0.135335" in exactbwr.draw(exactbwr.load(BULB, prop="R=? [I=0.5]")).source
+
+
 def test_a_tie_gets_no_verdict(cli):
     status, _, error = cli("verify", BULB, "--prop", "P=? [F<=1 st=1] / P=? [F<=1 st=2]", "--value", 3)
-    assert (status, "irrational" in error) == (3, True)
+    assert (status, "only by bounds" in error) == (3, True)
 
 
 def test_a_doubles_last_digit_is_refuted_without_a_tolerance():

@@ -21,6 +21,7 @@ INDUCTION_WORK = 5 * 10**13  # steps, times moves, times the bits of one exact n
 DOUBLE_MOVES = 10**12  # steps times moves, of a pass in doubles
 INDUCTION_MOVES = 10**11  # likewise, of an induction in integers
 TRANSIENT_MOVES = 3 * 10**9  # likewise, of a pass over a time in integers, which are always long
+SHORT_BITS = 2_000  # each further so many bits of a number count as its work once more
 MOVES_PER_STEP = 1_000  # that are added to a step's own, for what it costs however small it is
 SQUARING_WORK = 3 * 10**13  # products of matrices, times the cube of their size, times the bits of an entry
 INSTANT_SWEEPS = 10_000  # steps after which a play has most likely left the instant choices

@@ -115,7 +115,7 @@ class Rationals:
         return self[ints.representatives(which)], which
 
     def floats(self) -> Array:
-        """Approximations, which no rule or verdict reads. The entries must lie in the range of floats."""
+        """Each within three roundings, on which a pass in doubles relies. None may be too large for a float."""
         wide = ints.is_wide(self.num) or ints.is_wide(self.den)
         return np.asarray(ints.widen(self.num) / ints.widen(self.den) if wide else self.num / self.den, dtype=float)
 

@@ -12,6 +12,7 @@ from exactbwr.core.errors import InputError, LimitError
 from exactbwr.formats import files
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import decimal_text, exact_text
+from exactbwr.results.solution import Solution
 from exactbwr.solver.solving import solve
 
 _STYLES = {
@@ -59,7 +60,7 @@ def draw(game: Game, verdict: Any = None) -> Any:
     )
     chances = game.probabilities
     for v, owner in enumerate(game.owners.tolist()):
-        value = f"{solution.winners.entry(v)} wins" if game.is_parity else f"value {_number(solution.values.entry(v))}"
+        value = f"{solution.winners.entry(v)} wins" if game.is_parity else f"value {_value(solution, v)}"
         marks = {"color": _REFUTED["color"], "penwidth": "3"} if witness and witness.position == game.names[v] else {}
         marks |= {"peripheries": "2"} if is_decided[v] else {}
         graph.node(
@@ -78,6 +79,11 @@ def draw(game: Game, verdict: Any = None) -> Any:
                 chance = f"p = {_number(chances.at(move))}" * (len(moves) > 1)
                 graph.edge(source, f"p{game.targets[move]}", _text(name, reward, chance), **style)
     return graph
+
+
+def _value(solution: Solution, position: int) -> str:
+    low, high = solution.enclosure.ends(position)
+    return _number(low) if low == high else f"~{decimal_text((low + high) / 2, 6)}"
 
 
 def _number(value: Any) -> str:

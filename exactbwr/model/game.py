@@ -332,7 +332,7 @@ def as_mean_payoff(game: Game) -> Game:
         return game
     arena = game.objective.as_mean_payoff(game)
     if arena is None:
-        raise UnsupportedError("this needs a mean payoff, a parity game, or a probability without a bound on the steps")
+        raise UnsupportedError("this needs a mean payoff, a parity game, or a probability without a bound")
     return Game.on(arena, game.naming, start=game.start_position, origin=game.origin)
 
 

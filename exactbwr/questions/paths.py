@@ -114,7 +114,8 @@ def _probability(path: Tree, kind: Kind, constants: Scope) -> Plan:
 
 def _timed_probability(stay: Tree, goal: Tree, steps: Steps, is_negated: bool, kind: Kind, constants: Scope) -> Plan:
     first, last = _time_range(steps, constants)
-    if not first and steps.excludes_first and (stay != TRUE or kind is not Kind.CTMC):
+    can_tell_the_start = stay != TRUE or kind is not Kind.CTMC  # from the moment after it
+    if not first and steps.excludes_first and can_tell_the_start:
         raise InputError("the tools read the bound >0 as >=0, which can differ here; write >=0, or a positive time")
 
     def objective(model: LabelledModel, staying: Array, targets: Array) -> Objective:

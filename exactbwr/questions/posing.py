@@ -16,7 +16,8 @@ from exactbwr.language.syntax.properties import not_asked
 from exactbwr.language.syntax.trees import Accumulated, Coalition, Path, Query, Tree
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import Rewards
-from exactbwr.questions.paths import plan_of
+from exactbwr.questions.paths import plan_of, threshold_of
+from exactbwr.questions.qualitative import without_time
 from exactbwr.questions.space import Space
 
 
@@ -35,11 +36,14 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     """
     model = space.model
     query = spelt_out(query, space)
-    query = _as_number(query, space)
+    asked, query = query, _as_number(query, space)
     owners = _owners(query, space)
     plan = plan_of(query, model.kind, space.vocabulary.constants)
     marked = list(map(satisfying, plan.formulas))
-    objective = plan.objective(model, *marked)
+    posed = plan.objective(model, *marked)
+    threshold = None if asked.relation is None else threshold_of(asked, space.vocabulary.constants)
+    objective = without_time(posed, model.arena, threshold)
+    text = text_of(query if objective is posed else asked)
     if objective.counts_rewards and model.kind.is_timed and model.arena.players:
         raise not_asked("F0 in continuous time, where the best strategy would watch the clock")
 
@@ -48,7 +52,7 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
         rewards, deadlock_rewards = _with_deadlocks(space, rewards, objective), space.deadlock_rewards
     if isinstance(objective, Horizon | TimedHorizon) and isinstance(query.path, Path) and query.path.op == "I":
         objective, rewards = replace(objective, final=rewards.states or objective.final), Rewards()
-    game = model.game(owners, rewards, objective, text_of(query))
+    game = model.game(owners, rewards, objective, text)
     if isinstance(objective, RewardUntil):
         objective = reward_until(game, objective.goal, model.initial)
     return replace(game, objective=objective, origin=replace(game.origin, deadlock_rewards=deadlock_rewards))

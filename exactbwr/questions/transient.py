@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from exactbwr.core.errors import InputError
 from exactbwr.core.objectives.timed import require_time
 from exactbwr.model.labelled import LabelledModel
@@ -18,7 +20,7 @@ def transient(
 ) -> list[Distribution]:
     """As `Model.transient`."""
     with located("the times"):
-        if isinstance(times, str) or not isinstance(times, Iterable):
+        if isinstance(times, str | bytes) or not np.iterable(times):
             raise InputError("give a list of them, even for one")
         exact_times = list(map(fraction, times))
         for time in exact_times:

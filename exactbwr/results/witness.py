@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from exactbwr.core.arena import BLACK
-from exactbwr.core.claims import Claim
+from exactbwr.core.claims import HELD_PLAYERS, Claim
 from exactbwr.core.enclosure import Extended
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import exact_text, readable
@@ -90,7 +90,9 @@ class Witness:
         free = "lo" if BLACK in game.players else "hi"  # with one player, this one leaves that player free
         meanings = _MEANINGS if words.is_game else _MEANINGS | _POLICY_MEANINGS | {free: "the best value"}
         lines = [f"{place}, {self.inequality} fails{bounded}:"]
-        lines += [f"  {name} = {readable(number)}: {meanings[name]}" for name, number in self.quantities.items()]
+        for name, number in self.quantities.items():
+            is_bound = not self.is_exact and name in HELD_PLAYERS
+            lines.append(f"  {name} = {readable(number)}: {'a bound on ' * is_bound}{meanings[name]}")
         if self.best_reply:
             shown = ", ".join(f"{name}: {self.best_reply[name]}" for name in islice(self.best_reply, 6))
             lines.append(f"The opponent's best reply: {shown}{', ...' * (len(self.best_reply) > 6)}")

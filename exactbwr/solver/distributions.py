@@ -11,7 +11,7 @@ from exactbwr.core.arena import Arena
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import LimitError
 from exactbwr.core.rationals import Rationals
-from exactbwr.core.stepping import distribution, doubles
+from exactbwr.core.stepping import distribution, doubles, squaring
 from exactbwr.core.stepping.poisson import Poisson, most_steps
 from exactbwr.core.stepping.rows import Rows
 from exactbwr.solver import pass_costs
@@ -37,8 +37,8 @@ def distributions(
     cutoff = bits + bits_of(rate * max(times) + bits)
     steps = most_steps(rate * max(times), cutoff)
     in_doubles = pass_costs.in_doubles(steps, len(rows.targets))
-    suits_doubles = doubles.can_hold(rows) and cutoff <= doubles.PLACES
-    suits_doubles &= doubles.relative_error(distribution.forward_roundings(rows, steps)) <= min(gap, Fraction(1, 8)) / 4
+    roundings = distribution.forward_roundings(rows, steps)
+    suits_doubles = cutoff <= doubles.MOST_CUTOFF and doubles.suffice([rows], Fraction(1), roundings, gap / 4)
     suits_doubles &= steps * (len(rows.targets) + limits.MOVES_PER_STEP) <= limits.DOUBLE_MOVES
 
     unit = distribution.common_unit(times) or Fraction(1)
@@ -47,10 +47,9 @@ def distributions(
     places = bits + squarings + bits_of(64 * (chain.size + 1))
     if suits_doubles and in_doubles < pass_costs.of_squaring(chain.size, squarings, places):
         return distribution.distributions_in_doubles(rows, start, [Poisson.of(rate * time, cutoff) for time in times])
-    if (squarings + places // 8) * chain.size**3 * places > limits.SQUARING_WORK:
-        raise LimitError(
-            f"{chain.size:,} states are too many for squaring the matrix, and {steps:,} steps are too many for doubles "
-            "at this precision; a shorter time, slower rates or a coarser precision would help"
-        )
+    try:
+        squaring.require_affordable(chain.size, squarings + most_steps(rate * unit, places), places)
+    except LimitError as error:
+        raise LimitError(f"{error}; a shorter time, slower rates or a coarser precision would help") from None
     multiples = [int(time / unit) for time in times]
     return distribution.distributions_by_squaring(rows, start, Poisson.of(rate * unit, places), multiples)

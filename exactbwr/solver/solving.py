@@ -28,7 +28,7 @@ from exactbwr.solver.sums.qualitative import Qualitative
 from exactbwr.solver.transients import solve_transient
 from exactbwr.solver.tuning import TUNING
 
-_NEVER_EXACT = "a value with a bound on the time is irrational, so it has only bounds, and those left this open"
+_NEVER_EXACT = "a value with a bound on the time is known only by bounds, and those left this open"
 
 
 def solve(game: Game, *, precision: Number | None = None, relative: bool = False) -> Solution:
@@ -64,12 +64,14 @@ def solve_to(game: Game, precision: Precision | None) -> Solution:
         solution = _solved(game, asked)
         if precision.is_met(solution.enclosure):
             return replace(solution, wants_bounds=True)
-        asked = _narrowed(asked, precision, solution.enclosure)
+        asked = _narrowed(asked, precision, solution)
     return replace(_solved(game, None), wants_bounds=True)
 
 
-def _narrowed(asked: Precision, wanted: Precision, found: Enclosure) -> Precision:
-    gap = asked.gap / TUNING.tightening
+def _narrowed(asked: Precision, wanted: Precision, solution: Solution) -> Precision:
+    found = solution.enclosure
+    has_dear_digits = solution.game.objective.is_irrational and solution.game.players
+    gap = asked.gap / (2 if has_dear_digits else TUNING.tightening)
     if wanted.is_relative:
         sizes = (found if wanted.scope is None else found[wanted.scope]).absolute()
         is_open = sizes.high > sizes.low
@@ -146,10 +148,10 @@ def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof
 
 def _suits_doubles(problem: Induction, precision: Precision) -> bool:
     """Integers are as quick on a short induction, and may give exact values."""
-    if problem.steps * problem.arena.move_count < TUNING.horizon_moves or not doubles.can_hold(problem.rows):
+    if problem.steps * problem.arena.move_count < TUNING.horizon_moves:
         return False
-    size = 1 if precision.is_relative else problem.bound
-    return doubles.relative_error(problem.roundings) * size <= precision.gap / 4
+    size = 1 if precision.is_relative else problem.bound or 1
+    return doubles.suffice([problem.rows], problem.bound, problem.roundings, precision.gap / size / 4)
 
 
 def _places(problem: Induction, precision: Precision) -> int:

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -35,14 +36,17 @@ def solve_transient(problem: Transient, precision: Precision) -> tuple[Transient
     if not problem.is_outermost:
         precision = Precision(precision.gap / 4, shows_all=True)
     search = _Search(problem, precision)
-    try:
-        while True:
-            uniformised = search.next_attempt()
-            values = _values(uniformised, precision)
-            if search.learn(values):
-                return uniformised.proof, values
-    except LimitError as error:
-        raise LimitError(f"{error}; {search.advice}") from None
+    while True:
+        uniformised = search.next_attempt()
+        try:
+            if not uniformised.is_trivial:
+                uniformised.require_affordable()
+        except LimitError as error:
+            raise LimitError(f"{error}; {search.advice}") from None
+        values = _values(uniformised, precision)
+        if search.is_done(values):
+            return uniformised.proof, values
+        search.learn(values)
 
 
 def _values(uniformised: Uniformised, precision: Precision) -> Enclosure:
@@ -60,7 +64,16 @@ class _Search:
         timed = Rows.of(problem.arena, np.flatnonzero(is_open & ~problem.is_instant))
         levels, self.has_instant_cycles = levels_within(problem.arena, is_open & problem.is_instant)
         self.least_rate = uniformisation_rate(timed.leaving_rates(problem.durations[timed.choices]))
-        proof = TransientProof(steady, self.least_rate, 0, "doubles", 1, 0, levels, 1)
+        proof = TransientProof(
+            steady=steady,
+            rate=self.least_rate,
+            cutoff=0,
+            places="doubles",
+            pieces=1,
+            squarings=0,
+            levels=levels,
+            sweeps=1,
+        )
         self.plain = Uniformised(problem, proof)  # with the right rate and pieces, but not yet the right digits
         self.scope = np.flatnonzero(is_open) if precision.scope is None else precision.scope[is_open[precision.scope]]
         self.smallest = (self.plain.bound or Fraction(1)) * TUNING.first_size  # guesses at the values in the scope
@@ -70,66 +83,80 @@ class _Search:
     @property
     def advice(self) -> str:
         if self.plain.proof.pieces > 1:
-            return "the best choices depend on the time that is left, so ask for a coarser --precision"
-        fastest = f"the fastest state is left at a rate of about {float(min(self.least_rate, Fraction(10**300))):.3g}"
-        return f"{fastest}. A shorter time or slower rates would help, or else --brief, or a coarser --precision"
+            return "the best choices depend on the time that is left, so only coarser bounds are within reach"
+        if self.attempts or self.precision.gap < TUNING.default_gap:
+            return "only coarser bounds are within reach, or ones with an absolute --precision"
+        rate = Decimal(self.least_rate.numerator) / self.least_rate.denominator
+        return f"the fastest state is left at a rate of about {rate:.1e}, so a shorter time or slower rates would help"
 
     def next_attempt(self) -> Uniformised:
         """The cheapest way that should be precise enough."""
         plain, precision = self.plain, self.precision
-        error = precision.gap * (self.smallest if precision.is_relative else 1) / 8
-        share = precision.gap / (1 if precision.is_relative else self.largest) / 4
-        steps = most_steps(plain.mean, doubles.PLACES) * plain.proof.pieces
-        bits = bits_of((plain.bound + plain.step_reward * steps) / error)
+        if precision.is_relative:
+            absolute_error, relative_error = precision.gap * self.smallest / 8, precision.gap / 4
+        else:
+            absolute_error, relative_error = precision.gap / 8, precision.gap / self.largest / 4
+        steps = most_steps(plain.mean, doubles.MOST_CUTOFF) * plain.proof.pieces
+        bits = bits_of(plain.largest_value(steps) / absolute_error)  # from the largest value down to that error
         proof = replace(plain.proof, cutoff=bits + steps.bit_length())
         if self.has_instant_cycles:
             instants = np.concatenate([rows.positions for rows in plain.levels])
-            digits = bits if self.attempts else bits_of(8 / precision.gap)  # at first, hope for large values
-            proof = replace(proof, sweeps=sweeps_for(self.problem.arena, instants, digits + steps.bit_length()))
-        updates = steps * (2 + len(plain.levels) * proof.sweeps)
-        ways = [replace(proof, places=max(bits_of(updates / error), proof.cutoff))]
+            sweep_bits = bits if self.attempts else bits_of(8 / precision.gap)  # at first, hope for large values
+            proof = replace(proof, sweeps=sweeps_for(self.problem.arena, instants, sweep_bits + steps.bit_length()))
+
+        updates = steps * (2 + len(plain.levels) * proof.sweeps)  # each loses up to one unit
+        ways = [replace(proof, places=max(bits_of(updates / absolute_error), proof.cutoff))]
         if not plain.levels:
             ways.append(_squaring(plain, bits + TUNING.shown_bits * precision.shows_all))
-        if proof.cutoff <= doubles.PLACES and plain.bound < doubles.LARGEST // steps and doubles.can_hold(plain.timed):
+        if proof.cutoff <= doubles.MOST_CUTOFF:
             wants_all = precision.shows_all or (precision.is_relative and precision.scope is None)
-            in_doubles = replace(proof, cutoff=doubles.PLACES if wants_all and not plain.levels else proof.cutoff)
+            in_doubles = replace(proof, cutoff=doubles.MOST_CUTOFF) if wants_all and not plain.levels else proof
             roundings = plain.under(in_doubles).roundings(most_steps(plain.mean, in_doubles.cutoff))
-            if doubles.relative_error(roundings) <= min(share, Fraction(1, 32)):
+            if doubles.suffice([plain.timed, *plain.levels], plain.largest_value(steps), roundings, relative_error):
                 ways.append(in_doubles)
         return min(map(plain.under, ways), key=pass_costs.seconds)
 
-    def learn(self, values: Enclosure) -> bool:
-        """Whether the bounds will do. If not, the next attempt is a better one."""
-        precision, last, found = self.precision, self.problem.last, values[self.scope]
-        if not len(self.scope) or found.is_exact:
-            return True
-        allowed = precision.allowed(found)
-        if not last.is_exact:
-            allowed += (last.high - last.low).max()
-        widths = found.high - found.low
-        if not (widths > allowed).any():
-            return True
+    def is_done(self, values: Enclosure) -> bool:
+        found = values[self.scope]
+        return not len(found) or not (found.high - found.low > self._allowed(found)).any()
+
+    def _allowed(self, found: Enclosure) -> Rationals:
+        """No pass can undo the width of the last payoffs."""
+        last, allowed = self.problem.last, self.precision.allowed(found)
+        return allowed if last.is_exact else allowed + (last.high - last.low).max()
+
+    def learn(self, values: Enclosure) -> None:
+        """From bounds that were too wide, make the next attempt a better one."""
         self.attempts += 1
         if self.attempts > TUNING.transient_attempts:
             raise LimitError(f"the bounds are still too wide after {TUNING.transient_attempts} attempts")
-        least, most = max(found.low.min(), precision.minute), found.high.max()
-        was_known = self.smallest <= least if precision.is_relative else self.largest >= most
-        if not was_known and precision.is_relative:  # without a lower bound, try twice the digits
-            self.smallest = max(found.low.min() or self.smallest**2 / self.plain.bound, precision.minute) / 2
-        elif not was_known:
-            self.largest = 2 * most
-        has_digits = not precision.is_relative or found.low.min() > 0
-        if self.plain.levels and self.problem.arena.players and (was_known or has_digits):
-            self._watch_the_clock(factor=2 * (widths / allowed).max())
-        elif was_known:
+        found = values[self.scope]
+        was_misjudged = self._correct_size(found)
+        is_size_known = not was_misjudged or not self.precision.is_relative or found.low.min() > 0
+        if self.plain.levels and self.problem.arena.players and is_size_known:
+            self._refine_time(factor=2 * ((found.high - found.low) / self._allowed(found)).max())
+        elif not was_misjudged:
             self.smallest, self.largest = self.smallest / TUNING.tightening, self.largest * TUNING.tightening
-        return False
 
-    def _watch_the_clock(self, factor: Fraction) -> None:
+    def _correct_size(self, found: Enclosure) -> bool:
+        """Says whether the guess at the size of the values was wrong."""
+        least, most, minute = found.low.min(), found.high.max(), self.precision.minute
+        if not self.precision.is_relative:
+            was_wrong, self.largest = self.largest < most, max(self.largest, 2 * most)
+            return was_wrong
+        if self.smallest <= max(least, minute):
+            return False
+        twice_the_digits = self.smallest**2 / self.plain.bound
+        self.smallest = max(least or twice_the_digits, minute) / 2
+        return True
+
+    def _refine_time(self, factor: Fraction) -> None:
         """Both bounds come from players who misjudge the time. What they lose falls as 1 / (rate * pieces)."""
-        proof, time = self.plain.proof, self.problem.time
+        proof = self.plain.proof
         product = proof.rate * proof.pieces * min(max(math.ceil(factor), 4), TUNING.most_refinement)
-        pieces = max(min(int(product / self.least_rate), math.isqrt(int(product * time / TUNING.steps_per_piece))), 1)
+        at_least_rate = int(product / self.least_rate)
+        of_few_steps = math.isqrt(int(product * self.problem.time / TUNING.steps_per_piece))
+        pieces = max(min(at_least_rate, of_few_steps), 1)
         rate = uniformisation_rate(Rationals.of([product / pieces]))
         self.plain = Uniformised(self.problem, replace(proof, rate=rate, pieces=pieces))
 

@@ -33,7 +33,9 @@ def analyze(game: Game, answer: Any = None) -> Analysis:
     """
     require_game(game)
     if game.is_timed:
-        raise UnsupportedError("a chain is analysed in discrete time only; ask S=? for a share of time")
+        raise UnsupportedError(
+            "a chain is analysed in discrete time only; ask S=? for a share of time, or use Model.transient"
+        )
     arena = game.objective.as_mean_payoff(game) or game
     plain = Game.on(arena, game.naming, start=game.start_position, origin=game.origin)
     if answer is None:

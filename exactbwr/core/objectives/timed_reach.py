@@ -56,7 +56,7 @@ class TimedReach(TimeBounded):
         else:
             payoffs = Enclosure.exactly(Rationals((self.goal != self.is_negated).astype(np.int64)))
             is_decided, time = self.goal | ~self.stay, self.last - self.first
-            from_first = prove(Transient(arena, self.durations, time, payoffs, is_decided, not self.first))
+            from_first = prove(Transient(arena, self.durations, time, payoffs, is_decided, is_outermost=not self.first))
         if not self.first:
             return from_first
         lost = Rationals.full(arena.size, int(self.is_negated))

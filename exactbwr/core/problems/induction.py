@@ -102,13 +102,15 @@ class Induction:
         after, before = arithmetic.vector(last), fixed.copy()
         most_moves = limits.DOUBLE_MOVES if isinstance(arithmetic, Doubles) else limits.INDUCTION_MOVES
         for count in range(self.steps):
-            self._require_affordable(count, most_moves)
+            self._begin_step(count, most_moves)
             worth = step(after, before)
             if watch:
                 watch(players, self._per_choice(worth))
             if count % 16 == 0 and np.array_equal(before, after):  # then no later step changes anything
                 break
-            after, before = before, after if count else fixed.copy()  # only `last` differs at the fixed positions
+            after, before = before, after
+            if count == 0:  # `last` may differ at the fixed positions, which no step writes
+                before = fixed.copy()
         return after
 
     def _exactly(self, watch: Watcher | None) -> Enclosure:
@@ -116,7 +118,7 @@ class Induction:
             raise BrokenProof("an exact induction needs exact values to start from")
         exact = ExactSteps(self.rows, self.last.exact, self.fixed)
         for count in range(self.steps):
-            self._require_affordable(count, limits.INDUCTION_MOVES, exact.den.bit_length())
+            self._begin_step(count, limits.INDUCTION_MOVES, exact.den.bit_length())
             worth = exact.step()
             if watch:
                 watch((WHITE, BLACK), self._per_choice(worth))
@@ -130,8 +132,8 @@ class Induction:
         everywhere[self.rows.choices] = worth
         return everywhere
 
-    def _require_affordable(self, count: int, most_moves: int, bits: int = 0) -> None:
-        """After `count` steps, with numbers of so many bits."""
+    def _begin_step(self, count: int, most_moves: int, bits: int = 0) -> None:
+        """Report it. At one early step, judge from the `bits` of the numbers whether all steps are too much work."""
         report(f"backward induction, step {count + 1:,} of {self.steps:,}")
         if count != _STEPS_TO_JUDGE:
             return

@@ -19,7 +19,7 @@ from exactbwr.runtime.progress import report
 
 
 def forward_roundings(rows: Rows, steps: int) -> int:
-    """Of a pass whose rows are the columns."""
+    """How many roundings deep a result lies, in a pass on the transposed rows."""
     entering = int(np.bincount(rows.targets).max())
     return (steps + 1) * (roundings_of(entering) + roundings_of(1))
 

@@ -6,6 +6,7 @@ r * 2^-53, and taking a maximum or a minimum adds nothing. Underflow adds at mos
 
 import math
 import os
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
@@ -22,8 +23,8 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.rows import Rows, Step
 from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, Vector, helper, is_compiling, kernel_in_place
 
-PLACES = 800
-TINY = 2.0**-PLACES  # a positive number is never let fall below this, so it cannot underflow to 0
+MOST_CUTOFF = 800  # bits of a Poisson weight
+TINY = 2.0**-800  # a positive number is never let fall below this, so it cannot underflow to 0
 LARGEST = 2**200  # of any value, and of the inverse of a probability
 DEEPEST = 2**48  # roundings
 _OTHER_ROUNDINGS = 8  # of a step or a weighted sum, beside the additions: reading its numbers, and a product
@@ -47,6 +48,12 @@ def can_hold(rows: Rows) -> bool:
         return True
     least_weights = np.minimum.reduceat(rows.weights, rows.move_starts[:-1])
     return ints.magnitude(rows.totals // least_weights) < LARGEST
+
+
+def suffice(all_rows: Iterable[Rows], bound: Fraction, roundings: int, share: Fraction) -> bool:
+    """Whether doubles can make a pass on these rows, with a relative error of at most `share`."""
+    is_precise = roundings <= DEEPEST and relative_error(roundings) <= share
+    return is_precise and bound <= LARGEST and all(map(can_hold, all_rows))
 
 
 class Matrix(NamedTuple):
@@ -104,7 +111,8 @@ class Doubles:
         cuts = first_moves.searchsorted(np.linspace(0, moves, threads + 1)[:-1]).tolist()
         own_part, *other_parts = pairwise([*cuts, len(matrix.positions)])
         pool = ThreadPoolExecutor(threads)
-        compiled = is_compiling() or moves * self.roundings > INTERPRETED_ENTRIES * roundings_of(1)
+        about_steps = self.roundings // roundings_of(1)
+        compiled = is_compiling() or moves * about_steps > INTERPRETED_ENTRIES
         run = _step.run_compiled if compiled else partial(_step.run, compiled=False)
 
         def step(after: Array, before: Array) -> Array:
@@ -127,15 +135,18 @@ class Doubles:
         """
         share, underflow = float(relative_error(self.roundings)), self._underflow
         lower = np.maximum(low * (1 - share) - underflow, 0.0)
-        upper = (high + (float(missing) + underflow if missing else underflow * (high > 0))) * (1 + share)
-        if Fraction(ceiling := float(self.bound)) >= self.bound:
-            upper = np.minimum(upper, ceiling)
-        return Enclosure(_exactly(lower), _exactly(upper), np.zeros(len(low), dtype=np.int8), not upper.any())
+        if missing:
+            upper = (high + (float(missing) + underflow)) * (1 + share)
+        else:  # then no weight was tiny, so only what is truly 0 came out as 0
+            upper = np.where(high > 0, (high + underflow) * (1 + share), 0.0)
+        if Fraction(float(self.bound)) >= self.bound:
+            upper = np.minimum(upper, float(self.bound))
+        return Enclosure(_exactly(lower), _exactly(upper), np.zeros(len(low), dtype=np.int8), is_exact=not upper.any())
 
     def signed_enclosure(self, low: Array, high: Array) -> Enclosure:
         """From the results of passes with negative numbers. Terms may cancel, so the error is a share of the bound."""
         error = float(self.bound * relative_error(self.roundings)) + self._underflow
-        return Enclosure(_exactly(low - error), _exactly(high + error), np.zeros(len(low), np.int8), False)
+        return Enclosure(_exactly(low - error), _exactly(high + error), np.zeros(len(low), np.int8), is_exact=False)
 
 
 def _exactly(vector: Array) -> Rationals:

@@ -45,6 +45,6 @@ class Outward:
         return quotients
 
 
-def require_places(places: int) -> None:
+def require_places(places: int, name: str = "a number of places") -> None:
     if not 0 <= places <= limits.DIGITS:
-        raise BrokenProof(f"a number of places is from 0 to {limits.DIGITS:,}")
+        raise BrokenProof(f"{name} is from 0 to {limits.DIGITS:,}")

@@ -8,13 +8,16 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpz_mat
 
-from exactbwr.core import integers as ints
+from exactbwr.core import integers as ints, limits
 from exactbwr.core.arena import WHITE
+from exactbwr.core.errors import LimitError
 from exactbwr.core.integers import Array
 from exactbwr.core.stepping.outward import Outward
 from exactbwr.core.stepping.poisson import Poisson
 from exactbwr.core.stepping.rows import Rows
 from exactbwr.runtime.progress import report
+
+_OVERHEAD = 20  # rows that a product costs, however small it is
 
 
 class LowerMatrix:
@@ -57,3 +60,10 @@ def doublings(rows: Rows, poisson: Poisson) -> Iterator[LowerMatrix]:
     while True:
         yield matrix
         matrix = matrix @ matrix
+
+
+def require_affordable(size: int, products: int, bits: int) -> None:
+    """Raises LimitError if so many products of matrices are too much work."""
+    entries = (size + _OVERHEAD) ** 3
+    if products * entries * max(bits, 64) * (1 + bits // limits.SHORT_BITS) > limits.SQUARING_WORK:
+        raise LimitError(f"squaring a matrix of {size:,} state(s) to {bits:,} bits is too much work")

@@ -63,7 +63,7 @@ def traced_values(uniformised: Uniformised, watched: Array, traces: MutableSeque
     traces.append(trace)
     found = uniformised.finished(doubles.enclosure(mean, mean, missing=uniformised.missing(pieces=1)), watched)
 
-    entries = np.full(problem.arena.size, len(watched))  # the one after the watched ones is trivial
+    entries = np.full(problem.arena.size, len(watched))  # all others get the last entry, from 0 to the bound
     entries[watched] = np.arange(len(watched))
     low = Rationals.joined([found.low, Rationals.full(1, 0)])
     high = Rationals.joined([found.high, Rationals.full(1, uniformised.bound)])

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import copy
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -21,7 +22,7 @@ from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import BrokenProof, LimitError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.core.stepping import doubles
+from exactbwr.core.stepping import doubles, squaring
 from exactbwr.core.stepping.doubles import Doubles, roundings_of
 from exactbwr.core.stepping.outward import Outward, require_places
 from exactbwr.core.stepping.poisson import Poisson, most_steps
@@ -71,12 +72,14 @@ class Uniformised:
         return other
 
     def _adopt(self, proof: TransientProof) -> None:
-        for places in (proof.cutoff, proof.squarings, 0 if proof.places == "doubles" else proof.places):
-            require_places(places)
+        require_places(proof.cutoff, "the cutoff")
+        require_places(proof.squarings, "the number of squarings")
+        if proof.places != "doubles":
+            require_places(proof.places)
         if min(proof.pieces, proof.sweeps) < 1:
             raise BrokenProof("the pieces and the sweeps must be positive")
-        if proof.places == "doubles" and proof.cutoff > doubles.PLACES:
-            raise BrokenProof(f"in doubles the cutoff is at most {doubles.PLACES}")
+        if proof.places == "doubles" and proof.cutoff > doubles.MOST_CUTOFF:
+            raise BrokenProof(f"in doubles the cutoff is at most {doubles.MOST_CUTOFF}")
         if proof.squarings and (self.levels or proof.places != proof.cutoff):
             raise BrokenProof("squaring needs as many places as the cutoff, and no instant choices")
         self.proof = proof
@@ -91,60 +94,70 @@ class Uniformised:
     @property
     def is_trivial(self) -> bool:
         """Whether each position is worth just its last payoff."""
-        return not self.levels and not (self.mean and self.is_open.any())
+        return not self.levels and (self.mean == 0 or not self.is_open.any())
 
     def values(self) -> Enclosure:
         if self.is_trivial:
             return self.problem.last
         self.require_affordable()
-        return self.finished(self._squared() if self.proof.squarings else self._stepped(self.problem.last))
+        if self.proof.places == "doubles":
+            return self.finished(self._in_doubles())
+        found = self._squared() if self.proof.squarings else self._outward(self.problem.last, self.proof.pieces)
+        most = Rationals.full(len(found), self.bound)
+        return self.finished(replace(found, high=most.where(found.high > most, found.high)))
 
-    def finished(self, values: Enclosure, places: Array | slice = slice(None)) -> Enclosure:
-        """From what a pass gives for some `places`. Those that are not open have just their last payoff."""
-        last, is_open = self.problem.last[places], self.is_open[places]
+    def finished(self, values: Enclosure, positions: Array | slice = slice(None)) -> Enclosure:
+        """From what a pass gives for some `positions`. Those that are not open have just their last payoff."""
+        last, is_open = self.problem.last[positions], self.is_open[positions]
         low, high = values.low.where(is_open, last.low), values.high.where(is_open, last.high)
         return Enclosure(low, high, last.infinite, is_exact=last.is_exact and not is_open.any())
 
     def require_affordable(self) -> None:
         proof, size = self.proof, len(self.timed.positions)
         steps = most_steps(self.mean, proof.cutoff)
+        if proof.squarings:
+            with_vectors = proof.pieces // size  # so many products with a vector cost as much as one of matrices
+            squaring.require_affordable(size, steps + proof.squarings + with_vectors, proof.cutoff)
+            return
         moves = sum(len(rows.targets) + limits.MOVES_PER_STEP for rows in self.levels) * proof.sweeps
         moves += len(self.timed.targets) + limits.MOVES_PER_STEP
-        if proof.squarings:
-            products = (steps + proof.squarings + proof.pieces / Fraction(size)) * (size + 30) ** 3
-            if products * max(proof.cutoff, 64) > limits.SQUARING_WORK:
-                raise LimitError(f"squaring a matrix of {size:,} states to {proof.cutoff:,} bits is too much work")
-            return
-        most_moves = limits.DOUBLE_MOVES if proof.places == "doubles" else limits.TRANSIENT_MOVES
+        if proof.places == "doubles":
+            kind, most_moves = "doubles", limits.DOUBLE_MOVES
+        else:
+            bits = max(proof.places, proof.cutoff)
+            kind, most_moves = f"numbers of {bits:,} bits", limits.TRANSIENT_MOVES // (1 + bits // limits.SHORT_BITS)
         if proof.pieces * steps * moves > most_moves:
-            kind = "doubles" if proof.places == "doubles" else f"numbers of {proof.places:,} bits"
-            raise LimitError(f"about {proof.pieces * steps:,} steps on {moves:,} moves in {kind} are too many")
+            raise LimitError(
+                f"{Decimal(proof.pieces * steps):.1e} steps on {Decimal(moves):.1e} moves in {kind} are too many"
+            )
 
     def roundings(self, steps: int) -> int:
-        """Of a pass in doubles whose pieces take so many steps."""
+        """How many roundings deep a result in doubles lies, if each piece takes so many steps."""
         instant = sum(roundings_of(rows.longest) for rows in self.levels) * self.proof.sweeps
         return self.proof.pieces * (steps + 1) * (roundings_of(self.timed.longest) + instant + roundings_of(1))
 
+    def largest_value(self, steps: int) -> Fraction:
+        """That a pass meets, if each piece takes so many steps."""
+        return self.bound + steps * self.step_reward
+
     def doubles(self) -> Doubles:
-        steps = self.poisson.end
-        return Doubles(self.bound + steps * self.step_reward, self.roundings(steps))
+        return Doubles(self.largest_value(self.poisson.end), self.roundings(self.poisson.end))
 
     def missing(self, pieces: int) -> Fraction:
-        """What rounding Poisson's weights can take from a value."""
+        """What rounding Poisson's weights can take from a value. A later piece starts from what earlier ones earned."""
         at_start = self.bound if pieces > 1 else self.problem.last.high.max()
         return pieces * self.poisson.missing(at_start, self.step_reward)
 
-    def _stepped(self, last: Enclosure) -> Enclosure:
-        places, pieces = self.proof.places, self.proof.pieces
-        if places != "doubles":
-            return self._stepped_outward(places, last, pieces)
-        arithmetic = self.doubles()
+    def _in_doubles(self) -> Enclosure:
+        last, pieces, arithmetic = self.problem.last, self.proof.pieces, self.doubles()
         low = high = Pass(self, arithmetic, WHITE).values(last.low, pieces)
         if self.levels or not last.is_exact:
             high = Pass(self, arithmetic, BLACK).values(last.high, pieces)
         return arithmetic.enclosure(low, high, missing=self.missing(pieces))
 
-    def _stepped_outward(self, places: int, last: Enclosure, pieces: int) -> Enclosure:
+    def _outward(self, last: Enclosure, pieces: int) -> Enclosure:
+        places = self.proof.places
+        assert places != "doubles"
         down, up = Outward(places, WHITE), Outward(places, BLACK)
         low = Pass(self, down, WHITE).values(last.low, pieces)
         high = Pass(self, up, BLACK).values(last.high, pieces) + up.vector(Rationals.full(1, self.missing(pieces)))
@@ -157,9 +170,9 @@ class Uniformised:
         """
         proof, last, positions = self.proof, self.problem.last, self.timed.positions
         down, up = Outward(proof.cutoff, WHITE), Outward(proof.cutoff, BLACK)
-        payoffs = replace(last, low=last.low.masked(~self.is_open), high=last.high.masked(~self.is_open))
-        briefly = self._stepped_outward(proof.cutoff, payoffs, pieces=1)[positions]
-        earned = np.array([down.vector(briefly.low), up.vector(briefly.high)])
+        only_ended = replace(last, low=last.low.masked(~self.is_open), high=last.high.masked(~self.is_open))
+        in_a_short_time = self._outward(only_ended, pieces=1)[positions]
+        earned = np.array([down.vector(in_a_short_time.low), up.vector(in_a_short_time.high)])
         matrices = doublings(self.timed, self.poisson)
         for count, matrix in enumerate(islice(matrices, proof.squarings)):
             report(f"squaring the matrix, {count + 1:,} of {proof.squarings:,} times")
