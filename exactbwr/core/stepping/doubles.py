@@ -28,7 +28,7 @@ TINY = 2.0**-800  # a positive number is never let fall below this, so it cannot
 LARGEST = 2**200  # of any value, and of the inverse of a probability
 DEEPEST = 2**48  # roundings
 _OTHER_ROUNDINGS = 8  # of a step or a weighted sum, beside the additions: reading its numbers, and a product
-_MOVES_PER_THREAD = 100_000  # fewer are done faster than a thread wakes up
+_MOVES_PER_THREAD = 500_000  # fewer are done before a sleeping thread gets a core of its own
 _MOST_THREADS = 4  # more would only wait for memory
 
 
