@@ -76,7 +76,9 @@ def _narrowed(asked: Precision, wanted: Precision, solution: Solution) -> Precis
         sizes = (found if wanted.scope is None else found[wanted.scope]).absolute()
         is_open = sizes.high > sizes.low
         highest = sizes.high[is_open].min()
-        guess = min(highest / TUNING.tightening**2, highest**2)  # without a lower bound, try twice the digits
+        guess = highest / TUNING.tightening**2  # for want of a lower bound
+        if solution.game.objective.is_irrational:  # no exact values will follow, so try twice the digits
+            guess = min(guess, highest**2)
         gap = min(gap, wanted.gap * max(sizes.low[is_open].min() or guess, wanted.minute) / 2)
     return replace(wanted, gap=gap, is_relative=False)
 

@@ -16,18 +16,18 @@ from exactbwr.core.stepping.uniformisation import Uniformised, report_step
 class Trace:
     """The values of the `watched` positions with 0, 1, 2, ... steps to go, as far as they were needed."""
 
-    def __init__(self, doubles: Doubles, matrix: Matrix, last: Array, watched: Array) -> None:
+    def __init__(self, matrix: Matrix, last: Array, watched: Array) -> None:
         self.inputs = (*matrix, last, watched)
-        self._step, self._watched = doubles.step_of(matrix), watched
+        self._matrix, self._watched = matrix, watched
         self._after, self._before = last.copy(), last.copy()
         self._recorded = array("d", last[watched])
 
     def mean(self, doubles: Doubles, poisson: Poisson) -> Array:
         """Under Poisson's weights, summed in the order of a whole pass, so that the result is the same."""
-        width = len(self._watched)
+        step, width = doubles.step_of(self._matrix), len(self._watched)
         for steps in range(len(self._recorded) // width, poisson.end):
             report_step(steps, poisson.end)
-            self._step(self._after, self._before)
+            step(self._after, self._before)
             self._after, self._before = self._before, self._after
             self._recorded.frombytes(self._after[self._watched].tobytes())
         values = np.array(self._recorded[poisson.first * width :]).reshape(-1, width)
@@ -58,7 +58,7 @@ def traced_values(uniformised: Uniformised, watched: Array, traces: MutableSeque
             traces.remove(trace)
             break
     else:
-        trace = Trace(doubles, matrix, last, watched)
+        trace = Trace(matrix, last, watched)
     mean = trace.mean(doubles, uniformised.poisson)
     traces.append(trace)
     found = uniformised.finished(doubles.enclosure(mean, mean, missing=uniformised.missing(pieces=1)), watched)
