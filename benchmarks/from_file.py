@@ -13,6 +13,7 @@ import exactbwr
 from benchmarks import storm
 from benchmarks.races import EXACTBWR, Row, Setting
 from benchmarks.timing import TIME_OUT, Timed, command, limited
+from exactbwr.solver.transients import recent_traces
 
 Question = dict[str, Any]
 
@@ -74,6 +75,7 @@ def _model(question: Question, build: bool) -> Any:
 
 
 def _ours(question: Question, **how: Any) -> Any:
+    recent_traces.clear()  # or a repeated run would find its pass already made
     return _model(question, build=False).ask(question["name"], brief=True, **how).bounds[0]
 
 
@@ -103,7 +105,8 @@ def time_bounds(setting: Setting) -> Iterator[Row]:
     """Every listed question. Storm's own precision is absolute here, so the answers may differ by that much too."""
     if setting.timed is None:
         return
-    _warm_up(questions := _listed(setting.timed))
+    questions = _listed(setting.timed)
+    _warm_up(questions[:1])
     for question in questions:
         theirs = limited(partial(storm.result, question))
         ours = limited(partial(_ours, question, precision="1e-6", relative=True))

@@ -182,9 +182,9 @@ def test_too_much_work_is_refused_at_once_with_advice(write):
 
 def test_several_times_share_one_pass(write):
     model, times = exactbwr.load_model(write("slow.sm", birth_and_death(500, fast=1))), [300, 900, 600]
-    transients._recent_traces.clear()
+    transients.recent_traces.clear()
     shared = [model.ask(f"P=? [F<={time} x=2]", brief=True) for time in times]
-    assert len(transients._recent_traces) == 1
+    assert len(transients.recent_traces) == 1
     for time, found in zip(times, shared, strict=True):
         assert model.check(found.certificate, f"P=? [F<={time} x=2]")  # this makes the pass anew
 

@@ -24,7 +24,7 @@ from exactbwr.solver.instants import steady_marks, sweeps_for
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.tuning import TUNING
 
-_recent_traces: deque[Trace] = deque(maxlen=TUNING.kept_traces)  # so that a question for another time finds its pass
+recent_traces: deque[Trace] = deque(maxlen=TUNING.kept_traces)  # so that a question for another time finds its pass
 
 
 def solve_transient(problem: Transient, precision: Precision) -> tuple[TransientProof, Enclosure]:
@@ -53,7 +53,7 @@ def _values(uniformised: Uniformised, precision: Precision) -> Enclosure:
     watched = precision.scope
     if watched is None or precision.shows_all or len(watched) > TUNING.watched or not can_trace(uniformised):
         return uniformised.values()
-    return traced_values(uniformised, watched, _recent_traces if uniformised.mean > TUNING.traced_steps else [])
+    return traced_values(uniformised, watched, recent_traces if uniformised.mean > TUNING.traced_steps else [])
 
 
 class _Search:
