@@ -155,8 +155,8 @@ TIMED = "ctmc module m s : [0..1]; [] s=0 -> 2 : (s'=1); endmodule rewards true 
 @pytest.mark.parametrize(
     ("text", "prop", "cause"),
     [
-        (TIMED, "P=? [F<=1 s=1]", "bound on the time"),
-        (TIMED, "S=? [P>0 [s=0 U[1,2] s=1]]", "bound on the time"),
+        (TIMED, "P=? [F<=-1 s=1]", "bound on the time is negative"),
+        (TIMED, "S=? [P>0 [s=0 U[2,1] s=1]]", "leaves none"),
         (TIMED, "1 + R=? [Cdiscount=0.5]", "discount in continuous time"),
         (THIRDS, "filter(max, P=? [G F s=1])", "LTL"),
         (THIRDS, "A [F s=1]", "CTL"),

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
+from exactbwr.chains.elimination import eliminating_solver
 from exactbwr.chains.exact_solvers import exact_solver
 from exactbwr.chains.float_solvers import Singular, float_solver
 from exactbwr.core import integers as ints
@@ -74,7 +76,8 @@ class BlockSystem:
             self.rank[members] = np.arange(first, first + len(members))
         rows, columns, entries = _extract(self.starts, self.indices, self.entries, self.rank, members, first, self.zero)
         if self.is_listed:
-            return exact_solver(len(members), rows, columns, entries)
+            solver = exact_solver if isinstance(self.zero, fmpq) else eliminating_solver  # as for rational functions
+            return solver(len(members), rows, columns, entries)
         return float_solver(len(members), ints.integers(rows), ints.integers(columns), entries)
 
 

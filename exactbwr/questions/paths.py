@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactbwr.core.errors import InputError
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.core.integers import Array
 from exactbwr.core.objectives import (
     Discounted,
@@ -163,7 +163,7 @@ def _is_of_time(steps: Steps, kind: Kind) -> bool:
     if steps.unit == "steps" and kind.is_timed:
         raise not_asked("a bound on the steps in continuous time")
     if steps.unit == "time" and not kind.is_timed:
-        raise InputError("the property has a bound on the time, but no time passes in this model")
+        raise UnsupportedError("the property has a bound on the time, but no time passes in this model")
     return kind.is_timed
 
 
