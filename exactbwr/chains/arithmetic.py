@@ -262,9 +262,12 @@ class Exact(Arithmetic[Listed]):
         super().__init__(game, durations)
         self.deciders, self.choice_starts = game.deciders.tolist(), game.choice_starts.tolist()
         self.move_starts, self.targets = game.move_starts.tolist(), game.targets.tolist()
-        self.probabilities = game.probabilities.scalars()
-        self.rewards = expect(self.move_starts, self.probabilities, game.rewards.scalars(), self.zero)
-        self.durations = None if durations is None else durations.scalars()
+        self.probabilities = self.listed(game.probabilities)
+        self.rewards = expect(self.move_starts, self.probabilities, self.listed(game.rewards), self.zero)
+        self.durations = None if durations is None else self.listed(durations)
+
+    def listed(self, numbers: Rationals) -> Listed:
+        return numbers.scalars()
 
     def at_targets(self, vector: Listed) -> tuple[Listed, Listed]:
         return vector, self.targets
