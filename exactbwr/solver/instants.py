@@ -34,12 +34,11 @@ def _likely_payoffs(problem: Transient) -> Array:
     """Per position, one whose last payoff it may be worth for ever: itself, or where its instant choices lead."""
     sources = np.arange(problem.arena.size)
     is_instant = problem.is_instant & ~problem.is_fixed
-    rows = Rows.of(problem.arena, sources[is_instant])
     if not is_instant.any():
         return sources
     others, payoffs = sources[~is_instant], (problem.last.low / (problem.last.high.max() or 1)).floats()
     others = others[payoffs[others].argsort()]
-    worth = _settled(rows, payoffs)
+    worth = _settled(Rows.of(problem.arena, sources[is_instant]), payoffs)
     midpoints = (payoffs[others[1:]] + payoffs[others[:-1]]) / 2
     sources[is_instant] = others[midpoints.searchsorted(worth[is_instant])]
     return sources

@@ -21,6 +21,7 @@ from exactbwr.core.arena import BLACK, Arena
 from exactbwr.core.integers import Array
 from exactbwr.core.problems.average import Average
 from exactbwr.core.rationals import Rationals
+from exactbwr.core.stepping.poisson import rounded_down
 from exactbwr.runtime.progress import report
 from exactbwr.solver.tuning import TUNING
 
@@ -70,7 +71,8 @@ class VanishingDiscount:
             reduction = StateReduction(self.arena, Discounting(*map(list, numbers)))
             tolerance = Tolerance(noise=arf((1, -bits)), slack=arf(self.slack.numerator) / self.slack.denominator)
             policy = self._iterate(reduction, policy, tolerance, Order.ANY)
-        values = ints.integers([_shifted(value, places) for value in reduction.values])
+            grid = arf((1, places))  # a product with a power of 2 is exact
+            values = ints.integers([rounded_down(value * grid) for value in reduction.values])
         return DiscountedValues(policy, values, self.scale / 2**places, Fraction(1, 2**leak_bits) / self.time_scale)
 
     def _numbers(self, converted: Callable[[Rationals], Array], leak: Any) -> Discounting:
@@ -93,10 +95,3 @@ class VanishingDiscount:
 def _long_floats(numbers: Rationals) -> Array:
     pairs = zip(numbers.num.tolist(), numbers.dens.tolist(), strict=True)
     return np.array([arf(num) / den for num, den in pairs])
-
-
-def _shifted(number: arf, places: int) -> int:
-    """The number times 2^places, rounded down."""
-    mantissa, exponent = map(int, number.man_exp())
-    shift = exponent + places
-    return mantissa << shift if shift >= 0 else mantissa >> -shift

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, arf, ctx, fmpq
 
 _GUARD_BITS = 64
 
@@ -28,12 +28,12 @@ class Poisson(NamedTuple):
             peak = (mode * ball.log() - ball - arb(mode + 1).lgamma()).exp() * (1 << cutoff)
             above: list[int] = []
             probability = peak
-            while (weight := _rounded_down(probability)) > 0:
+            while (weight := rounded_down(probability.lower())) > 0:
                 above.append(weight)
                 probability *= ball / (mode + len(above))
             below: list[int] = []
             probability = peak * mode / ball
-            while (weight := _rounded_down(probability)) > 0:
+            while (weight := rounded_down(probability.lower())) > 0:
                 below.append(weight)
                 probability *= (mode - len(below)) / ball
         return Poisson(mean, cutoff, mode - len(below), below[::-1] + above)
@@ -58,6 +58,7 @@ def most_steps(mean: Fraction, cutoff: int) -> int:
     return math.ceil(mean) + math.isqrt(math.ceil(2 * mean * cutoff)) + cutoff // 3 + 1
 
 
-def _rounded_down(ball: arb) -> int:
-    mantissa, exponent = map(int, ball.lower().man_exp())
+def rounded_down(point: arb | arf) -> int:
+    """The floor of a long float, or of a ball without a radius. This is far faster than `int`."""
+    mantissa, exponent = map(int, point.man_exp())
     return mantissa << exponent if exponent >= 0 else mantissa >> -exponent
