@@ -39,6 +39,17 @@ def filled(count: int, value: Any) -> Vector:
     return [value] * count
 
 
+def fetch_max(counts: Vector, index: int, value: int) -> int:
+    """Raise an entry to `value`, and return what it was.
+
+    When compiled, this is one atomic operation, and a thread that sees the new entry sees all that was written before
+    it. An interpreted kernel must have one thread.
+    """
+    old: int = counts[index]
+    counts[index] = max(old, value)
+    return old
+
+
 _helpers: list[Callable[..., Any]] = []
 
 
@@ -85,6 +96,7 @@ class kernel:
     @cached_property
     def compiled(self) -> Any:
         numba = _numba()
+        import_module("exactbwr.runtime.atomics")
         import_module("exactbwr.runtime.references")
         while _helpers:
             numba.extending.register_jitable(forceinline=True, _nrt=False, no_rewrites=True)(_helpers.pop())

@@ -20,6 +20,7 @@ from exactbwr.core.stepping.doubles import Doubles, roundings_of
 from exactbwr.core.stepping.exact import ExactSteps
 from exactbwr.core.stepping.outward import Outward, require_places
 from exactbwr.core.stepping.rows import Rows
+from exactbwr.core.stepping.stepper import Stepper
 from exactbwr.runtime.progress import report
 
 # Sees the players whose bound is being computed, and what each choice is worth in it, from the last move to the first.
@@ -101,16 +102,20 @@ class Induction:
         step, fixed = arithmetic.step(self.rows), arithmetic.vector(Rationals(self.fixed))
         after, before = arithmetic.vector(last), fixed.copy()
         most_moves = limits.DOUBLE_MOVES if isinstance(arithmetic, Doubles) else limits.INDUCTION_MOVES
-        for count in range(self.steps):
+        count = 0
+        while count < self.steps:
             self._begin_step(count, most_moves)
             worth = step(after, before)
             if watch:
                 watch(players, self._per_choice(worth))
-            if count % 16 == 0 and np.array_equal(before, after):  # then no later step changes anything
+            if np.array_equal(before, after):  # then no later step changes anything
                 break
-            after, before = before, after
-            if count == 0:  # `last` may differ at the fixed positions, which no step writes
-                before = fixed.copy()
+            after, before = before, fixed.copy()  # `last` may differ at the fixed positions, which no step writes
+            count += 1
+            if isinstance(step, Stepper) and not watch:
+                stretch = min(count, step.stretch, self.steps - count)  # short at first, since values may settle soon
+                after, _ = step.repeated(after, stretch)
+                count += stretch
         return after
 
     def _exactly(self, watch: Watcher | None) -> Enclosure:
@@ -133,9 +138,9 @@ class Induction:
         return everywhere
 
     def _begin_step(self, count: int, most_moves: int, bits: int = 0) -> None:
-        """Report it. At one early step, judge from the `bits` of the numbers whether all steps are too much work."""
+        """Report it. After a few steps, judge from the `bits` of the numbers whether all steps are too much work."""
         report(f"backward induction, step {count + 1:,} of {self.steps:,}")
-        if count != _STEPS_TO_JUDGE:
+        if count < _STEPS_TO_JUDGE:
             return
         moves = self.steps * (self.arena.move_count + limits.MOVES_PER_STEP)
         last_bits = Fraction(bits * self.steps, count)

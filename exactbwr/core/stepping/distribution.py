@@ -10,10 +10,11 @@ from flint import fmpz_mat
 from exactbwr.core import integers as ints
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.rationals import Rationals
-from exactbwr.core.stepping.doubles import Doubles, Matrix, roundings_of
+from exactbwr.core.stepping.doubles import Doubles, roundings_of
 from exactbwr.core.stepping.poisson import Poisson
 from exactbwr.core.stepping.rows import Rows
 from exactbwr.core.stepping.squaring import LowerMatrix, doublings
+from exactbwr.core.stepping.stepper import Matrix
 from exactbwr.core.stepping.uniformisation import report_step
 from exactbwr.runtime.progress import report
 

@@ -5,13 +5,8 @@ r * 2^-53, and taking a maximum or a minimum adds nothing. Underflow adds at mos
 """
 
 import math
-import os
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,16 +15,13 @@ from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import BrokenProof
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.core.stepping.rows import Rows, Step
-from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, Vector, helper, is_compiling, kernel_in_place
+from exactbwr.core.stepping.rows import Rows
+from exactbwr.core.stepping.stepper import TINY, Matrix, Stepper
 
 MOST_CUTOFF = 800  # bits of a Poisson weight
-TINY = 2.0**-800  # a positive number is never let fall below this, so it cannot underflow to 0
 LARGEST = 2**200  # of any value, and of the inverse of a probability
 DEEPEST = 2**48  # roundings
 _OTHER_ROUNDINGS = 8  # of a step or a weighted sum, beside the additions: reading its numbers, and a product
-_MOVES_PER_THREAD = 500_000  # fewer are done before a sleeping thread gets a core of its own
-_MOST_THREADS = 4  # more would only wait for memory
 
 
 def roundings_of(longest_row: int) -> int:
@@ -56,18 +48,6 @@ def suffice(all_rows: Iterable[Rows], bound: Fraction, roundings: int, share: Fr
     return is_precise and bound <= LARGEST and all(map(can_hold, all_rows))
 
 
-class Matrix(NamedTuple):
-    """Rows in doubles. Unsigned indices need no test for negative ones."""
-
-    positions: Array
-    signs: Array
-    choice_starts: Array
-    rewards: Array
-    move_starts: Array
-    targets: Array
-    probabilities: Array
-
-
 class Doubles:
     """For one pass, whose values stay within `bound` and lie at most `roundings` deep.
 
@@ -87,7 +67,7 @@ class Doubles:
         vector = numbers.floats()
         return np.where(numbers.num > 0, np.maximum(vector, TINY), vector)
 
-    def step(self, rows: Rows) -> Step:
+    def step(self, rows: Rows) -> Stepper:
         return self.step_of(self.matrix(rows))
 
     def matrix(self, rows: Rows) -> Matrix:
@@ -103,30 +83,17 @@ class Doubles:
             probabilities=rows.probabilities.floats(),
         )
 
-    def step_of(self, matrix: Matrix) -> Step:
-        """Each row is summed by one thread, in one order, so the result is the same on any machine."""
-        moves, worth = len(matrix.targets), np.zeros(len(matrix.rewards))
-        threads = max(min(moves // _MOVES_PER_THREAD, os.cpu_count() or 1, _MOST_THREADS), 1)
-        first_moves = matrix.move_starts[matrix.choice_starts]
-        cuts = first_moves.searchsorted(np.linspace(0, moves, threads + 1)[:-1]).tolist()
-        own_part, *other_parts = pairwise([*cuts, len(matrix.positions)])
-        pool = ThreadPoolExecutor(threads)
-        about_steps = self.roundings // roundings_of(1)
-        compiled = is_compiling() or moves * about_steps > INTERPRETED_ENTRIES
-        run = _step.run_compiled if compiled else partial(_step.run, compiled=False)
-
-        def step(after: Array, before: Array) -> Array:
-            others = [pool.submit(run, *matrix, after, before, worth, *part) for part in other_parts]
-            run(*matrix, after, before, worth, *own_part)
-            for other in others:
-                other.result()
-            return worth
-
-        return step
+    def step_of(self, matrix: Matrix) -> Stepper:
+        return Stepper(matrix, steps=self.roundings // roundings_of(1))
 
     def weighted(self, weight: int, cutoff: int, vector: Array) -> Array:
         """The vector times weight / 2^cutoff."""
         return vector * math.ldexp(weight, -cutoff)
+
+    def weighted_sum(self, weights: Sequence[int], cutoff: int, vectors: Array) -> Array:
+        """The same as adding up `weighted` for one vector after the other."""
+        factors = np.array([math.ldexp(weight, -cutoff) for weight in weights])
+        return np.asarray((vectors * factors[:, None]).cumsum(axis=0)[-1])
 
     def enclosure(self, low: Array, high: Array, *, missing: Fraction = Fraction(0)) -> Enclosure:
         """From the results of passes without negative numbers. The truth may exceed that of `high` by `missing`.
@@ -157,41 +124,3 @@ def _exactly(vector: Array) -> Rationals:
     if (places < 0).any():
         mantissas = mantissas * powers[np.maximum(-places, 0)]
     return Rationals(mantissas, powers[np.maximum(places, 0)])
-
-
-@kernel_in_place
-def _step(
-    positions: Vector,
-    signs: Vector,
-    choice_starts: Vector,
-    rewards: Vector,
-    move_starts: Vector,
-    targets: Vector,
-    probabilities: Vector,
-    after: Vector,
-    before: Vector,
-    worth: Vector,
-    first: int,
-    end: int,
-) -> None:
-    """For the rows from `first` to `end`. If no row has a decision, `worth` is left as it is."""
-    if len(rewards) == len(positions):
-        for row in range(first, end):
-            before[positions[row]] = _worth(row, rewards, move_starts, targets, probabilities, after)
-        return
-    for row in range(first, end):
-        best = -math.inf
-        for choice in range(choice_starts[row], choice_starts[row + 1]):
-            worth[choice] = _worth(choice, rewards, move_starts, targets, probabilities, after)
-            best = max(best, signs[row] * worth[choice])
-        before[positions[row]] = signs[row] * best
-
-
-@helper
-def _worth(
-    choice: int, rewards: Vector, move_starts: Vector, targets: Vector, probabilities: Vector, after: Vector
-) -> float:
-    total: float = rewards[choice]
-    for move in range(move_starts[choice], move_starts[choice + 1]):
-        total += probabilities[move] * after[targets[move]]
-    return TINY if 0 < total < TINY else total

@@ -1,6 +1,5 @@
 """A chain's pass in doubles, watched at a few positions. Many times then cost as much as the longest."""
 
-from array import array
 from collections.abc import MutableSequence
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.core.stepping.doubles import Doubles, Matrix
+from exactbwr.core.stepping.doubles import Doubles
 from exactbwr.core.stepping.poisson import Poisson
-from exactbwr.core.stepping.uniformisation import Uniformised, report_step
+from exactbwr.core.stepping.stepper import Matrix
+from exactbwr.core.stepping.uniformisation import Uniformised, stretches
 
 
 class Trace:
@@ -19,22 +19,17 @@ class Trace:
     def __init__(self, matrix: Matrix, last: Array, watched: Array) -> None:
         self.inputs = (*matrix, last, watched)
         self._matrix, self._watched = matrix, watched
-        self._after, self._before = last.copy(), last.copy()
-        self._recorded = array("d", last[watched])
+        self._vector = last  # with as many steps to go as are recorded
+        self._recorded = np.zeros((0, len(watched)))
 
     def mean(self, doubles: Doubles, poisson: Poisson) -> Array:
         """Under Poisson's weights, summed in the order of a whole pass, so that the result is the same."""
-        step, width = doubles.step_of(self._matrix), len(self._watched)
-        for steps in range(len(self._recorded) // width, poisson.end):
-            report_step(steps, poisson.end)
-            step(self._after, self._before)
-            self._after, self._before = self._before, self._after
-            self._recorded.frombytes(self._after[self._watched].tobytes())
-        values = np.array(self._recorded[poisson.first * width :]).reshape(-1, width)
-        total = np.zeros(width)
-        for weight, vector in zip(poisson.weights, values, strict=False):
-            total += doubles.weighted(weight, poisson.cutoff, vector)
-        return total
+        stepper, parts = doubles.step_of(self._matrix), [self._recorded]
+        for count in stretches(stepper, len(self._recorded), poisson.end, total=poisson.end):
+            self._vector, recorded = stepper.repeated(self._vector, count, self._watched)
+            parts.append(recorded)
+        self._recorded = np.concatenate(parts)
+        return doubles.weighted_sum(poisson.weights, poisson.cutoff, self._recorded[poisson.first : poisson.end])
 
 
 def can_trace(uniformised: Uniformised) -> bool:

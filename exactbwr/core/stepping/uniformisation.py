@@ -8,6 +8,7 @@ as a real one, and a player who only counts them does at most as well. So those 
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -28,6 +29,7 @@ from exactbwr.core.stepping.outward import Outward, require_places
 from exactbwr.core.stepping.poisson import Poisson, most_steps
 from exactbwr.core.stepping.rows import Rows
 from exactbwr.core.stepping.squaring import doublings
+from exactbwr.core.stepping.stepper import Stepper
 from exactbwr.runtime.progress import report
 
 if TYPE_CHECKING:
@@ -189,7 +191,8 @@ class Pass:
 
     def __init__(self, uniformised: Uniformised, arithmetic: Doubles | Outward, player: int) -> None:
         self.uniformised, self.arithmetic, self.player = uniformised, arithmetic, player
-        self._step, self._steps_made = arithmetic.step(uniformised.timed), 0
+        self._steps_made, self._all_steps = 0, uniformised.proof.pieces * uniformised.poisson.end
+        self._step = arithmetic.step(uniformised.timed)
         self._levels = [(rows.positions, arithmetic.step(rows)) for rows in uniformised.levels]
 
     def values(self, last: Rationals, pieces: int) -> Array:
@@ -202,8 +205,9 @@ class Pass:
     def _told(self, last: Array) -> Array:
         """The mean of the values with 0, 1, 2, ... steps to go."""
         poisson = self.uniformised.poisson
-        total, after, before = last * 0, last.copy(), last.copy()
-        for steps in range(poisson.end):
+        after, skipped = self._skip_unweighted(last)
+        total, before = last * 0, last.copy()
+        for steps in range(skipped, poisson.end):
             self._decide(after, spare=before)
             if steps >= poisson.first:
                 total += self.arithmetic.weighted(poisson.weight(steps), poisson.cutoff, after)
@@ -211,9 +215,19 @@ class Pass:
             after, before = before, after
         return total
 
+    def _skip_unweighted(self, last: Array) -> tuple[Array, int]:
+        """A chain in doubles makes the steps before the first weight in long stretches. Returns how many it made."""
+        vector, first = last.copy(), self.uniformised.poisson.first
+        if self._levels or not isinstance(self._step, Stepper):
+            return vector, 0
+        for count in stretches(self._step, self._steps_made, self._steps_made + first, self._all_steps):
+            vector, _ = self._step.repeated(vector, count)
+        self._steps_made += first
+        return vector, first
+
     def _advance(self, after: Array, before: Array) -> None:
+        report_step(self._steps_made, self._all_steps)
         self._steps_made += 1
-        report_step(self._steps_made, self.uniformised.proof.pieces * self.uniformised.poisson.end)
         self._step(after, before)
 
     def _counting(self, last: Array) -> Array:
@@ -239,6 +253,17 @@ class Pass:
                 vector[positions] = spare[positions]
 
 
-def report_step(count: int, total: int) -> None:
-    if count % _STEPS_PER_REPORT == 1:
-        report(f"uniformisation, step {count:,} of {total:,}")
+def stretches(stepper: Stepper, made: int, end: int, total: int) -> Iterator[int]:
+    """The lengths of stretches that lead from so many steps `made` to `end` of them. Each is reported."""
+    for count in range(made, end, stepper.stretch):
+        _report(count, total)
+        yield min(stepper.stretch, end - count)
+
+
+def report_step(made: int, total: int) -> None:
+    if made % _STEPS_PER_REPORT == 0:
+        _report(made, total)
+
+
+def _report(made: int, total: int) -> None:
+    report(f"uniformisation, step {made + 1:,} of {total:,}")
