@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 from audit_logs import MODEL
 from hypothesis import HealthCheck, settings
+from plain_builds import choose_kernels
 
 from exactbwr.cli.app import run
 
@@ -75,3 +76,9 @@ def audit(cli, write):
         return cli("audit", write("m.prism", model), write(name, log), *options)
 
     return run
+
+
+@pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
+def kernels(request, monkeypatch):
+    """Runs the explorer in each way."""
+    choose_kernels(monkeypatch, compiled=request.param)

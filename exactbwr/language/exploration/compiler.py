@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from exactbwr.language.exploration import machine as m
 from exactbwr.language.exploration.arithmetic import OPERATORS
+from exactbwr.language.exploration.balls import ball_around, factors_of, is_worth_estimating
 from exactbwr.language.exploration.boxes import Box, Boxes, around_negation, clustered, hull, narrowest
 from exactbwr.language.exploration.long_numbers import LongNumbers
 from exactbwr.language.expressions import MACHINE_INTEGER, Expression, Type
@@ -187,9 +188,9 @@ class Compiler:
         self._emit(m.RETURN, 0, register)
         self._known.clear()
 
-    def _jump(self, operation: int, condition: int) -> int:
+    def _jump(self, operation: int, condition: int, result: int = 0) -> int:
         """Returns where its target is to be written."""
-        self._emit(operation, 0, condition)
+        self._emit(operation, result, condition)
         return len(self.code) - 1
 
     def _land(self, jumps: Iterable[int], known: int) -> None:
@@ -207,6 +208,10 @@ class Compiler:
         self.registers += [0] * (count * m.NUMBER_SIZE)
         return len(self.registers) - count * m.NUMBER_SIZE
 
+    def _ball_register(self) -> int:
+        self.registers += [0] * m.BALL_SIZE
+        return len(self.registers) - m.BALL_SIZE
+
     def _constant(self, value: int) -> int:
         if value not in self._constants:
             self._constants[value] = self._register(value)
@@ -223,6 +228,12 @@ class Compiler:
     def _constant_number(self, value: float) -> int:
         """Of a number that a double holds exactly."""
         return self._constant_numbers(("number", value), [(Fraction(value), value)])
+
+    def _constant_ball(self, value: Value, double: Value) -> int:
+        if (key := ("ball", value, double)) not in self._constants:
+            self._constants[key] = len(self.registers)
+            self.registers += map(bits_of, ball_around(value, double))
+        return self._constants[key]
 
     def _variable(self, variable: int) -> int:
         if variable not in self.variables:
@@ -314,29 +325,52 @@ class Compiler:
             return self._cases(args, result, self._number, self._copy_number)
         if op == "whole_pow" and args[1].is_pure and args[1].low >= 0:  # they differ only for negative exponents
             op = "pow"
-        return self._calculation(op, result, list(map(self._number, args)))
+        if not is_worth_estimating(expression):
+            return self._calculation(op, result, list(map(self._number, args)))
+        ball = self._calculation(op, self._ball_register(), list(map(self._ball, args)), on_balls=True)
+        known, skip = len(self._known), self._jump(m.ACCEPT, ball, result)
+        self._calculation(op, result, list(map(self._number, args)))
+        self._land([skip], known)
+        return result
 
-    def _calculation(self, op: str, result: int, operands: list[int]) -> int:
+    def _ball(self, expression: Expression) -> int:
+        """Emit code for a part of what is worth estimating, and return its register."""
+        if expression.is_literal:
+            return self._constant_ball(expression.value, expression.double)
+        if expression.fits:
+            return self._emit(m.AS_BALL, self._ball_register(), self._integer(expression))
+        if factors := factors_of(expression):
+            op, operands = "*", [self._ball(factors[0])] * len(factors)
+        else:
+            op, operands = expression.op, list(map(self._ball, expression.args))
+        return operands[0] if op == "real" else self._calculation(op, self._ball_register(), operands, on_balls=True)
+
+    def _calculation(self, op: str, result: int, operands: list[int], on_balls: bool = False) -> int:
         """Some operators are spelt with those that a kernel can work out. In doubles too they then mean the same."""
-        constant = self._constant_number
+
+        def constant(value: float) -> int:
+            return self._constant_ball(value, value) if on_balls else self._constant_number(value)
+
+        def spelt(op: str, *operands: int) -> int:
+            return self._calculation(op, result, list(operands), on_balls)
+
         if op in _REVERSED:
-            return self._calculation(_REVERSED[op], result, operands[::-1])
+            return spelt(_REVERSED[op], *operands[::-1])
         if op == "!=":
-            return self._calculation("=", result, [self._calculation("=", result, operands), constant(0)])
+            return spelt("=", spelt("=", *operands), constant(0))
         if op == "neg":
-            return self._calculation("*", result, [operands[0], constant(-1)])
+            return spelt("*", *operands, constant(-1))
         if op == "ceil":
-            for step in ("neg", "floor", "neg"):
-                operands = [self._calculation(step, result, operands)]
-            return result
+            return spelt("neg", spelt("floor", spelt("neg", *operands)))
         if op == "round":
-            return self._calculation("floor", result, [self._calculation("+", result, [operands[0], constant(0.5)])])
+            return spelt("floor", spelt("+", *operands, constant(0.5)))
+        operation = (m.ESTIMATE if on_balls else m.CALCULATE) + OPERATORS.index(op)
         if op in ARITY:
             a, b = [*operands, constant(0), constant(0)][:2]  # a 0 stands for an operand that it does not take
-            return self._emit(_CALCULATIONS[op], result, a, b)
+            return self._emit(operation, result, a, b)
         so_far = operands[0]
         for operand in operands[1:]:
-            so_far = self._emit(_CALCULATIONS[op], result, so_far, operand)
+            so_far = self._emit(operation, result, so_far, operand)
         return so_far
 
     def _copy_number(self, result: int, number: int) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.core import integers as ints
-from exactbwr.core.arena import Arena, coprime_weights
+from exactbwr.core.arena import Arena
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration.long_numbers import replaced
@@ -55,13 +55,19 @@ def _worked_out(entries: Array, runner: Runner) -> tuple[Array, Array, Rationals
     places_in_rows = np.arange(starts[-1]) - starts[:-1].repeat(lengths)
     words = (entries + OPERANDS).repeat(lengths) + MOVE_SIZE * places_in_rows  # where each move is in the memo
     shares = runner.long_numbers.rationals(memo[words], memo[words + DENOMINATOR])
-    common = np.lcm.reduceat(ints.widen(shares.dens), starts[:-1])
-    numerators = shares.num * (common.repeat(lengths) // shares.dens)
+    firsts = starts[:-1]
+    common = np.lcm.reduceat(ints.widen(shares.dens), firsts)
+    divisors = np.gcd.reduceat(shares.num, firsts)  # of fractions in lowest terms, and far cheaper than afterwards
+    weights = common.repeat(lengths) // shares.dens
+    if shares.num.max() > 1:
+        weights *= shares.num // divisors.repeat(lengths)
 
     places = memo[words + TARGET]  # among the choice's moves, after equal targets are merged
     move_starts = ints.offsets(places[starts[1:] - 1] + 1)
-    moves = move_starts[:-1].repeat(lengths) + places
-    merged = ints.segment_sums(numerators, ints.offsets(np.bincount(moves)))
-    weights = coprime_weights(merged, move_starts)
-    firsts = move_starts[:-1]
-    return weights, move_starts, Rationals(ints.integers(merged[firsts] // weights[firsts]), ints.integers(common))
+    weights = ints.segment_sums(weights, ints.offsets(np.bincount(move_starts[:-1].repeat(lengths) + places)))
+    if len(merged := np.flatnonzero(ints.lengths(move_starts) < lengths)):  # their sums may have a common divisor
+        moves, merged_starts = ints.segment_entries(move_starts, merged)
+        further = np.gcd.reduceat(weights[moves], merged_starts[:-1])
+        weights[moves] //= further.repeat(ints.lengths(merged_starts))
+        divisors = replaced(divisors, merged, further * divisors[merged])
+    return ints.integers(weights), move_starts, Rationals(ints.integers(divisors), ints.integers(common))

@@ -5,6 +5,8 @@ would have in its place. What machine integers cannot work out is a *question*: 
 memo, and stops to ask `Runner` if they are new. A number that is too long for them has the denominator 0, and its
 numerator is its sign times its place in a table.
 
+A comparison or a rounding of fractions that may be long is first tried on *balls*, which take two registers.
+
 Stopping is slow, and exploring needs only the signs of numbers and the outcomes of comparisons and floors. Where the
 operands' signs or doubles leave little doubt about these, the machine *guesses* them, names the result by the next
 place in the table, and goes on. `Runner` later works out many such results at once, and confirms the guesses.
@@ -23,6 +25,7 @@ from exactbwr.language.exploration.arithmetic import (
     in_doubles,
     lowest_terms,
 )
+from exactbwr.language.exploration.balls import ROUNDING, estimated
 from exactbwr.runtime.kernels import helper, kernel_in_place
 from exactbwr.runtime.memory import by_reference
 
@@ -40,9 +43,13 @@ RECALL = 19  # `b` registers from `result` on, from the place a in `remembered`
 REMEMBER = 20  # the other way
 CALL = 21  # jump to the instruction b, and leave the place of the next in `result`
 JUMP_BACK = 22  # to the place that a has
-CALCULATE = 23  # plus an operator's place in OPERATORS, on numbers
+AS_BALL = 23  # the integer a
+ACCEPT = 24  # if the ball a holds only one integer, put that into the number `result`, and jump to the instruction b
+ESTIMATE = 25  # plus an operator's place in OPERATORS, on balls
+CALCULATE = ESTIMATE + len(OPERATORS)  # likewise, on numbers
 
 DENOMINATOR, DOUBLE, NUMBER_SIZE = 1, 2, 3  # in registers, from the numerator
+RADIUS, BALL_SIZE = 1, 2  # in registers, from a ball's double
 
 # The questions beside the operators. A CHOICE is only entered, and is answered when all states are found.
 RATES, FRACTIONS, DECIMALS, CHOICE = range(len(OPERATORS), len(OPERATORS) + 4)
@@ -239,7 +246,7 @@ def store(m: Machine, variable: int, value: int) -> None:
 @helper
 def run(m: Machine, at: int) -> int:
     """From the instruction `at` until it returns, or until the status says why not."""
-    code, r = m.code, m.registers
+    code, r, doubles = m.code, m.registers, m.doubles
     while not m.control[STATUS]:
         operation, result, a, b = code[at, 0], code[at, 1], code[at, 2], code[at, 3]
         at += 1
@@ -274,7 +281,7 @@ def run(m: Machine, at: int) -> int:
         elif operation == MODULO:
             r[result] = r[a] % r[b]
         elif operation == AS_NUMBER:
-            r[result], r[result + DENOMINATOR], m.doubles[result + DOUBLE] = r[a], 1, float(r[a])
+            r[result], r[result + DENOMINATOR], doubles[result + DOUBLE] = r[a], 1, float(r[a])
         elif operation == COPY_NUMBER:
             copy(r, a + r[b], NUMBER_SIZE, r, result)
         elif operation == RECALL:
@@ -288,8 +295,19 @@ def run(m: Machine, at: int) -> int:
         elif operation == REQUIRE_BETWEEN:
             if r[result + DENOMINATOR] != 1 or r[result] < r[a] or r[result] > r[b]:
                 m.control[STATUS], m.control[DETAIL] = PAST_LIMIT, result
+        elif operation == AS_BALL:
+            doubles[result] = float(r[a])
+            doubles[result + RADIUS] = ROUNDING * abs(doubles[result])
+        elif operation == ACCEPT:
+            if doubles[a + RADIUS] < 0.5:
+                r[result], r[result + DENOMINATOR], doubles[result + DOUBLE] = int(doubles[a]), 1, doubles[a]
+                at = b
         elif operation == NORMALIZE:
             _normalize(m, result, a, b)
+        elif operation < CALCULATE:
+            doubles[result], doubles[result + RADIUS] = estimated(
+                operation - ESTIMATE, doubles[a], doubles[a + RADIUS], doubles[b], doubles[b + RADIUS]
+            )
         else:
             calculate(m, operation - CALCULATE, result, a, b, at)
     return 0
