@@ -104,6 +104,17 @@ def test_refusals(path, prop, cause):
         exactbwr.load_model(path).ask(prop)
 
 
+def test_a_play_without_time_matters_only_before_the_target(write):
+    text = "ma module m x:[0..2]; <> x<2 -> 1:(x'=x+1); [] x=2 -> true; endmodule"
+    model = exactbwr.load_model(write("m.ma", text))
+    result = model.ask(prop := "Pmax=? [F<=1 x=1]")
+    assert float(result.bounds[0]) == pytest.approx(1 - e(-1))
+    assert "without time passing" in result.notes[-1]
+    assert model.check(result.certificate, prop).valid
+    with pytest.raises(InputError, match="without time passing"):
+        model.ask("Pmax=? [F[1,2] x=1]")
+
+
 def test_an_automaton_sums_no_rewards_until_a_time(write):
     model = exactbwr.load_model(write("paid.ma", QUEUES.read_text() + "rewards st=1: 1; endrewards"))
     with pytest.raises(exactbwr.UnsupportedError, match="no choice is instant"):

@@ -8,7 +8,7 @@ import click
 
 from exactbwr.cli import options
 from exactbwr.cli.positions import column, say_positions
-from exactbwr.cli.terminal import say, say_json, say_notes, warn_user, working
+from exactbwr.cli.terminal import plain, say, say_json, say_notes, warn_user, working
 from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.formats.files import make_folder, require_writable
 from exactbwr.language.syntax.printing import text_of
@@ -70,7 +70,7 @@ def _solve_several(
             status = status or (2 if isinstance(error, InputError) else 3)
             name, text = (None, prop) if prop is None or isinstance(prop, str) else (prop.name, text_of(prop.tree))
             documents.append({"name": name, "prop": text, "result": None, "reason": str(error)})
-            say(*() if as_json else [f"{name or text}: no result: {error}"])
+            say(*() if as_json else f"{plain(str(name or text))}: no result: {error}".split("\n"))
             continue
         if folder:
             name = re.sub(r"[^\w-]", "_", result.name or "")

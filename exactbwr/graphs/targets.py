@@ -6,7 +6,7 @@ from typing import TypeVar
 from exactbwr.core import integers as ints
 from exactbwr.core.game import BareGame
 from exactbwr.core.integers import Array
-from exactbwr.core.objectives import RewardUntil
+from exactbwr.core.objectives import RewardUntil, TimedReach
 from exactbwr.core.objectives.total import UntilGoal
 from exactbwr.core.problems.total_reward import TotalReward
 from exactbwr.graphs.premises import find_ranks
@@ -24,10 +24,12 @@ def distances_from(game: BareGame, sources: Array, allowed: Array | bool = True)
 
 
 def ended_out_of_reach(game: AnyGame, sources: Array) -> AnyGame:
-    """With a target at each position that no play from `sources` meets. The values at `sources` stay as they are."""
-    assert isinstance(game.objective, UntilGoal)
-    goal = game.objective.goal | (distances_from(game, sources) < 0)
-    return replace(game, objective=replace(game.objective, goal=goal))
+    """With an end at each position that no play from `sources` meets. The values at `sources` stay as they are."""
+    objective, is_met = game.objective, distances_from(game, sources) >= 0
+    if isinstance(objective, TimedReach):
+        return replace(game, objective=replace(objective, stay=objective.stay & is_met))
+    assert isinstance(objective, UntilGoal)
+    return replace(game, objective=replace(objective, goal=objective.goal | ~is_met))
 
 
 def reward_until(game: BareGame, goal: Array, starts: Array) -> RewardUntil:

@@ -12,6 +12,7 @@ from exactbwr.core import limits
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError, UndefinedObjective
 from exactbwr.core.integers import Array
+from exactbwr.core.objectives import TimedReach
 from exactbwr.core.objectives.total import UntilGoal
 from exactbwr.core.outcome import Outcome
 from exactbwr.graphs.premises import require_premises
@@ -36,9 +37,8 @@ T = TypeVar("T")
 
 _CONNECTIVES = ("!", "&", "|", "=>", "<=>")
 _PICKING_FILTERS = ("state", "first")  # they give the value of one state
-_ONLY_THE_RESULT = (
-    "only the result is given: at some states that cannot matter to it, rewards of both signs leave the sum undefined"
-)
+_BOTH_SIGNS = "rewards of both signs leave the sum undefined"
+_NO_TIME = "a play can go on for ever without time passing"
 
 
 class Accuracy(NamedTuple):
@@ -87,14 +87,15 @@ class Evaluation:
         return self.space.deadlock_rewards if has_mattered else None
 
     def game(self, query: Query, states: Array | None = None) -> Game:
-        """If only `states` matter, then it does no harm that a sum is undefined where no play from them goes."""
+        """If only `states` matter, then it does no harm that the payoff is undefined where no play from them goes."""
         game = game_of(query, self.space, self.satisfying)
-        if states is not None and isinstance(game.objective, UntilGoal):
+        if states is not None and isinstance(game.objective, UntilGoal | TimedReach):
             try:
                 require_premises(game)
             except UndefinedObjective:
                 game, self.is_partial = ended_out_of_reach(game, states), True
-                self.notes.append(_ONLY_THE_RESULT)
+                cause = _NO_TIME if isinstance(game.objective, TimedReach) else _BOTH_SIGNS
+                self.notes.append(f"only the result is given: at some states that cannot matter to it, {cause}")
         self.games.append(game)
         return game
 
