@@ -230,6 +230,10 @@ def test_doubles_leave_a_tie_to_exact_numbers(kernels, relation, left):
     assert_plain_build(walk("mdp", f"[] true -> {RIGHT}; [] true -> {UP};", *(f"[] {g} -> true;" for g in guards)))
 
 
+def test_a_floor_inside_a_comparison_may_be_large(kernels):
+    assert_plain_build(walk("mdp", f"[] floor((x+1)/3*1e15)/1e15<1.5 -> {RIGHT};"))
+
+
 def test_a_ball_holds_the_exact_number():
     rng, decisions = random.Random(0), Counter()
 

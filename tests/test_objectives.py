@@ -142,10 +142,12 @@ def forged(document, game, rng):
     if "places" in proof:
         proof["places"] = rng.choice((0, 1, 3))
         return document
+    if "nature" in proof and rng.random() < 0.3:
+        proof["nature"] = [rng.randrange(3) for _ in proof["nature"]]
     if "both" in proof and rng.random() < 0.6:
         proof |= {"lower": proof["both"], "upper": copy.deepcopy(proof.pop("both"))}
     for _ in range(rng.randint(1, 3)):
-        bounds = list(proof.values())
+        bounds = [bound for key, bound in proof.items() if key != "nature"]
         key, change = rng.choice(list(bounds[0])), rng.choice((1, -1, Fraction(1, 2), -2))
         places = rng.sample(range(size := len(bounds[0][key])), rng.choice((1, rng.randint(1, size))))
         for bound in bounds if key == "levels" else [rng.choice(bounds)]:

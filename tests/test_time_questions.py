@@ -113,6 +113,13 @@ def test_a_play_without_time_matters_only_before_the_target(write):
     assert model.check(result.certificate, prop).valid
     with pytest.raises(InputError, match="without time passing"):
         model.ask("Pmax=? [F[1,2] x=1]")
+    assert model.ask("Pmax=? [x=0 U[1,2] x=0]").bounds[0] == pytest.approx(e(-1))
+
+
+def test_a_horizon_that_settles_late_needs_no_further_steps(write):
+    text = "dtmc module m x:[0..150]; [] x<149 -> 0.999:(x'=x+1) + 0.001:(x'=150); endmodule"
+    result = exactbwr.load_model(write("m.pm", text)).ask("P=? [F<=2000000000 x=149]", precision="1e-3", brief=True)
+    assert result.bounds[0] <= Fraction(999, 1000) ** 149 <= result.bounds[1]
 
 
 def test_an_automaton_sums_no_rewards_until_a_time(write):

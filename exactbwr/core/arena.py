@@ -8,16 +8,18 @@ of its choices by that number; a *strategy* counts the choices within each posit
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from exactbwr.core import integers as ints
+from exactbwr.core.errors import UnsupportedError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
+from exactbwr.core.uncertainty import Uncertainty
 
 WHITE, BLACK, RANDOM = 1, -1, 0  # a player's code is the sign of what they want
 OWNER_NAMES = {WHITE: "white", BLACK: "black", RANDOM: "random"}
@@ -34,6 +36,7 @@ class Arena:
     targets: Array  # per move
     weights: Array  # per move: positive integers, coprime within a choice and proportional to the probabilities
     rewards: Rationals  # per move
+    uncertainty: Uncertainty | None = field(default=None, kw_only=True)  # if it is there, all `weights` are 0
 
     def __post_init__(self) -> None:
         for array in (*self.arrays[:-1], self.rewards.num, self.rewards.den):
@@ -47,7 +50,7 @@ class Arena:
     @property
     def arena(self) -> Arena:
         """Only these arrays, without what a subclass adds."""
-        return Arena(*self.arrays)
+        return Arena(*self.arrays, uncertainty=self.uncertainty)
 
     @property
     def size(self) -> int:
@@ -90,7 +93,38 @@ class Arena:
     @cached_property
     def totals(self) -> Array:
         """The sum of each choice's weights."""
+        self.require_certain()
         return ints.segment_sums(self.weights, self.move_starts)
+
+    def require_certain(self, work: str = "this") -> None:
+        if self.uncertainty is not None:
+            raise UnsupportedError(f"{work} needs fixed probabilities, but some choices have sets of distributions")
+
+    @property
+    def nature(self) -> int:
+        """The player whose side nature takes; RANDOM if it has nothing to decide."""
+        return RANDOM if self.uncertainty is None else self.uncertainty.nature
+
+    def resolved(self, *keys: Array | Rationals) -> Self:
+        """With fixed probabilities: the best in each set, for keys that are given per move. Each choice stays."""
+        if self.uncertainty is None:
+            return self
+        weights = self.uncertainty.best(*keys)
+        is_made = weights != 0
+        move_starts = ints.offsets(is_made)[self.move_starts]
+        return replace(
+            self,
+            move_starts=move_starts,
+            targets=self.targets[is_made],
+            weights=coprime_weights(weights[is_made], move_starts),
+            rewards=self.rewards[is_made],
+            uncertainty=None,
+        )
+
+    def swapped(self) -> Self:
+        """With White and Black exchanged, and so with nature on the other side."""
+        uncertainty = self.uncertainty and replace(self.uncertainty, nature=-self.nature)
+        return replace(self, owners=-self.owners, uncertainty=uncertainty)
 
     @property
     def probabilities(self) -> Rationals:
@@ -130,7 +164,10 @@ class Arena:
         """Identifies the arrays. docs/certificates.md specifies it."""
         rewards = self.rewards.reduced()
         digest = hashlib.sha256()
-        for array in map(ints.integers, (*self.arrays[:-1], rewards.num, rewards.dens)):
+        arrays = [*self.arrays[:-1], rewards.num, rewards.dens]
+        if (sets := self.uncertainty) is not None:
+            arrays += [np.array([sets.nature]), sets.starts, sets.mass, sets.slack, sets.low, sets.high]
+        for array in map(ints.integers, arrays):
             if ints.is_wide(array):
                 hexadecimals = "".join(f"{entry:x}," for entry in array)
                 digest.update(f"x{len(array)}:{hexadecimals}".encode())
@@ -175,6 +212,7 @@ class Arena:
             targets=self.targets[moves],
             weights=self.weights[moves],
             rewards=self.rewards[moves],
+            uncertainty=self.uncertainty and self.uncertainty.on_moves(moves),
         )
 
     def are_left(self, policy: Array, held: tuple[int, ...]) -> Array:
@@ -191,7 +229,7 @@ class Arena:
         return self.are_left(policy, held).nonzero()[0]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+        return partial(type(self), **{part.name: getattr(self, part.name) for part in fields(self)}), ()
 
 
 def coprime_weights(weights: Array, move_starts: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from exactbwr.core.arena import WHITE, Arena
+from exactbwr.core.arena import BLACK, WHITE, Arena
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import UndefinedObjective, UnsupportedError
 from exactbwr.core.integers import Array
@@ -39,6 +39,9 @@ class BareGame(Arena):
         """Raises UndefinedObjective unless every play has a payoff. Without that, no proof means anything."""
         if self.has_chance and not self.objective.allows_chance:
             raise UndefinedObjective(f"a {self.objective.json_type} game has no random moves")
+        self.require_distributions()
+        if self.uncertainty is not None and self.nature not in (WHITE, BLACK):
+            raise UndefinedObjective("some choices have sets of distributions, so say whose side nature takes")
         premise = self.objective.premise(self)
         if premise is None:
             return
@@ -46,6 +49,12 @@ class BareGame(Arena):
         if violations.any():
             position = int(premise.arena.choice_sources[violations.argmax()])
             raise UndefinedObjective(premise.cause.format(self.quote(position)))
+
+    def require_distributions(self) -> None:
+        """Raises UndefinedObjective if some choice's set of distributions is empty."""
+        if self.uncertainty is not None and (is_empty := self.uncertainty.is_empty).any():
+            position = int(self.move_sources[self.uncertainty.starts[is_empty.argmax()]])
+            raise UndefinedObjective(f"{self.place(position)} has a choice whose set of distributions is empty")
 
     @property
     def decided_positions(self) -> Array:
@@ -58,10 +67,11 @@ class BareGame(Arena):
 
     def q_values(self, values: Enclosure) -> Enclosure:
         """What each choice is worth under optimal play after it. At a decided position, that position's value."""
-        terms = self.objective.q_terms(self)
-        if terms is None:
-            raise UnsupportedError("Q-values are defined for a total, a discounted total or the chance of a target")
-        rewards, factors = terms
+        if self.uncertainty is not None:
+            ends = (Enclosure.exactly(end, values.infinite) for end in (values.low, values.high))
+            lower, upper = (self._answered_by_nature(end).q_values(end) for end in ends)
+            return Enclosure.between(lower.low, upper.high, lower.infinite)
+        rewards, factors = self._q_terms()
         is_open = ~self.decided_positions[self.choice_sources]
         has_future = is_open & (factors > 0)
         ahead = values.infinite[self.targets]
@@ -75,3 +85,17 @@ class BareGame(Arena):
         if values.is_exact:
             return Enclosure.exactly(worth(values.exact), infinite)
         return Enclosure.between(worth(values.low), worth(values.high), infinite)
+
+    def _q_terms(self) -> tuple[Rationals | int, Rationals | int]:
+        terms = self.objective.q_terms(self)
+        if terms is None:
+            raise UnsupportedError("Q-values are defined for a total, a discounted total or the chance of a target")
+        return terms
+
+    def _answered_by_nature(self, values: Enclosure) -> Self:
+        """With the distributions that are best for nature, if the positions have these exact values."""
+        _, factors = self.resolved()._q_terms()
+        ahead = values[self.targets]
+        per_move = (Rationals.full(self.choice_count, 1) * factors)[self.move_choices]
+        worth = ahead.exact * per_move + self.rewards * int(self.objective.uses_rewards)
+        return self.resolved(ahead.infinite * (per_move > 0) * self.nature, worth * self.nature)

@@ -39,14 +39,21 @@ def mixed(game: AnyGame, mixture: Rationals, is_held: Array) -> AnyGame:
     rewards = rewards.where(is_held[game.move_sources], game.rewards).reduced().compact()
 
     move_groups = ints.segment_of(groups)[game.move_choices]
-    chances = (weights[game.move_choices] * game.probabilities).aligned(move_groups, len(groups) - 1)
-    is_possible = chances.num != 0
-    move_starts = ints.offsets(is_possible)[game.move_starts[groups]]
+    sets = game.uncertainty
+    if sets is None:
+        chances = weights[game.move_choices] * game.probabilities
+    else:  # of a unit of weight
+        chances = (weights / sets.totals(game.move_starts))[game.move_choices]
+    numerators = chances.aligned(move_groups, len(groups) - 1).num
+    moves = np.flatnonzero(numerators)
+    move_starts = moves.searchsorted(game.move_starts[groups])
+    merged = coprime_weights(numerators, game.move_starts[groups])
     return replace(
         game.keep_choices(groups[:-1]),
         objective=objective,
         move_starts=move_starts,
-        targets=game.targets[is_possible],
-        weights=coprime_weights(chances.num[is_possible], move_starts),
-        rewards=rewards[is_possible],
+        targets=game.targets[moves],
+        weights=merged[moves] if sets is None else game.weights[moves],
+        rewards=rewards[moves],
+        uncertainty=sets and sets.scaled(merged).on_moves(moves),
     )

@@ -9,6 +9,7 @@ from exactbwr.core.game import BareGame
 from exactbwr.core.integers import Array
 from exactbwr.core.problems.termination import Termination
 from exactbwr.graphs.attractors import Graph
+from exactbwr.graphs.nature import ranks_despite_nature
 
 
 def require_premises(game: BareGame) -> None:
@@ -20,8 +21,11 @@ def find_ranks(premise: Termination) -> Array:
     """0 where a play is at rest. Where the premise is false, a rank above all others, which cannot fall."""
     arena, graph = premise.arena, Graph(premise.arena)
     is_active = may_take(arena, ~premise.idle, allowed=~premise.exits)
-    makes_progress = premise.exits | graph.leading_to(~is_active)
-    ranks = graph.attractor(None, makes_progress, is_active[arena.choice_sources]).ranks
+    if arena.uncertainty is None:
+        makes_progress = premise.exits | graph.leading_to(~is_active)
+        ranks = graph.attractor(None, makes_progress, is_active[arena.choice_sources]).ranks
+    else:
+        ranks = ranks_despite_nature(arena, premise.exits, is_active)
     return np.where(is_active & (ranks == 0), arena.size + 1, ranks)
 
 

@@ -24,12 +24,13 @@ def distances_from(game: BareGame, sources: Array, allowed: Array | bool = True)
 
 
 def ended_out_of_reach(game: AnyGame, sources: Array) -> AnyGame:
-    """With an end at each position that no play from `sources` meets. The values at `sources` stay as they are."""
-    objective, is_met = game.objective, distances_from(game, sources) >= 0
+    """A copy in which the play ends wherever no play from `sources` goes. The values at `sources` are the same."""
+    objective = game.objective
     if isinstance(objective, TimedReach):
+        is_met = distances_from(game, sources, allowed=objective.stay[game.choice_sources]) >= 0
         return replace(game, objective=replace(objective, stay=objective.stay & is_met))
     assert isinstance(objective, UntilGoal)
-    return replace(game, objective=replace(objective, goal=objective.goal | ~is_met))
+    return replace(game, objective=replace(objective, goal=objective.goal | (distances_from(game, sources) < 0)))
 
 
 def reward_until(game: BareGame, goal: Array, starts: Array) -> RewardUntil:

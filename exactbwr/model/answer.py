@@ -26,7 +26,8 @@ from exactbwr.model.numbers import infinity_sign, read_column
 
 CLAIMS = (*NUMBERED, "strategies", "successors", "winners", "q_values", "stationary")
 _SYNONYMS = {"policy": "strategies", "q": "q_values", "Q": "q_values"}
-_REMARKS = ("start", "notes", "name", "prop", "result", "bounds", "range")  # what `solve` prints beside its claims
+# What `solve` prints beside its claims
+_REMARKS = ("start", "notes", "name", "prop", "result", "bounds", "range", "distributions")
 _WINNERS = {"white": WHITE, "even": WHITE, "0": WHITE, "black": BLACK, "odd": BLACK, "1": BLACK}
 
 
@@ -169,7 +170,8 @@ def _with_added_positions(game: Game, entries: Entries) -> Entries:
     infinite[:count] = numbers.infinite
     added = game.first_choices[count:]
     infinite[count:] = np.sign(ints.segment_sums(infinite[game.targets].astype(np.int64), game.move_starts))[added]
-    expected = game.expectations(values[game.targets])[added]
+    resolved = game.resolved(values[game.targets] * game.nature)
+    expected = resolved.expectations(values[resolved.targets])[added]
     values = Rationals.joined([numbers.low, expected]).masked(infinite == 0)
     return Entries(np.arange(game.size), Enclosure.exactly(values, infinite), game.size)
 

@@ -16,10 +16,19 @@ from exactbwr.model.names import Indices, Names
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.numbers import decimal_text, readable
 from exactbwr.model.origin import Origin
+from exactbwr.model.sets import require_intervals, with_sets
 from exactbwr.model.snapping import snapped_rewards, snapped_rows
 
 _ALWAYS_ROUNDING = Fraction(1, 10**9)  # float exports have ten digits
 _PERHAPS_ROUNDING = Fraction(1, 10**5)  # what PRISM allows
+
+
+class Spread(NamedTuple):
+    """How a reader's probabilities widen into sets of distributions. A choice has intervals or a radius, not both."""
+
+    upper: Rationals  # per move: the upper end of an interval whose lower end is the probability
+    radii: Rationals | None = None  # per choice: of an L1 ball around its probabilities, or 0
+    nature: int = RANDOM  # the player whose side it takes, if the file says
 
 
 class Built(NamedTuple):
@@ -35,6 +44,7 @@ def build_arena(
     rewards: Rationals,
     probabilities: Rationals | None = None,
     *,
+    spread: Spread | None = None,
     rounded: Array | bool = False,
     names: Names | None = None,
     options: NumberOptions = AS_WRITTEN,
@@ -66,7 +76,7 @@ def build_arena(
     refuse_moves((targets < 0) | (targets >= size), f"a move leads to none of the {size:,} positions")
 
     origin = Origin()
-    if probabilities is None:
+    if probabilities is None or spread is not None:
         weights: Array = np.broadcast_to(np.int64(1), len(targets))
     else:
         refuse_moves(probabilities.num < 0, "a probability is negative")
@@ -82,7 +92,34 @@ def build_arena(
             rewards = snapped
             origin = origin.noting("some rewards were read as the simple fractions that they round")
     choice_starts, move_starts, targets = map(ints.integers, (choice_starts, move_starts, targets))
-    return Built(Arena(owners.astype(np.int8), choice_starts, move_starts, targets, weights, rewards), origin)
+    arena = Arena(owners.astype(np.int8), choice_starts, move_starts, targets, weights, rewards)
+    if probabilities is None or spread is None:
+        return Built(arena, origin)
+    arena, of_sets = _with_spread(arena, probabilities, spread, rounded, choice_place, options)
+    return Built(arena, of_sets.noting(*origin.notes))
+
+
+def _with_spread(
+    arena: Arena,
+    lower: Rationals,
+    spread: Spread,
+    rounded: Array | bool,
+    place: Callable[[int], str],
+    options: NumberOptions,
+) -> Built:
+    """A choice without a proper interval is one distribution, which may be rounded like any other."""
+    starts, choices = arena.move_starts, ints.segment_of(arena.move_starts)
+    has_interval = np.logical_or.reduceat(((spread.upper - lower).num != 0) | (lower < 0), starts[:-1])[choices]
+    uniform = Rationals(np.ones(arena.move_count, dtype=np.int64), ints.lengths(starts)[choices])
+    points, origin = _distributions(uniform.where(has_interval, lower), starts, rounded, place, options)
+    points = points / points.sums(starts)[choices]
+    lower, upper = lower.where(has_interval, points), spread.upper.where(has_interval, points)
+    require_intervals(lower, upper, starts, place)
+    radii = Rationals.full(arena.choice_count, 0) if spread.radii is None else spread.radii
+    is_ball = radii.num[choices] != 0
+    if (is_wrong := (radii < 0)[choices] | (is_ball & has_interval)).any():
+        raise InputError(f"{place(int(choices[is_wrong.argmax()]))}: a radius is at least 0, and goes with no interval")
+    return Built(with_sets(arena, lower.masked(~is_ball), upper, radii / 2, spread.nature), origin)
 
 
 def _distributions(

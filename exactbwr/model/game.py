@@ -23,6 +23,7 @@ from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import Origin
+from exactbwr.model.sets import around
 
 _CONVERTERS = {
     "gymnasium": "exactbwr.from_gymnasium(env)",
@@ -79,7 +80,8 @@ class Game(BareGame):
     ) -> Game:
         """By default the positions are named by their indices, and the objective is the mean payoff."""
         naming = naming or Naming(Indices(arena.size))
-        return Game(*arena.arrays, objective or MeanPayoff(), naming, start, origin or Origin())
+        objective, origin = objective or MeanPayoff(), origin or Origin()
+        return Game(*arena.arrays, objective, naming, start, origin, uncertainty=arena.uncertainty)
 
     @staticmethod
     def of(
@@ -232,7 +234,12 @@ class Game(BareGame):
         """Whether these choices all have the same moves, and the same duration or discount."""
 
         def traits(choice: int) -> tuple[object, Objective]:
-            moves = [(self.targets[m], self.weights[m], self.rewards.at(m)) for m in self.moves_of(choice)]
+            moves: list[object] = [
+                (self.targets[m], self.weights[m], self.rewards.at(m)) for m in self.moves_of(choice)
+            ]
+            if self.uncertainty is not None:
+                sets = self.uncertainty.on_moves(np.array(self.moves_of(choice)))
+                moves += [part.tolist() for part in (sets.mass, sets.slack, sets.low, sets.high)]
             return moves, self.objective.on_choices(np.array([choice]))
 
         return all(traits(choice) == traits(choices[0]) for choice in choices[1:])
@@ -267,6 +274,30 @@ class Game(BareGame):
                 "this game has only the jumps of a model in continuous time; ask the model T=? [F ..]"
             )
         return self._asking(RewardUntil(self._marking(targets)), times)
+
+    def uncertain(self, radius: Any, norm: str = "max", nature: str = "against") -> Game:
+        """The game in which nature may change each distribution within a radius, anew at every visit.
+
+        A choice keeps its moves, though one may get the probability 0.
+
+        Args:
+            radius: A number, or one for each choice.
+            norm: With "max", each probability may change by the radius. With "l1", all changes together may.
+            nature: It plays "against" the one player or "with" them. If there are two or none, that player is White.
+
+        Raises:
+            InputError: An argument is none of these.
+            UnsupportedError: The game is uncertain already.
+
+        >>> coin = Game.of(random={"a": [("a", 1, "1/2"), ("a", 0, "1/2")]})
+        >>> exactbwr.solve(coin.uncertain("1/10")).values["a"]
+        Fraction(2, 5)
+        """
+        if nature not in ("against", "with"):
+            raise InputError(f'nature plays "against" the player or "with" them, not {quoted(nature)}')
+        player = BLACK if BLACK in self.owners and WHITE not in self.owners else WHITE
+        side = player if nature == "with" else -player
+        return replace(around(self, radius, norm, side), origin=replace(self.origin, question=None))
 
     def _marking(self, positions: Iterable[Any]) -> Array:
         is_one = isinstance(positions, str | Integral) or (
@@ -303,7 +334,7 @@ class Game(BareGame):
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """For Hypothesis and IPython: a small game as the call that makes it."""
-        is_plain = self.move_count <= 100 and self.objective == MeanPayoff()
+        is_plain = self.move_count <= 100 and self.objective == MeanPayoff() and self.uncertainty is None
         printer.text(listing.as_call(self, self.names, self.start) if is_plain else repr(self))
 
     def __repr__(self) -> str:
@@ -328,6 +359,7 @@ def as_mean_payoff(game: Game) -> Game:
     Raises:
         UnsupportedError: There is none.
     """
+    game.require_certain()
     if isinstance(game.objective, MeanPayoff):
         return game
     arena = game.objective.as_mean_payoff(game)

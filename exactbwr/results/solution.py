@@ -18,7 +18,7 @@ from exactbwr.core.problems.induction import Induction
 from exactbwr.core.problems.transient import Transient
 from exactbwr.model.game import Game
 from exactbwr.results.printed import Printed, outcome_json, printed
-from exactbwr.results.views import ByPosition, Values, plain_data, strategies, views_table
+from exactbwr.results.views import ByPosition, Distributions, Values, plain_data, strategies, views_table
 
 
 class Step(NamedTuple):
@@ -130,6 +130,28 @@ class Solution:
         return self.game.first_choices if self.needs_memory else self.policy
 
     @property
+    def under_nature(self) -> Game:
+        """The game with the probabilities that nature picks. Its values lie within the bounds, on nature's side."""
+        if self.game.uncertainty is None:
+            return self.game
+        if not self._is_nature_positional:
+            raise InputError("nature's best distributions here depend on the step or on the reward so far")
+        game, (problem, proof) = self.game, self.steps[0]
+        assert isinstance(proof, Sides)
+        assert proof.preferences is not None
+        shifts = problem.arena.move_starts[: game.choice_count] - game.move_starts[:-1]  # a discount adds moves
+        return game.resolved(proof.preferences[np.arange(game.move_count) + shifts[game.move_choices]])
+
+    @property
+    def _is_nature_positional(self) -> bool:
+        return not self.game.objective.counts_rewards and isinstance(self.steps[-1].proof, Sides)
+
+    @property
+    def distributions(self) -> Distributions:
+        """What nature picks: for each choice of a position, the probability of each successor."""
+        return Distributions(self.under_nature)
+
+    @property
     def winners(self) -> ByPosition[str]:
         """By the sign of the value."""
         wins = self.game.white_wins(self.values.numbers)[0]
@@ -153,6 +175,8 @@ class Solution:
             parts.append("strategies")
         if game.is_parity:
             parts.append("winners")
+        if game.uncertainty is not None and self._is_nature_positional:
+            parts.append("distributions")
         document: dict[str, Any] = {part: getattr(self, part) for part in parts}
         if not game.is_parity and (game.start_position is not None or game.question is None):
             document |= outcome_json(Outcome.over(self.enclosure[game.start_scope]), self._gives_bounds)

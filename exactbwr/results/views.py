@@ -86,6 +86,27 @@ class Values(ByPosition[Extended]):
         return np.where(numbers.infinite == 0, numbers.low.floats(), np.copysign(np.inf, numbers.infinite))
 
 
+class Distributions(ByPosition[list[dict[str, Fraction]]]):
+    """For each choice of a position, the probability of each successor."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, lambda position: list(map(self._of_choice, game.choices(position))))
+
+    def _of_choice(self, choice: int) -> dict[str, Fraction]:
+        game, probabilities = self.game, dict[str, Fraction]()
+        for move in game.moves_of(choice):
+            name, probability = (
+                game.names[game.targets[move]],
+                Fraction(game.weights.item(move), game.totals.item(choice)),
+            )
+            probabilities[name] = probabilities.get(name, 0) + probability
+        return probabilities
+
+    def _plain(self, positions: Array) -> Iterable[Any]:
+        for position in positions.tolist():
+            yield [{name: exact_text(p) for name, p in choice.items()} for choice in self.entry(position)]
+
+
 def views_table(game: Game, columns: Mapping[str, ByPosition[Any]], caption: str = "") -> str:
     """For a notebook."""
     shown = range(min(game.size, ROWS))

@@ -1,4 +1,4 @@
-"""What `fetch_max` means in compiled code. Importing this module loads Numba, and tells it."""
+"""What `fetch_max` means in compiled code. Importing this module loads Numba, and registers that with it."""
 
 # mypy: allow-untyped-decorators
 

@@ -4,6 +4,7 @@ Loading Numba takes most of a second, so a kernel is interpreted until it has co
 the same results. A kernel returns what it computes, since it may have been given copies.
 """
 
+import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 INTERPRETED_ENTRIES = 600_000  # what one kernel may be handed, in all, before it is compiled
 LONG = 30_000  # an array of this length is worth compiling for at once
+_loading = threading.Lock()
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -95,6 +97,12 @@ class kernel:
 
     @cached_property
     def compiled(self) -> Any:
+        with _loading:  # another thread may have got here first
+            if "compiled" not in vars(self):
+                vars(self)["compiled"] = self._dispatcher()
+            return vars(self)["compiled"]
+
+    def _dispatcher(self) -> Any:
         numba = _numba()
         import_module("exactbwr.runtime.atomics")
         import_module("exactbwr.runtime.references")

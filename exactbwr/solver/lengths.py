@@ -30,7 +30,7 @@ def announce_chain(arena: Arena, policy: Array) -> None:
 
 def announce_induction(problem: Induction) -> None:
     """Likewise. Each step multiplies the denominator by that of all the probabilities."""
-    digits_per_step = math.log10(math.lcm(*np.unique(problem.arena.totals).tolist()))
+    digits_per_step = math.log10(math.lcm(*np.unique(problem.rows.totals).tolist()))
     _announce(digits_per_step * problem.steps, count=problem.arena.size * problem.steps / TUNING.steps_per_solve)
 
 

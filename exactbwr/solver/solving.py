@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from exactbwr.results.solution import Solution, Step
 from exactbwr.runtime.progress import report
 from exactbwr.solver.averages import stages as averages
 from exactbwr.solver.lengths import announce_induction
+from exactbwr.solver.nature import rounds as nature
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.sums import stages as sums
 from exactbwr.solver.sums.qualitative import Qualitative
@@ -94,16 +96,23 @@ def _solved(game: Game, precision: Precision | None) -> Solution:
             proof, values = solve_transient(problem, wanted)
             steps.append(Step(problem, proof))
             return values
-        for candidate in filter(None, _without_float_warnings(_candidates(problem, wanted))):
-            report("checking the certificate")
-            with suppress(BrokenProof):
-                values = problem.proved(candidate)
-                if values.is_exact or (wanted is not None and _is_promising(problem, wanted, values)):
-                    steps.append(Step(problem, candidate))
-                    return values
+        for candidate in _candidates(problem, wanted):
+            if (proved := _accepted(problem, candidate, wanted)) is not None:
+                steps.append(Step(problem, candidate))
+                return proved
         raise InternalError("the solver's result did not pass the checker; please report this game")
 
     return Solution(game, game.objective.values(game, prove), tuple(steps))
+
+
+def _accepted(problem: Problem, candidate: Proof, precision: Precision | None) -> Enclosure | None:
+    """What the candidate proves, if it passes the checker and is precise enough."""
+    report("checking the certificate")
+    with suppress(BrokenProof):
+        values = problem.proved(candidate)
+        if values.is_exact or (precision is not None and _is_promising(problem, precision, values)):
+            return values
+    return None
 
 
 def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> bool:
@@ -128,15 +137,27 @@ def _without_float_warnings(candidates: Iterator[Proof | None]) -> Iterator[Proo
         yield candidate
 
 
-def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
+def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof]:
+    is_large = problem.arena.move_count > TUNING.terminal_moves
+    as_sum = problem.as_total_reward() if isinstance(problem, Average) and is_large else None
+    problem = problem if as_sum is None else as_sum[0]
+    if isinstance(problem, Average | TotalReward) and problem.arena.uncertainty is not None:
+        return nature.candidates(
+            problem,
+            ordinary_candidates=lambda listed: _ordinary_candidates(listed, precision),
+            is_accepted=lambda listed, candidate: _accepted(listed, candidate, precision) is not None,
+        )
+    return _ordinary_candidates(problem, precision)
+
+
+def _ordinary_candidates(problem: Problem, precision: Precision | None) -> Iterator[Any]:
+    return filter(None, _without_float_warnings(_stages(problem, precision)))
+
+
+def _stages(problem: Problem, precision: Precision | None) -> Iterator[Proof | None]:
     match problem:
         case Average():
-            as_sum = problem.as_total_reward() if problem.arena.move_count > TUNING.terminal_moves else None
-            if as_sum is None:
-                yield from averages.candidates(problem, precision)
-            else:
-                total, _ = as_sum
-                yield from sums.candidates(Qualitative(total), precision)
+            yield from averages.candidates(problem, precision)
         case TotalReward():
             yield from sums.candidates(Qualitative(problem), precision)
         case Induction() if precision is None:

@@ -131,7 +131,7 @@ def _solutions(game: Game, claim: Claim, precision: Precision | None) -> dict[st
 def _reused(game: Game, is_held: Array, known: Iterable[Solution]) -> Solution | None:
     """A good strategy often fits a proof that is already there."""
     for (problem, proof), *others in (solution.steps for solution in known):
-        if isinstance(proof, Sides) and not others and problem.arena.size == game.size:
+        if isinstance(proof, Sides) and not others and problem.arena.size == game.size and not game.nature:
             bounds: Any = [replace(bound, strategy=bound.strategy * ~is_held) for bound, _ in proof.by_players()]
             with suppress(InputError):
                 return Solution(game, proved_values(game, [Sides(*bounds)]), (Step(problem, Sides(*bounds)),))

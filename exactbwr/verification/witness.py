@@ -143,10 +143,13 @@ def _losing(optimal: Solution, choices: Array) -> Array:
     bound: Any = proof.of(player)  # type: ignore[union-attr]
     if isinstance(problem, Average) and isinstance(bound, Potential) and (terminal := problem.as_total_reward()):
         problem, arena = terminal[0], terminal[0].arena
+    assert isinstance(problem, Average | TotalReward)
+    if arena.uncertainty is not None:  # with nature's best reply to the bound
+        arena = arena.resolved(*problem.challenges(bound)[0])
+        problem = problem.on(arena)
     if isinstance(problem, Average):
         tests = [drift == -player for drift in problem.drifts(bound, asked)]
     else:
-        assert isinstance(problem, TotalReward)
         is_infinite = bound.levels > 0
         escapes = arena.any_move(is_infinite[arena.targets])
         is_finite = ~is_infinite[arena.choice_sources]

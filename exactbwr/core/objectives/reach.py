@@ -52,7 +52,7 @@ class Reach(Objective):
         arena = replace(arena.arena, rewards=Rationals.full(arena.move_count, 0))
         if not self.is_negated:
             return self._probabilities(arena, prove)
-        swapped = replace(arena, owners=-arena.owners)  # whoever wants 1 - p to be large wants p to be small
+        swapped = arena.swapped()  # whoever wants 1 - p to be large wants p to be small
         return (-self._probabilities(swapped, prove)).plus(Rationals.full(arena.size, 1))
 
     def _probabilities(self, arena: Arena, prove: Prover) -> Enclosure:
@@ -76,6 +76,7 @@ class Reach(Objective):
     def as_mean_payoff(self, arena: Arena) -> Arena | None:
         if not self.is_unbounded:
             return None
+        arena.require_certain()
         pays = (self.goal != self.is_negated).astype(np.int64)
         paying = replace(arena.arena, rewards=Rationals(pays[arena.move_sources]))
         return absorbing(paying, self.decided_positions(arena.size))

@@ -38,7 +38,7 @@ class RewardIfReached(UntilGoal):
         """Always exactly."""
         arena = arena.arena
         if TotalReward(arena, self.goal).gainer == BLACK:
-            return -_gains(replace(arena, owners=-arena.owners, rewards=-arena.rewards), self.goal, prove)
+            return -_gains(replace(arena.swapped(), rewards=-arena.rewards), self.goal, prove)
         return _gains(arena, self.goal, prove)
 
     def describe(self) -> str:
@@ -54,32 +54,70 @@ def _gains(arena: Arena, goal: Array, prove: Prover) -> Enclosure:
     is_hopeless = reach_probabilities(arena, goal, goal, prove, exactly=True).exact.num == 0
     infinite = prove(TotalReward(arena, goal | is_hopeless), exactly=True).infinite
     is_final = goal | is_hopeless | (infinite != 0)
+    if arena.nature == BLACK:
+        arena = _natures_best(arena, Rationals(infinite.astype(np.int64)))
     is_avoided = ~is_final[arena.choice_sources] & arena.any_move(infinite[arena.targets] != 0)  # by Black
     arena = replace(arena, rewards=arena.rewards.masked(~is_final[arena.move_sources]))
     arena = arena.keep_choices(np.flatnonzero(~is_avoided))
 
     chance = reach_probabilities(arena, goal, is_final, prove, exactly=True).exact
-    chance_drift = _drifts(arena, is_final, chance, Rationals.full(arena.move_count, 0))
-    weighted = (arena.rewards * chance[arena.targets]).reduced().compact()
-    likeliest = replace(arena, rewards=weighted).keep_choices(np.flatnonzero(chance_drift.num == 0))
+    greedy = _natures_best(arena, chance)
+    chance_drift = _drifts(replace(greedy, rewards=Rationals.full(greedy.move_count, 0)), is_final, chance)
+    greedy = _weighted(greedy, chance)
+    likeliest = greedy.keep_choices(np.flatnonzero(chance_drift.num == 0))
     rest = prove(TotalReward(likeliest, is_final), exactly=True)
     if rest.infinite.any():
         raise LimitError("the minimiser can make the target less likely only by letting the reward grow without bound")
 
     deviating = np.flatnonzero(chance_drift.num)  # from the count `enough` on, none of these is worth making
-    rest_drift = _drifts(arena, is_final, rest.exact, weighted)[deviating]
+    rest_drift = _drifts(greedy, is_final, rest.exact)[deviating]
     break_even = rest_drift * -chance_drift.signs()[deviating] / abs(chance_drift[deviating])
-    enough = break_even.with_zero().max()
+    enough = max(break_even.with_zero().max(), _enough_for_nature(arena, is_final, chance, rest.exact))
     if enough == 0:
         return Enclosure.exactly(rest.exact, infinite)
     counting = _counting(arena, is_final, enough, chance, rest.exact)
     return Enclosure.exactly(prove(counting, exactly=True).exact[: arena.size], infinite)
 
 
-def _drifts(arena: Arena, is_final: Array, x: Rationals, rewards: Rationals) -> Rationals:
-    """Per choice, E[reward + x(next)] - x(here); 0 at final positions."""
-    drifts = arena.expectations(rewards + x[arena.targets]) - x[arena.choice_sources]
+def _weighted(arena: Arena, chance: Rationals) -> Arena:
+    """Each reward counts with the chance of the goal after it."""
+    return replace(arena, rewards=(arena.rewards * chance[arena.targets]).reduced().compact())
+
+
+def _drifts(arena: Arena, is_final: Array, x: Rationals) -> Rationals:
+    """Per choice, E[reward + x(next)] - x(here), as nature likes it best; 0 at final positions."""
+    arena = arena.resolved((arena.rewards + x[arena.targets]) * arena.nature)
+    drifts = arena.expectations(arena.rewards + x[arena.targets]) - x[arena.choice_sources]
     return drifts.masked(~is_final[arena.choice_sources])
+
+
+def _natures_best(arena: Arena, x: Rationals) -> Arena:
+    """With only the distributions whose E[x(next)] nature likes best."""
+    if arena.uncertainty is None:
+        return arena
+    moves, face = arena.uncertainty.face(x[arena.targets] * arena.nature)
+    return replace(
+        arena,
+        move_starts=ints.offsets(np.bincount(arena.move_choices[moves])),
+        targets=arena.targets[moves],
+        weights=arena.weights[moves],
+        rewards=arena.rewards[moves],
+        uncertainty=face,
+    )
+
+
+def _enough_for_nature(arena: Arena, is_final: Array, chance: Rationals, rest: Rationals) -> Fraction:
+    """From this count on, nature ranks the moves by their chance, and only then by the rest."""
+    if (sets := arena.uncertainty) is None:
+        return Fraction(0)
+    chances = chance[arena.targets] * arena.nature
+    rests = (_weighted(arena, chance).rewards + rest[arena.targets]) * arena.nature
+    order = sets.order(chances, rests)
+    better, worse = order[:-1], order[1:]
+    are_rivals = (sets.blocks[better] == sets.blocks[worse]) & (chances[better] > chances[worse])
+    are_rivals &= (sets.spare[sets.blocks[better]] != 0) & ~is_final[arena.move_sources[better]]
+    better, worse = better[are_rivals], worse[are_rivals]
+    return ((rests[worse] - rests[better]) / (chances[better] - chances[worse])).with_zero().max()
 
 
 def _counting(arena: Arena, is_final: Array, enough: Fraction, chance: Rationals, rest: Rationals) -> TotalReward:
@@ -101,6 +139,7 @@ def _counting(arena: Arena, is_final: Array, enough: Fraction, chance: Rationals
         move_starts=ints.offsets(np.tile(ints.lengths(arena.move_starts), copies)),
         targets=np.where(ends, is_final.argmax(), targets + arena.size * next_copies),
         weights=arena.weights[moves],
+        uncertainty=arena.uncertainty and arena.uncertainty.on_moves(moves),
         rewards=payoffs.masked(ends).reduced().compact(),
     )
     return TotalReward(copied, np.tile(is_final, copies))

@@ -47,6 +47,7 @@ class TimeBounded(Timed):
     is_irrational = True
 
     def require_automaton(self, arena: Arena) -> None:
+        arena.require_certain("a bound on the time")
         is_decision = ints.lengths(arena.choice_starts) > 1
         if len(arena.players) > 1 or self.durations.num[is_decision[arena.choice_sources]].any():
             raise UndefinedObjective("a bound on the time allows only one player, who decides among instant choices")

@@ -9,6 +9,7 @@ from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.integers import Array
 from exactbwr.core.problems.bounds import Guarantee, Sides, live_in_any, require_rationals, wrong_kind
 from exactbwr.core.problems.drifts import drift_signs
+from exactbwr.core.problems.nature import Keys, cases
 from exactbwr.core.problems.total_reward import TotalReward
 from exactbwr.core.rationals import Rationals
 
@@ -38,8 +39,8 @@ class Average:
         """What `proof` shows about the values, which messages call `quantity`. Raises BrokenProof if nothing."""
         match proof:
             case Sides(GainBias() as lower, GainBias() | None as upper):
-                for bound, players in proof.by_players():
-                    self._require_rules(bound, players, quantity)
+                for case, bound, players in cases(self, proof):
+                    case._require_rules(bound, players, quantity)
                 return Enclosure.exactly(lower.gain) if upper is None else Enclosure.between(lower.gain, upper.gain)
         if as_total := self.as_total_reward():
             total, own_rates = as_total
@@ -53,6 +54,16 @@ class Average:
         for guarantee in guarantees:
             guarantee.forbid(guarantee.player * gain_drift < 0, "(a), E[g(next)] >= g(here)")
             guarantee.forbid(guarantee.player * bias_drift < 0, "(b), E[reward + h(next)] >= g(here) + h(here)")
+
+    def on(self, arena: Arena) -> "Average":
+        return replace(self, arena=arena)
+
+    def challenges(self, bound: GainBias) -> list[Keys]:
+        """The worst distribution for rule (a), and among those the worst for (b)."""
+        arena = self.arena
+        require_rationals(arena, bound.gain, bound.bias)
+        keys = bound.gain[arena.targets], arena.rewards + bound.bias[arena.targets]
+        return [[key * arena.nature for key in keys]]
 
     def drifts(self, bound: GainBias, asked: Array) -> tuple[Array, Array]:
         """For the `asked` choices, the sign of left minus right in (a), and in (b) where (a) is an equality."""

@@ -4,7 +4,7 @@ A lower bound is White's guarantee, and an upper bound is Black's. Each comes wi
 player's bound the *live* choices are that player's chosen ones, and all choices at other positions.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -23,6 +23,8 @@ class Sides(Generic[Bound]):
 
     lower: Bound
     upper: Bound | None = None
+    # Per move, where nature picks the distributions. In the bound of its side, it favours the greatest.
+    preferences: Array | None = field(default=None, kw_only=True)
 
     def by_players(self) -> list[tuple[Bound, tuple[int, ...]]]:
         """Each bound, with the players whose guarantee it is."""

@@ -17,7 +17,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.problems.bounds import wrong_kind
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.doubles import Doubles, roundings_of
-from exactbwr.core.stepping.exact import ExactSteps
+from exactbwr.core.stepping.exact import ExactSteps, UncertainSteps
 from exactbwr.core.stepping.outward import Outward, require_places
 from exactbwr.core.stepping.rows import Rows
 from exactbwr.core.stepping.stepper import Stepper
@@ -65,7 +65,8 @@ class Induction:
 
     @property
     def has_negatives(self) -> bool:
-        return any((numbers < 0).any() for numbers in (self.rows.rewards.num, self.last.low.num, self.fixed))
+        rewards = (self.rows.sets or self.rows).rewards
+        return any((numbers < 0).any() for numbers in (rewards.num, self.last.low.num, self.fixed))
 
     def proved(self, proof: object, quantity: str = "value", watch: Watcher | None = None) -> Enclosure:
         """The values. Raises BrokenProof if `proof` does not fit, and LimitError if there are too many steps."""
@@ -77,7 +78,7 @@ class Induction:
             return self._in_doubles(watch)
         require_places(proof.places)
         most = (math.ceil(self.bound + self.arena.largest_reward) << proof.places) + 2 * self.steps + 2  # with rounding
-        dtype = np.int64 if most * ints.magnitude(self.arena.totals) < ints.INT64 else object
+        dtype = np.int64 if most * (ints.magnitude(self.rows.totals) or 1) < ints.INT64 else object
         down, up = Outward(proof.places, WHITE, dtype), Outward(proof.places, BLACK, dtype)
         low = self._rounded(down, self.last.low, (WHITE,), watch)
         high = self._rounded(up, self.last.high, (BLACK,), watch)
@@ -103,13 +104,13 @@ class Induction:
         after, before = arithmetic.vector(last), fixed.copy()
         most_moves = limits.DOUBLE_MOVES if isinstance(arithmetic, Doubles) else limits.INDUCTION_MOVES
         count = 0
-        while count < self.steps:
-            self._begin_step(count, most_moves)
+        while count < self.steps:  # a single step tests whether the values have settled, and a stretch may follow
             worth = step(after, before)
             if watch:
                 watch(players, self._per_choice(worth))
             if np.array_equal(before, after):  # then no later step changes anything
                 break
+            self._note_step(count, most_moves)
             after, before = before, fixed.copy()  # `last` may differ at the fixed positions, which no step writes
             count += 1
             if isinstance(step, Stepper) and not watch:
@@ -121,9 +122,10 @@ class Induction:
     def _exactly(self, watch: Watcher | None) -> Enclosure:
         if not self.last.is_exact:
             raise BrokenProof("an exact induction needs exact values to start from")
-        exact = ExactSteps(self.rows, self.last.exact, self.fixed)
+        kind = ExactSteps if self.rows.sets is None else UncertainSteps
+        exact = kind(self.rows, self.last.exact, self.fixed)
         for count in range(self.steps):
-            self._begin_step(count, limits.INDUCTION_MOVES, exact.den.bit_length())
+            self._note_step(count, limits.INDUCTION_MOVES, exact.den.bit_length())
             worth = exact.step()
             if watch:
                 watch((WHITE, BLACK), self._per_choice(worth))
@@ -137,7 +139,7 @@ class Induction:
         everywhere[self.rows.choices] = worth
         return everywhere
 
-    def _begin_step(self, count: int, most_moves: int, bits: int = 0) -> None:
+    def _note_step(self, count: int, most_moves: int, bits: int = 0) -> None:
         """Report it. After a few steps, judge from the `bits` of the numbers whether all steps are too much work."""
         report(f"backward induction, step {count + 1:,} of {self.steps:,}")
         if count < _STEPS_TO_JUDGE:

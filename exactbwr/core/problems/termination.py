@@ -15,7 +15,7 @@ from exactbwr.core.integers import Array
 
 @dataclass(frozen=True)
 class Termination:
-    """Whatever the players do, a play almost surely makes an `exit`, or comes to rest among `idle` choices."""
+    """Whatever anybody picks, a play almost surely makes an `exit`, or comes to rest among `idle` choices."""
 
     arena: Arena
     exits: Array  # per choice
@@ -30,7 +30,8 @@ class Termination:
         arena = self.arena
         is_at_rest = ranks == 0
         rests = self.idle & is_at_rest[arena.choice_sources] & ~arena.any_move(~is_at_rest[arena.targets])
-        return np.asarray(~(self.exits | arena.descends(ranks) | rests))
+        stalling = arena.resolved(ranks[arena.targets] >= arena.at_sources(ranks)) if arena.uncertainty else arena
+        return np.asarray(~(self.exits | stalling.descends(ranks) | rests))
 
 
 RankSearch: TypeAlias = Callable[[Termination], Array]  # proposes a rank for each position

@@ -1,6 +1,6 @@
 """The sum of the rewards until a final position, and the rules (c) to (f) that bound it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.problems import bounds
 from exactbwr.core.problems.bounds import Guarantee, Sides
 from exactbwr.core.problems.drifts import drift_signs
+from exactbwr.core.problems.nature import Keys, cases
 from exactbwr.core.problems.termination import Termination
 from exactbwr.core.rationals import Rationals
 
@@ -25,6 +26,10 @@ class Potential:
     ranks: Array
     levels: Array
 
+    def require_fit(self, arena: Arena) -> None:
+        bounds.require_rationals(arena, self.values)
+        bounds.require_naturals(arena, self.ranks, self.levels)
+
 
 @dataclass(frozen=True)
 class TotalReward:
@@ -33,6 +38,7 @@ class TotalReward:
     arena: Arena
     is_final: Array
     missed: int = 0
+    inherited_gainer: int | None = None  # that of a problem with more moves, whose rules still apply
 
     @property
     def must_end(self) -> bool:
@@ -44,6 +50,8 @@ class TotalReward:
 
         If a play must end, its last reward is paid once at most, and may have any sign.
         """
+        if self.inherited_gainer is not None:
+            return self.inherited_gainer
         counts = self.arena.at_sources(~self.is_final)
         if self.must_end:
             counts &= ~self.is_final[self.arena.targets]
@@ -67,8 +75,8 @@ class TotalReward:
         """What `proof` shows about the values, which messages call `quantity`. Raises BrokenProof if nothing."""
         match proof:
             case Sides(Potential() as lower, Potential() | None as upper):
-                for bound, players in proof.by_players():
-                    self._require_rules(bound, players, quantity)
+                for case, bound, players in cases(self, proof):
+                    case._require_rules(bound, players, quantity)
                 infinite = (self.gainer * (lower.levels > 0)).astype(np.int8)
                 if upper is None:
                     return Enclosure.exactly(lower.values, infinite)
@@ -77,11 +85,34 @@ class TotalReward:
                 return Enclosure.between(lower.values, upper.values, infinite)
         raise bounds.wrong_kind(quantity)
 
+    def on(self, arena: Arena) -> "TotalReward":
+        return replace(self, arena=arena, inherited_gainer=self.gainer)
+
+    def challenges(self, bound: Potential) -> list[Keys]:
+        """The worst distribution for the values and the levels; and the worst for progress.
+
+        Both first seek or shun the moves that are infinitely good for the gainer, whichever nature wants.
+        """
+        arena, nature = self.arena, self.arena.nature
+        assert arena.uncertainty is not None
+        bound.require_fit(arena)
+        here, ahead = arena.at_sources(bound.levels), bound.levels[arena.targets]
+        towards_infinity = ((ahead > 0) & ((here == 0) | (ahead < here))) * (nature * self.gainer)
+        strays = (here > 0) & ((ahead == 0) | (ahead > here))
+        for_values = [towards_infinity, strays, (arena.rewards + bound.values[arena.targets]) * nature]
+        if arena.uncertainty.low.all():  # then all distributions make the same moves
+            return [for_values]
+        earns = arena.rewards.num != 0
+        makes_progress = bound.ranks[arena.targets] < arena.at_sources(bound.ranks)
+        if nature == -self.gainer:
+            makes_progress |= earns
+        is_restless = earns | ((bound.ranks > 0) | (bound.values.num != 0))[arena.targets]
+        return [for_values, [towards_infinity, ~makes_progress, is_restless]]
+
     def _require_rules(self, bound: Potential, players: tuple[int, ...], quantity: str) -> None:
         arena, sources = self.arena, self.arena.choice_sources
         guarantees = [Guarantee.of(arena, player, bound.strategy, quantity) for player in players]
-        bounds.require_rationals(arena, bound.values)
-        bounds.require_naturals(arena, bound.ranks, bound.levels)
+        bound.require_fit(arena)
 
         is_infinite = bound.levels > 0
         is_open = ~self.is_final & ~is_infinite

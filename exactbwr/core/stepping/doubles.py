@@ -15,8 +15,8 @@ from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import BrokenProof
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.core.stepping.rows import Rows
-from exactbwr.core.stepping.stepper import TINY, Matrix, Stepper
+from exactbwr.core.stepping.rows import Rows, Sets
+from exactbwr.core.stepping.stepper import TINY, Matrix, Nature, Stepper
 
 MOST_CUTOFF = 800  # bits of a Poisson weight
 LARGEST = 2**200  # of any value, and of the inverse of a probability
@@ -35,7 +35,10 @@ def relative_error(roundings: int) -> Fraction:
 
 
 def can_hold(rows: Rows) -> bool:
-    """Whether no probability is so small that a product with it could underflow."""
+    """Whether no probability is so small that a product with it could underflow. Nature's must be short."""
+    if rows.sets is not None:
+        sets = rows.sets.uncertainty
+        return max(map(ints.magnitude, (rows.totals, sets.high, sets.slack))) * (rows.longest + 1) < ints.INT64
     if not ints.is_wide(rows.totals) or not len(rows.totals):
         return True
     least_weights = np.minimum.reduceat(rows.weights, rows.move_starts[:-1])
@@ -68,7 +71,8 @@ class Doubles:
         return np.where(numbers.num > 0, np.maximum(vector, TINY), vector)
 
     def step(self, rows: Rows) -> Stepper:
-        return self.step_of(self.matrix(rows))
+        matrix = self.matrix(rows)
+        return self.step_of(matrix, None if rows.sets is None else self._nature(rows, rows.sets))
 
     def matrix(self, rows: Rows) -> Matrix:
         if not can_hold(rows) or len(rows.targets) >= 2**32:
@@ -80,11 +84,27 @@ class Doubles:
             rewards=self.vector(rows.rewards),
             move_starts=rows.move_starts.astype(np.uint32),
             targets=rows.targets.astype(np.uint32),
-            probabilities=rows.probabilities.floats(),
+            probabilities=rows.probabilities.floats() if rows.sets is None else np.zeros(0),
         )
 
-    def step_of(self, matrix: Matrix) -> Stepper:
-        return Stepper(matrix, steps=self.roundings // roundings_of(1))
+    def _nature(self, rows: Rows, sets: Sets) -> Nature:
+        uncertainty = sets.uncertainty
+        return Nature(
+            side=float(uncertainty.nature),
+            first_blocks=uncertainty.starts.searchsorted(rows.move_starts).astype(np.uint32),
+            totals=rows.totals.astype(float),
+            starts=uncertainty.starts.astype(np.uint32),
+            spare=uncertainty.spare.astype(np.int64),
+            slack=uncertainty.slack.astype(np.int64),
+            low=uncertainty.low.astype(np.int64),
+            high=uncertainty.high.astype(np.int64),
+            rewards=self.vector(sets.rewards),
+            worth=np.zeros(len(rows.targets)),
+            order=np.arange(len(rows.targets), dtype=np.uint32),
+        )
+
+    def step_of(self, matrix: Matrix, nature: Nature | None = None) -> Stepper:
+        return Stepper(matrix, steps=self.roundings // roundings_of(1), nature=nature)
 
     def weighted(self, weight: int, cutoff: int, vector: Array) -> Array:
         """The vector times weight / 2^cutoff."""

@@ -59,6 +59,35 @@ class ExactSteps:
         return worth
 
 
+class UncertainSteps:
+    """As `ExactSteps`, where nature picks the distributions. Position v is worth numerators[v] / den."""
+
+    def __init__(self, rows: Rows, last: Rationals, fixed: Array) -> None:
+        assert rows.sets is not None
+        self.rows, self._fixed, rewards = rows, ints.widen(fixed), rows.sets.rewards.reduced()
+        self._step_den, self._reward_den = _lcm(rows.totals), _lcm(rewards.dens)
+        self.den = math.lcm(self._reward_den, _lcm(last.dens))
+        self.numerators = ints.widen((last * self.den).floor())
+        self._earned = ints.widen((rewards * self._reward_den).floor())
+        self.has_changed = True
+
+    @property
+    def values(self) -> Rationals:
+        return Rationals(ints.integers(self.numerators), self.den)
+
+    def step(self) -> Array:
+        """Returns a number for each choice, which compares as its worth does."""
+        rows = self.rows
+        of_moves = self._earned * (self.den // self._reward_den) + self.numerators[rows.targets]
+        worth: Array = rows.natures_sums(of_moves) * (self._step_den // ints.widen(rows.totals))
+        self.den *= self._step_den
+        best = self._fixed * self.den
+        best[rows.positions] = rows.best(worth)
+        self.has_changed = not np.array_equal(best, self.numerators * self._step_den)
+        self.numerators = best
+        return worth
+
+
 def _lcm(numbers: Array) -> int:
     return math.lcm(*np.unique(numbers).tolist())
 

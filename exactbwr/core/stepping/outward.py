@@ -27,9 +27,13 @@ class Outward:
         rewards = self.vector(rows.rewards)
         weights: Array = rows.weights.astype(self.dtype)
         totals: Array = rows.totals.astype(self.dtype)
+        move_rewards = None if rows.sets is None else self.vector(rows.sets.rewards)
 
         def step(after: Array, before: Array) -> Array:
-            weighted_sums = np.add.reduceat(weights * after[rows.targets], rows.move_starts[:-1])
+            if move_rewards is None:
+                weighted_sums = np.add.reduceat(weights * after[rows.targets], rows.move_starts[:-1])
+            else:
+                weighted_sums = rows.natures_sums(move_rewards + after[rows.targets])
             worth: Array = rewards + self._divided(weighted_sums, totals)
             before[rows.positions] = rows.best(worth)
             return worth

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -12,10 +12,18 @@ from exactbwr.core import integers as ints
 from exactbwr.core.arena import BLACK, WHITE, Arena
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
+from exactbwr.core.uncertainty import Uncertainty
 
 # Reads what each position is worth after the step, and writes into a second vector what the rows' positions are worth
 # before it. Returns what each of the rows' choices is worth.
 Step: TypeAlias = Callable[[Array, Array], Array]
+
+
+class Sets(NamedTuple):
+    """Where nature picks the distributions, a choice's expected reward is not known in advance."""
+
+    uncertainty: Uncertainty
+    rewards: Rationals  # per move
 
 
 @dataclass(frozen=True)
@@ -30,12 +38,13 @@ class Rows:
     move_starts: Array
     targets: Array
     weights: Array  # per move; a probability is its weight's share of the choice's total
+    sets: Sets | None = None  # if they are there, `rewards` and `weights` are 0
 
     @classmethod
     def of(cls, arena: Arena, positions: Array) -> Self:
         choices, choice_starts = ints.segment_entries(arena.choice_starts, positions)
         moves, move_starts = ints.segment_entries(arena.move_starts, choices)
-        has_rewards = arena.rewards.num.any()
+        has_rewards = arena.rewards.num.any() and arena.uncertainty is None
         return cls(
             positions=positions,
             signs=np.where(arena.owners[positions] == WHITE, WHITE, BLACK),
@@ -45,11 +54,21 @@ class Rows:
             move_starts=move_starts,
             targets=arena.targets[moves],
             weights=arena.weights[moves],
+            sets=None if arena.uncertainty is None else Sets(arena.uncertainty.on_moves(moves), arena.rewards[moves]),
         )
 
     @cached_property
     def totals(self) -> Array:
+        if self.sets is not None:
+            return self.sets.uncertainty.totals(self.move_starts)
         return ints.segment_sums(self.weights, self.move_starts)
+
+    def natures_sums(self, worth: Array) -> Array:
+        """Per choice, the sum of weight times `worth` over its moves, with the weights that nature likes best."""
+        assert self.sets is not None
+        uncertainty = self.sets.uncertainty
+        weights = uncertainty.best(worth * uncertainty.nature).astype(worth.dtype)
+        return np.asarray(np.add.reduceat(weights * worth, self.move_starts[:-1]))
 
     @property
     def probabilities(self) -> Rationals:

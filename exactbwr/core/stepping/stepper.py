@@ -1,7 +1,7 @@
 """Making steps in doubles, on several cores. `doubles.py` accounts for their roundings.
 
-The rows are cut into one block for each thread. Any thread may take any block of the current step, and the next step
-begins when all blocks are done. Each row is summed by one thread, in one order, so the result is the same on any
+The rows are cut into one part for each thread. Any thread may take any part of the current step, and the next step
+begins when all parts are done. Each row is summed by one thread, in one order, so the result is the same on any
 machine.
 """
 
@@ -9,6 +9,7 @@ import math
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,12 @@ from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, fetch_max, helper, is_
 
 TINY = 2.0**-800  # a positive number is never let fall below this, so it cannot underflow to 0
 
-_MOVES_PER_BLOCK = 5_000  # with fewer, the threads would mostly wait for each other
-_MOVES_PER_THREAD = 200_000  # in one call; fewer are done before a sleeping thread wakes
+_MOVES_PER_PART = 5_000  # with fewer, the threads would mostly wait for each other
+_MOVES_PER_THREAD = 200_000  # a helper is woken only for this much work, since less would be over before it starts
 _MOVES_PER_STRETCH = 50_000_000  # a twentieth of a second
 _LONGEST_STRETCH = 100_000  # steps
 _MOST_THREADS = 4  # more would only wait for memory
-_PATIENCE = 10_000  # looks for a free block, after which a thread lends its core for a nap
+_PATIENCE = 10_000  # failed attempts to claim a part, after which a thread takes a nap
 _NAP = 1e-4  # seconds
 _NOWHERE = np.zeros(0, dtype=np.int64)
 
@@ -40,6 +41,22 @@ class Matrix(NamedTuple):
     probabilities: Array
 
 
+class Nature(NamedTuple):
+    """`Sets` in machine numbers. They take the place of a matrix's rewards and probabilities."""
+
+    side: float
+    first_blocks: Array  # per choice
+    totals: Array  # likewise
+    starts: Array  # per block of moves
+    spare: Array  # likewise
+    slack: Array  # likewise
+    low: Array  # per move, as are the rest
+    high: Array
+    rewards: Array
+    worth: Array  # in the step at hand
+    order: Array  # each block's moves, as nature last liked them
+
+
 class _Job(NamedTuple):
     """Some steps, which go from `even` to `odd` and back by turns."""
 
@@ -48,32 +65,32 @@ class _Job(NamedTuple):
     worth: Array
     watched: Array
     recorded: Array  # a row for each step
-    block_starts: Array
-    begun: Array  # per block, a number of steps
-    done: Array  # likewise
+    part_starts: Array
+    begun: Array  # per part, how many steps were claimed
+    done: Array  # per part, how many steps were finished
 
 
 class Stepper:
     """It is a `Step`, and can also make many steps at once. `steps` is about how many it will make in all."""
 
-    def __init__(self, matrix: Matrix, steps: int) -> None:
-        self._matrix, self._moves = matrix, len(matrix.targets)
+    def __init__(self, matrix: Matrix, steps: int, nature: Nature | None = None) -> None:
+        self._matrix, self._nature, self._moves = matrix, nature, len(matrix.targets)
         self._worth = np.zeros(len(matrix.rewards))
         self._is_compiled = is_compiling() or self._moves * steps > INTERPRETED_ENTRIES
         cores = min(os.cpu_count() or 1, _MOST_THREADS) if self._is_compiled else 1
-        self._blocks = max(min(self._moves // _MOVES_PER_BLOCK, cores), 1)
+        self._parts = max(min(self._moves // _MOVES_PER_PART, cores), 1)
         first_moves = matrix.move_starts[matrix.choice_starts]
-        self._block_starts = first_moves.searchsorted(np.linspace(0, self._moves, self._blocks + 1)).astype(np.uint32)
-        self._block_starts[-1] = len(matrix.positions)  # the last rows may have no moves
-        self._pool = ThreadPoolExecutor(self._blocks)
+        self._part_starts = first_moves.searchsorted(np.linspace(0, self._moves, self._parts + 1)).astype(np.uint32)
+        self._part_starts[-1] = len(matrix.positions)  # the last rows may have no moves
+        self._pool = ThreadPoolExecutor(self._parts)
 
     @property
     def stretch(self) -> int:
-        """So many steps are over soon enough for the user to see progress, and to interrupt."""
+        """The most steps for one call, so that progress and Ctrl-C stay prompt."""
         return min(_MOVES_PER_STRETCH // (self._moves + 1) + 1, _LONGEST_STRETCH)
 
     def __call__(self, after: Array, before: Array) -> Array:
-        """If no row has a decision, what it returns means nothing."""
+        """One step into `before`. Returns each choice's worth, which stays 0 if every row has one choice."""
         self._run(after, before, 1, _NOWHERE)
         return self._worth
 
@@ -90,61 +107,90 @@ class Stepper:
             self._worth,
             watched,
             recorded=np.zeros((count, len(watched))),
-            block_starts=self._block_starts,
-            begun=np.zeros(self._blocks, dtype=np.int64),
-            done=np.zeros(self._blocks, dtype=np.int64),
+            part_starts=self._part_starts,
+            begun=np.zeros(self._parts, dtype=np.int64),
+            done=np.zeros(self._parts, dtype=np.int64),
         )
-        for block in range(1, min(self._blocks, count * self._moves // _MOVES_PER_THREAD)):
-            self._pool.submit(self._work, job, block)  # nobody waits for it: a late thread finds all blocks done
+        for part in range(1, min(self._parts, count * self._moves // _MOVES_PER_THREAD)):
+            with suppress(RuntimeError):  # no thread can start, as when Python is shutting down
+                self._pool.submit(self._work, job, part)  # nobody waits for it: a late thread finds all parts done
         self._work(job, 0)
         return job.recorded
 
-    def _work(self, job: _Job, own_block: int) -> None:
-        while not _take_blocks.run(self._matrix, job, own_block, compiled=self._is_compiled):
+    def _work(self, job: _Job, own_part: int) -> None:
+        while not _take_parts.run(self._matrix, self._nature, job, own_part, compiled=self._is_compiled):
             time.sleep(_NAP)
 
 
 @kernel_in_place
-def _take_blocks(matrix: Matrix, job: _Job, own_block: int) -> bool:
-    """Returns whether the job is done. If not, this thread has waited long for another, and holds no block."""
-    blocks, looks = len(job.done), 0
-    while looks < _PATIENCE:
-        looks += 1
+def _take_parts(matrix: Matrix, nature: Nature | None, job: _Job, own_part: int) -> bool:
+    """Returns whether the job is done. False means that it gave up waiting; it holds no part, so it may sleep."""
+    parts, attempts = len(job.done), 0
+    while attempts < _PATIENCE:
+        attempts += 1
         step = len(job.recorded)
-        for block in range(blocks):
-            step = min(step, fetch_max(job.done, block, 0))
+        for part in range(parts):
+            step = min(step, fetch_max(job.done, part, 0))
         if step == len(job.recorded):
             return True
         after, before = (job.odd, job.even) if step % 2 else (job.even, job.odd)
-        for offset in range(blocks):
-            block = (own_block + offset) % blocks
-            if fetch_max(job.begun, block, step + 1) == step:  # this thread is the first to ask for it
-                if block == 0:
+        for offset in range(parts):
+            part = (own_part + offset) % parts
+            if fetch_max(job.begun, part, step + 1) == step:  # this thread is the first to ask for it
+                if part == 0:
                     for place in range(len(job.watched)):
                         job.recorded[step, place] = after[job.watched[place]]
-                _step(matrix, job.block_starts[block], job.block_starts[block + 1], after, before, job.worth)
-                fetch_max(job.done, block, step + 1)
-                looks = 0
+                first_row, end_row = job.part_starts[part], job.part_starts[part + 1]
+                _step(matrix, nature, first_row, end_row, after, before, job.worth)
+                fetch_max(job.done, part, step + 1)
+                attempts = 0
     return False
 
 
 @helper
-def _step(matrix: Matrix, first_row: int, end_row: int, after: Array, before: Array, worth: Array) -> None:
+def _step(
+    matrix: Matrix, nature: Nature | None, first_row: int, end_row: int, after: Array, before: Array, worth: Array
+) -> None:
     if len(matrix.rewards) == len(matrix.positions):  # each row is one choice
         for row in range(first_row, end_row):
-            before[matrix.positions[row]] = _worth(matrix, row, after)
+            before[matrix.positions[row]] = _worth(matrix, nature, row, after)
         return
     for row in range(first_row, end_row):
         best = -math.inf
         for choice in range(matrix.choice_starts[row], matrix.choice_starts[row + 1]):
-            worth[choice] = _worth(matrix, choice, after)
+            worth[choice] = _worth(matrix, nature, choice, after)
             best = max(best, matrix.signs[row] * worth[choice])
         before[matrix.positions[row]] = matrix.signs[row] * best
 
 
 @helper
-def _worth(matrix: Matrix, choice: int, after: Array) -> float:
+def _worth(matrix: Matrix, nature: Nature | None, choice: int, after: Array) -> float:
     total: float = matrix.rewards[choice]
-    for move in range(matrix.move_starts[choice], matrix.move_starts[choice + 1]):
-        total += matrix.probabilities[move] * after[matrix.targets[move]]
+    if nature is None:
+        for move in range(matrix.move_starts[choice], matrix.move_starts[choice + 1]):
+            total += matrix.probabilities[move] * after[matrix.targets[move]]
+    else:
+        for block in range(nature.first_blocks[choice], nature.first_blocks[choice + 1]):
+            total += _natures_sum(nature, block, matrix.targets, after)
+        total /= nature.totals[choice]
     return TINY if 0 < total < TINY else total
+
+
+@helper
+def _natures_sum(nature: Nature, block: int, targets: Array, after: Array) -> float:
+    """As `Uncertainty.filled`. The order mostly stays from step to step, so sorting by insertion is quick."""
+    first, end, order, worth = nature.starts[block], nature.starts[block + 1], nature.order, nature.worth
+    for unsorted in range(first, end):
+        move, place = order[unsorted], int(unsorted)
+        worth[move] = nature.rewards[move] + after[targets[move]]
+        while place > first and nature.side * worth[order[place - 1]] < nature.side * worth[move]:
+            order[place], order[place - 1] = order[place - 1], move
+            place -= 1
+    total, given, allowed, affordable = 0.0, 0, nature.slack[block], nature.spare[block]
+    for place in range(first, end):
+        allowed += nature.high[order[place]]
+        affordable += nature.low[order[place]]
+        weight = min(allowed, affordable) - given
+        total += weight * worth[order[place]]
+        given += weight
+    return total

@@ -19,7 +19,7 @@ class Trace:
     def __init__(self, matrix: Matrix, last: Array, watched: Array) -> None:
         self.inputs = (*matrix, last, watched)
         self._matrix, self._watched = matrix, watched
-        self._vector = last  # with as many steps to go as are recorded
+        self._vector = last  # the values after len(self._recorded) steps
         self._recorded = np.zeros((0, len(watched)))
 
     def mean(self, doubles: Doubles, poisson: Poisson) -> Array:

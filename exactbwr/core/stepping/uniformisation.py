@@ -254,7 +254,7 @@ class Pass:
 
 
 def stretches(stepper: Stepper, made: int, end: int, total: int) -> Iterator[int]:
-    """The lengths of stretches that lead from so many steps `made` to `end` of them. Each is reported."""
+    """Split the steps from `made` to `end` into stretches. Report each, and yield its length."""
     for count in range(made, end, stepper.stretch):
         _report(count, total)
         yield min(stepper.stretch, end - count)

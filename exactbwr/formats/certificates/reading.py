@@ -157,8 +157,9 @@ def _proof(sides: Any) -> Proof:
     if isinstance(sides, dict) and "rate" in sides:
         return _transient_proof(sides)
     keys = ("both",) if isinstance(sides, dict) and "both" in sides else ("lower", "upper")
-    require_keys(sides, keys)
-    return Sides(*(_bound(sides[key]) for key in keys))
+    require_keys(sides, keys, ("nature",))
+    preferences = _integers(sides, "nature") if "nature" in sides else None
+    return Sides(*(_bound(sides[key]) for key in keys), preferences=preferences)
 
 
 def _transient_proof(settings: dict[str, Any]) -> TransientProof:

@@ -93,9 +93,10 @@ def _proof(proof: Proof) -> dict[str, Any]:
     if isinstance(proof, TransientProof):
         return vars(proof) | {"steady": proof.steady.tolist(), "levels": proof.levels.tolist(), "rate": str(proof.rate)}
     assert isinstance(proof, Sides)
+    nature = {} if proof.preferences is None else {"nature": proof.preferences.tolist()}
     if proof.upper is None:
-        return {"both": _vectors(proof.lower)}
-    return {"lower": _vectors(proof.lower), "upper": _vectors(proof.upper)}
+        return {"both": _vectors(proof.lower), **nature}
+    return {"lower": _vectors(proof.lower), "upper": _vectors(proof.upper), **nature}
 
 
 def _vectors(evidence: object) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Comparing and rounding long fractions in doubles, where their proved error leaves no doubt.
 
-A *ball* is a double with a radius, within which the exact number lies. The double is what another tool would get. So
-where balls decide, that tool decides alike. A ball that says nothing has a radius that is infinite or NaN.
+A *ball* is a double with a radius, within which the exact number lies. The double is what another tool would get,
+except that a power is a repeated product. So where balls decide, that tool decides alike. An infinite or NaN radius
+means that the number is unknown.
 """
 
 import math
@@ -18,20 +19,22 @@ _UNDERFLOW = 2.0**-1000  # covers whatever underflows meanwhile
 
 _DECISIONS = (*COMPARISONS, "floor", "ceil", "round")
 _OPERATIONS = ("+", "*", "/", "neg", "min", "max", "real")
-_MOST_PARTS = 200  # of an expression, whose shared parts are all spelt out
+_MOST_PARTS = 200  # a larger expression is not estimated, since a shared part is worked out once for each use
 _LARGEST_EXPONENT = 16
 
 
 @helper
 def estimated(operator: int, x: float, x_radius: float, y: float, y_radius: float) -> tuple[float, float]:
-    """The operator on two balls. The result of a comparison or a floor is exact, or else says nothing."""
+    """The operator on two balls. The result of a comparison or a floor is exact, or else unknown."""
     z = in_doubles(operator, x, y)
     if operator == FLOOR:
         reach = (x_radius + ROUNDING * abs(x)) * 2
-        return z, 0.0 if z <= x - reach and x + reach < z + 1 else math.inf
+        is_certain = z <= x - reach and x + reach < z + 1
+        return z, (0.0 if is_certain else math.inf)
     if operator >= IS_LESS:
         reach = (x_radius + y_radius) * _GROWTH
-        return z, 0.0 if abs(x - y) > reach or reach == 0 else math.inf
+        is_certain = abs(x - y) > reach or reach == 0
+        return z, (0.0 if is_certain else math.inf)
     if operator == PRODUCT:
         radius = abs(x) * y_radius + abs(y) * x_radius + x_radius * y_radius
     elif operator != QUOTIENT:
@@ -44,7 +47,7 @@ def estimated(operator: int, x: float, x_radius: float, y: float, y_radius: floa
 
 
 def ball_around(value: Value, double: Value) -> tuple[float, float]:
-    """Of a finite constant, for which another tool has `double`."""
+    """A ball around `double` that holds the finite `value`."""
     midpoint = nearest_double(double)
     if not math.isfinite(midpoint):
         return midpoint, math.inf
@@ -60,7 +63,7 @@ def is_worth_estimating(expression: Expression) -> bool:
 
 
 def factors_of(power: Expression) -> tuple[Expression, ...]:
-    """Of a power with a small constant exponent. Any other expression has none."""
+    """(x, x, x) for pow(x, 3). Empty unless it is a power whose exponent is a small positive constant."""
     if power.op != "pow":
         return ()
     base, exponent = power.args
@@ -72,14 +75,14 @@ def _has_ball(expression: Expression) -> bool:
     if expression.is_literal:
         return not isinstance(expression.value, float)  # which would be infinite
     if expression.fits:
-        return expression.type is Type.INT
+        return expression.type is Type.INT and expression.is_pure
     if factors := factors_of(expression):
         return _has_ball(factors[0])
     return expression.op in _OPERATIONS and all(map(_has_ball, expression.args))
 
 
 def _bits(expression: Expression) -> int:
-    """About the most that its numerator or its denominator has."""
+    """An estimate of the length of its numerator or its denominator."""
     if expression.is_literal:
         return max(map(int.bit_length, expression.value.as_integer_ratio()))
     if expression.fits:

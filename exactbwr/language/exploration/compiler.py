@@ -19,6 +19,7 @@ from exactbwr.language.program import Assignment, Command, RewardItem, Variable
 _OPERATIONS = {"+": m.ADD, "*": m.MULTIPLY, "min": m.MINIMUM, "max": m.MAXIMUM, "mod": m.MODULO}
 _OPERATIONS |= {"=": m.EQUAL, "!=": m.DIFFERENT, "<": m.LESS, "<=": m.AT_MOST}
 _CALCULATIONS = {op: m.CALCULATE + place for place, op in enumerate(OPERATORS)}
+_ESTIMATES = {op: m.ESTIMATE + place for place, op in enumerate(OPERATORS)}
 _REVERSED = {">": "<", ">=": "<="}
 _IN_TURN = 16  # so few conditions are simply tried one after the other
 _MOST_REPEATED = 200  # instructions of an expression that are simply emitted again where it is needed again
@@ -328,7 +329,8 @@ class Compiler:
         if not is_worth_estimating(expression):
             return self._calculation(op, result, list(map(self._number, args)))
         ball = self._calculation(op, self._ball_register(), list(map(self._ball, args)), on_balls=True)
-        known, skip = len(self._known), self._jump(m.ACCEPT, ball, result)
+        known = len(self._known)
+        skip = self._jump(m.ACCEPT, ball, result)  # if the ball decides, the exact calculation is skipped
         self._calculation(op, result, list(map(self._number, args)))
         self._land([skip], known)
         return result
@@ -351,20 +353,20 @@ class Compiler:
         def constant(value: float) -> int:
             return self._constant_ball(value, value) if on_balls else self._constant_number(value)
 
-        def spelt(op: str, *operands: int) -> int:
+        def emit_as(op: str, *operands: int) -> int:
             return self._calculation(op, result, list(operands), on_balls)
 
         if op in _REVERSED:
-            return spelt(_REVERSED[op], *operands[::-1])
+            return emit_as(_REVERSED[op], *operands[::-1])
         if op == "!=":
-            return spelt("=", spelt("=", *operands), constant(0))
+            return emit_as("=", emit_as("=", *operands), constant(0))
         if op == "neg":
-            return spelt("*", *operands, constant(-1))
+            return emit_as("*", *operands, constant(-1))
         if op == "ceil":
-            return spelt("neg", spelt("floor", spelt("neg", *operands)))
+            return emit_as("neg", emit_as("floor", emit_as("neg", *operands)))
         if op == "round":
-            return spelt("floor", spelt("+", *operands, constant(0.5)))
-        operation = (m.ESTIMATE if on_balls else m.CALCULATE) + OPERATORS.index(op)
+            return emit_as("floor", emit_as("+", *operands, constant(0.5)))
+        operation = (_ESTIMATES if on_balls else _CALCULATIONS)[op]
         if op in ARITY:
             a, b = [*operands, constant(0), constant(0)][:2]  # a 0 stands for an operand that it does not take
             return self._emit(operation, result, a, b)

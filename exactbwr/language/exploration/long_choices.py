@@ -57,7 +57,8 @@ def _worked_out(entries: Array, runner: Runner) -> tuple[Array, Array, Rationals
     shares = runner.long_numbers.rationals(memo[words], memo[words + DENOMINATOR])
     firsts = starts[:-1]
     common = np.lcm.reduceat(ints.widen(shares.dens), firsts)
-    divisors = np.gcd.reduceat(shares.num, firsts)  # of fractions in lowest terms, and far cheaper than afterwards
+    # The shares are in lowest terms. So the weights have the same gcd as the numerators, which are far shorter.
+    divisors = np.gcd.reduceat(shares.num, firsts)
     weights = common.repeat(lengths) // shares.dens
     if shares.num.max() > 1:
         weights *= shares.num // divisors.repeat(lengths)
@@ -65,7 +66,8 @@ def _worked_out(entries: Array, runner: Runner) -> tuple[Array, Array, Rationals
     places = memo[words + TARGET]  # among the choice's moves, after equal targets are merged
     move_starts = ints.offsets(places[starts[1:] - 1] + 1)
     weights = ints.segment_sums(weights, ints.offsets(np.bincount(move_starts[:-1].repeat(lengths) + places)))
-    if len(merged := np.flatnonzero(ints.lengths(move_starts) < lengths)):  # their sums may have a common divisor
+    merged = np.flatnonzero(ints.lengths(move_starts) < lengths)  # the rows in which some moves were merged
+    if len(merged):  # their sums may have a further common divisor
         moves, merged_starts = ints.segment_entries(move_starts, merged)
         further = np.gcd.reduceat(weights[moves], merged_starts[:-1])
         weights[moves] //= further.repeat(ints.lengths(merged_starts))

@@ -1,0 +1,123 @@
+"""From intervals and balls, as users give them, to an arena's sets of distributions in their one normal form."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from exactbwr.core import integers as ints
+from exactbwr.core.arena import RANDOM, Arena
+from exactbwr.core.errors import InputError
+from exactbwr.core.integers import Array
+from exactbwr.core.rationals import Rationals
+from exactbwr.core.uncertainty import Uncertainty
+from exactbwr.model.messages import quoted
+from exactbwr.model.numbers import read_column, readable
+
+AnyArena = TypeVar("AnyArena", bound=Arena)
+
+
+def require_intervals(low: Rationals, high: Rationals, move_starts: Array, place: Callable[[int], str]) -> None:
+    """Raises InputError, beginning with `place(choice)`, unless each choice's intervals hold a distribution."""
+    for is_wrong, cause in ((low < 0, "begins below 0"), (low > high, "is reversed")):
+        if is_wrong.any():
+            move = int(is_wrong.argmax())
+            interval = f"[{readable(low.at(move))}, {readable(high.at(move))}]"
+            raise InputError(f"{place(int(move_starts.searchsorted(move, 'right')) - 1)}: {interval} {cause}")
+    least, most = low.sums(move_starts), high.sums(move_starts)
+    for is_empty, name, sums in ((least > 1, "lower", least), (most < 1, "upper", most)):
+        if is_empty.any():
+            choice = int(is_empty.argmax())
+            cause = f"the {name} ends sum to {readable(sums.at(choice))}"
+            raise InputError(f"{place(choice)}: the set of distributions is empty, since {cause}")
+
+
+def with_sets(
+    arena: AnyArena, low: Rationals, high: Rationals, slack: Rationals | None = None, nature: int = RANDOM
+) -> AnyArena:
+    """The arena with these sets in the place of its weights. If each is one distribution, it has no uncertainty.
+
+    Args:
+        arena: Of its moves, those that no distribution makes are dropped.
+        low: Per move. The intervals must have passed `require_intervals`.
+        high: Per move.
+        slack: Per choice. Where it is positive, it is half the radius of an L1 ball: `low` is 0, and `high` the centre.
+        nature: The player whose side it takes, if that is known yet.
+    """
+    sets = _in_lowest_terms(_tightened(_in_integers(arena, low, high, slack, nature)))
+    moves = np.flatnonzero(sets.high)
+    sets, is_certain = sets.on_moves(moves), not sets.spare.any()
+    return replace(
+        arena,
+        move_starts=sets.starts,
+        targets=arena.targets[moves],
+        weights=sets.high if is_certain else np.zeros(len(moves), dtype=np.int64),
+        rewards=arena.rewards[moves],
+        uncertainty=None if is_certain else sets,
+    )
+
+
+def _in_integers(arena: Arena, low: Rationals, high: Rationals, slack: Rationals | None, nature: int) -> Uncertainty:
+    """Over one denominator for each choice."""
+    count, move_choices = arena.choice_count, ints.segment_of(arena.move_starts)
+    parts = [Rationals.full(count, 1), Rationals.full(count, 0) if slack is None else slack, low, high]
+    choices = np.concatenate([np.arange(count), np.arange(count), move_choices, move_choices])
+    numerators = Rationals.joined(parts).aligned(choices, count).num
+    return Uncertainty(nature, arena.move_starts, *np.split(numerators, np.cumsum(list(map(len, parts[:-1])))))
+
+
+def _tightened(sets: Uncertainty) -> Uncertainty:
+    """Each end of an interval is attained, and only a ball around several moves has slack."""
+    blocks = sets.blocks
+    is_ball = (sets.slack > 0) & (np.add.reduceat(sets.high > 0, sets.starts[:-1], dtype=np.int64) > 1)
+    sets = replace(sets, slack=np.minimum(sets.slack, sets.mass) * is_ball)
+    excess = ints.add(ints.segment_sums(sets.high, sets.starts), -sets.mass)
+    least = np.maximum(sets.low, ints.add(sets.high, -excess[blocks]))
+    return replace(sets, low=np.where(is_ball[blocks], 0, least), high=np.minimum(sets.high, sets.most))
+
+
+def _in_lowest_terms(sets: Uncertainty) -> Uncertainty:
+    divisors = np.gcd(np.gcd(sets.mass, sets.slack), np.gcd.reduceat(np.gcd(sets.low, sets.high), sets.starts[:-1]))
+    return replace(
+        sets,
+        mass=ints.integers(sets.mass // divisors),
+        slack=ints.integers(sets.slack // divisors),
+        low=ints.integers(sets.low // divisors[sets.blocks]),
+        high=ints.integers(sets.high // divisors[sets.blocks]),
+    )
+
+
+def ends_of(arena: Arena) -> tuple[Rationals, Rationals, Rationals]:
+    """The `low`, `high` and `slack` that `with_sets` would take. The arena must not come from a reduction."""
+    if (sets := arena.uncertainty) is None:
+        return arena.probabilities, arena.probabilities, Rationals.full(arena.choice_count, 0)
+    mass = sets.mass[sets.blocks]
+    return Rationals(sets.low, mass), Rationals(sets.high, mass), Rationals(sets.slack, sets.mass)
+
+
+def around(arena: AnyArena, radius: Any, norm: str, nature: int, *, relative: bool = False) -> AnyArena:
+    """With a ball around each distribution, as `Game.uncertain` makes it.
+
+    If the radius is `relative`, which only the norm "max" allows, it is a share of each probability.
+    """
+    arena.require_certain("a ball around each distribution")
+    if norm not in ("max", "l1"):
+        raise InputError(f'the norm is "max" or "l1", not {quoted(norm)}')
+    radii, centres = _radii(radius, arena.choice_count), arena.probabilities
+    if norm == "l1":
+        return with_sets(arena, Rationals.full(arena.move_count, 0), centres, radii / 2, nature)
+    changes = radii[arena.move_choices] * centres if relative else radii[arena.move_choices]
+    low = centres - changes
+    return with_sets(arena, low.masked(low > 0), centres + changes, nature=nature)
+
+
+def _radii(radius: Any, count: int) -> Rationals:
+    """One number, or one for each choice: as a list, or as a table with a row for each position."""
+    listed = np.ravel(radius if isinstance(radius, np.ndarray) else np.array(radius, dtype=object))
+    if np.ndim(radius) and len(listed) != count:
+        raise InputError(f"the radius is one number, or one for each of the {count:,} choices; not {len(listed):,}")
+    radii, _ = read_column(listed, lambda choice: "the radius")
+    if (radii < 0).any():
+        raise InputError("the radius must not be negative")
+    return radii if np.ndim(radius) else Rationals.full(count, radii.at(0))

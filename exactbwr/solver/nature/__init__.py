@@ -1,0 +1,1 @@
+"""Solving where nature picks the distributions."""
