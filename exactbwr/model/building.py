@@ -109,17 +109,33 @@ def _with_spread(
 ) -> Built:
     """A choice without a proper interval is one distribution, which may be rounded like any other."""
     starts, choices = arena.move_starts, ints.segment_of(arena.move_starts)
-    has_interval = np.logical_or.reduceat(((spread.upper - lower).num != 0) | (lower < 0), starts[:-1])[choices]
+    lower, upper = _closed_if_rounded(lower, spread.upper, starts, rounded)
+    has_interval = np.logical_or.reduceat(((upper - lower).num != 0) | (lower < 0), starts[:-1])[choices]
     uniform = Rationals(np.ones(arena.move_count, dtype=np.int64), ints.lengths(starts)[choices])
     points, origin = _distributions(uniform.where(has_interval, lower), starts, rounded, place, options)
     points = points / points.sums(starts)[choices]
-    lower, upper = lower.where(has_interval, points), spread.upper.where(has_interval, points)
+    lower, upper = lower.where(has_interval, points), upper.where(has_interval, points)
     require_intervals(lower, upper, starts, place)
     radii = Rationals.full(arena.choice_count, 0) if spread.radii is None else spread.radii
     is_ball = radii.num[choices] != 0
     if (is_wrong := (radii < 0)[choices] | (is_ball & has_interval)).any():
         raise InputError(f"{place(int(choices[is_wrong.argmax()]))}: a radius is at least 0, and goes with no interval")
     return Built(with_sets(arena, lower.masked(~is_ball), upper, radii / 2, spread.nature), origin)
+
+
+def _closed_if_rounded(
+    lower: Rationals, upper: Rationals, starts: Array, rounded: Array | bool
+) -> tuple[Rationals, Rationals]:
+    """Where rounding alone has left a set empty, the ends that nearly sum to 1 are taken as its one distribution."""
+    has_decimal = np.logical_or.reduceat(np.broadcast_to(rounded, len(lower)), starts[:-1])
+    is_malformed = np.logical_or.reduceat((lower < 0) | (lower > upper), starts[:-1])
+
+    def is_rounding(excess: Rationals) -> Array:
+        per_choice = has_decimal & ~is_malformed & (excess > 0) & ~(excess > _ALWAYS_ROUNDING)
+        return np.asarray(per_choice.repeat(ints.lengths(starts)))
+
+    is_too_much, is_too_little = is_rounding(lower.sums(starts) - 1), is_rounding(-upper.sums(starts) + 1)
+    return upper.where(is_too_little, lower), lower.where(is_too_much, upper)
 
 
 def _distributions(

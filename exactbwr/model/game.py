@@ -23,7 +23,7 @@ from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import Origin
-from exactbwr.model.sets import around
+from exactbwr.model.sets import around, side_of_nature
 
 _CONVERTERS = {
     "gymnasium": "exactbwr.from_gymnasium(env)",
@@ -293,10 +293,8 @@ class Game(BareGame):
         >>> exactbwr.solve(coin.uncertain("1/10")).values["a"]
         Fraction(2, 5)
         """
-        if nature not in ("against", "with"):
-            raise InputError(f'nature plays "against" the player or "with" them, not {quoted(nature)}')
         player = BLACK if BLACK in self.owners and WHITE not in self.owners else WHITE
-        side = player if nature == "with" else -player
+        side = side_of_nature(nature, player)
         return replace(around(self, radius, norm, side), origin=replace(self.origin, question=None))
 
     def _marking(self, positions: Iterable[Any]) -> Array:

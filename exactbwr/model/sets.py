@@ -33,6 +33,13 @@ def require_intervals(low: Rationals, high: Rationals, move_starts: Array, place
             raise InputError(f"{place(choice)}: the set of distributions is empty, since {cause}")
 
 
+def side_of_nature(nature: str, player: int) -> int:
+    """The player whose side nature takes. Raises InputError unless it plays "against" this one or "with" them."""
+    if nature not in ("against", "with"):
+        raise InputError(f'nature plays "against" the player or "with" them, not {quoted(nature)}')
+    return player if nature == "with" else -player
+
+
 def with_sets(
     arena: AnyArena, low: Rationals, high: Rationals, slack: Rationals | None = None, nature: int = RANDOM
 ) -> AnyArena:
