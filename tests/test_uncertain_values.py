@@ -21,6 +21,8 @@ import exactbwr
 from exactbwr import Game, LimitError, UnsupportedError
 from exactbwr.core import objectives as o
 from exactbwr.core.problems.total_reward import TotalReward
+from exactbwr.core.rationals import Rationals
+from exactbwr.core.stepping import stepper
 from exactbwr.formats.certificates.writing import to_document
 from exactbwr.graphs.premises import require_premises
 from exactbwr.solver.tuning import TUNING
@@ -174,6 +176,18 @@ def test_a_sum_of_both_signs_is_undefined_just_where_it_is_with_listed_vertices(
             outcomes.add(is_defined(game))
             assert is_defined(game) == is_defined(oracle.with_listed_vertices(game, rows))
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("norm", ["max", "l1"])
+def test_a_compiled_pass_in_doubles_holds_the_value(monkeypatch, norm):
+    monkeypatch.setattr(stepper, "INTERPRETED_ENTRIES", 0)
+    rng = random.Random(0)
+    moves = {v: [(rng.randrange(40), rng.randrange(5), "1/8") for _ in range(8)] for v in range(40)}
+    game = Game.of(random=moves).uncertain("1/7", norm)
+    game = replace(game, objective=o.Horizon(100, Rationals.full(40, 0)))
+    bounds = exactbwr.solve(game, precision="1e-9")
+    assert bounds.proofs[0].places == "doubles"
+    assert encloses(bounds, exactbwr.solve(game).values.values())
 
 
 @pytest.mark.parametrize("norm", ["max", "l1"])

@@ -52,12 +52,18 @@ def fetch_max(counts: Vector, index: int, value: int) -> int:
     return old
 
 
-_helpers: list[Callable[..., Any]] = []
+_helpers: list[tuple[Callable[..., Any], bool]] = []  # each with whether an argument may be None
 
 
 def helper(function: F) -> F:
     """Marks a function that kernels of its own subpackage call. It allocates nothing."""
-    _helpers.append(function)
+    _helpers.append((function, False))
+    return function
+
+
+def helper_on_none(function: F) -> F:
+    """A helper that tests an argument for None. Numba drops the other branch, which costs it more passes."""
+    _helpers.append((function, True))
     return function
 
 
@@ -107,7 +113,8 @@ class kernel:
         import_module("exactbwr.runtime.atomics")
         import_module("exactbwr.runtime.references")
         while _helpers:
-            numba.extending.register_jitable(forceinline=True, _nrt=False, no_rewrites=True)(_helpers.pop())
+            function, takes_none = _helpers.pop()
+            numba.extending.register_jitable(forceinline=True, _nrt=False, no_rewrites=not takes_none)(function)
         self.source.__qualname__ += f"_{_checksum(_subpackage_of(self.source)):08x}"
         try:
             return numba.njit(self.source, cache=True, **self.options)

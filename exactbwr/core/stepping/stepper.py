@@ -15,7 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.core.integers import Array
-from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, fetch_max, helper, is_compiling, kernel_in_place
+from exactbwr.runtime.kernels import (
+    INTERPRETED_ENTRIES,
+    fetch_max,
+    helper,
+    helper_on_none,
+    is_compiling,
+    kernel_in_place,
+)
 
 TINY = 2.0**-800  # a positive number is never let fall below this, so it cannot underflow to 0
 
@@ -163,7 +170,7 @@ def _step(
         before[matrix.positions[row]] = matrix.signs[row] * best
 
 
-@helper
+@helper_on_none
 def _worth(matrix: Matrix, nature: Nature | None, choice: int, after: Array) -> float:
     total: float = matrix.rewards[choice]
     if nature is None:
