@@ -91,9 +91,9 @@ class Doubles:
         uncertainty = sets.uncertainty
         return Nature(
             side=float(uncertainty.nature),
-            first_blocks=uncertainty.starts.searchsorted(rows.move_starts).astype(np.uint32),
+            first_blocks=uncertainty.starts.searchsorted(rows.move_starts),
             totals=rows.totals.astype(float),
-            starts=uncertainty.starts.astype(np.uint32),
+            starts=uncertainty.starts.astype(np.int64),
             spare=uncertainty.spare.astype(np.int64),
             slack=uncertainty.slack.astype(np.int64),
             low=uncertainty.low.astype(np.int64),

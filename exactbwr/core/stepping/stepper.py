@@ -188,7 +188,7 @@ def _natures_sum(nature: Nature, block: int, targets: Array, after: Array) -> fl
     """As `Uncertainty.filled`. The order mostly stays from step to step, so sorting by insertion is quick."""
     first, end, order, worth = nature.starts[block], nature.starts[block + 1], nature.order, nature.worth
     for unsorted in range(first, end):
-        move, place = order[unsorted], int(unsorted)
+        move, place = order[unsorted], unsorted
         worth[move] = nature.rewards[move] + after[targets[move]]
         while place > first and nature.side * worth[order[place - 1]] < nature.side * worth[move]:
             order[place], order[place - 1] = order[place - 1], move
