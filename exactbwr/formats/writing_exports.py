@@ -14,6 +14,9 @@ from exactbwr.formats.columns import joined_lines, texts
 from exactbwr.formats.writing import Written
 from exactbwr.graphs.targets import reward_until
 from exactbwr.model.game import Game, as_mean_payoff
+from exactbwr.model.sets import ends_of
+
+_DIRECTIONS = {WHITE: "max", BLACK: "min"}
 
 
 class _Rows:
@@ -25,7 +28,7 @@ class _Rows:
         firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
         self.choices, self.targets = game.move_choices[firsts], game.targets[order[firsts]]
         self.sources = game.choice_sources[self.choices]
-        self.chances = game.probabilities[order].sums(np.append(firsts, game.move_count))
+        self.game, self.order, self.starts = game, order, np.append(firsts, game.move_count)
         self.states = texts(map(str, range(game.size)))
         self.numbers = np.arange(game.choice_count) - game.first_choices[game.choice_sources]
         self.number_texts = texts(f" {number} " for number in range(self.numbers.max() + 1))[self.numbers]
@@ -34,10 +37,34 @@ class _Rows:
         self.labels = texts([*usable, ""])[labels]
         self.line_ends = texts([*(f"{label and ' '}{label}\n" for label in usable), "\n"])[labels]
 
+    def chances(self, before: str, after: str = "") -> Array:
+        """As text, each row's probability or interval."""
+        if self.game.uncertainty is None:
+            return _written(self._merged(self.game.probabilities), f"{before}{{}}{after}")
+        low, high, slack = ends_of(self.game)
+        if slack.num.any():
+            raise UnsupportedError("only JSON can hold an L1 ball of distributions")
+        lows, highs = _written(self._merged(low), f"{before}[{{}},"), _written(self._merged(high), f"{{}}]{after}")
+        return np.asarray(lows + highs)
+
+    def _merged(self, per_move: Rationals) -> Rationals:
+        return per_move[self.order].sums(self.starts)
+
 
 def _written(numbers: Rationals, form: str) -> Array:
     distinct, which = numbers.distinct()
     return texts(map(form.format, distinct.texts()))[which]
+
+
+def _choice_rewards(game: Game) -> Rationals:
+    """The expected rewards. Raises UnsupportedError if nature can change one."""
+    if game.uncertainty is not None:
+        least, most = (game.resolved(game.rewards * sign).expected_rewards for sign in (-1, 1))
+        if (is_open := most > least).any():
+            place = game.place(game.choice_sources[is_open.argmax()])
+            raise UnsupportedError(f"only JSON can hold a reward that depends on nature's choice, as at {place}")
+        return least
+    return game.expected_rewards
 
 
 class _Posed(NamedTuple):
@@ -53,6 +80,7 @@ def _posed(game: Game) -> _Posed:
     kind, direction = {(): ("DTMC", ""), (WHITE,): ("MDP", "max"), (BLACK,): ("MDP", "min")}.get(
         game.players, ("SMG", "max")
     )
+    direction += _DIRECTIONS.get(game.nature, "")
     initial = np.array([game.start_position or 0])
     labels = {"init": np.arange(game.size) == initial, "deadlock": np.zeros(game.size, dtype=bool)}
 
@@ -65,10 +93,12 @@ def _posed(game: Game) -> _Posed:
 
     operator = 'R{"reward"}'
     match game.objective:
-        case MeanPayoff() | Parity() | Reach(first=0, last=None):
+        case MeanPayoff():
+            path = "LRA"
+        case Parity() | Reach(first=0, last=None) if game.uncertainty is None:
             game, path = as_mean_payoff(game), "LRA"
         case Reach(stay, goal, first, last, is_negated):
-            steps = f">={first}" if last is None else f"[{first},{last}]"
+            steps = f"[{first},{last}]" if last is not None else f">={first}" if first else ""
             operator, path = "P", f"{'!' * is_negated}({label('stay', stay)} U{steps} {label('goal', goal)})"
         case RewardUntil(goal) if _keeps_signs(game) and game.objective == reward_until(game, goal, initial):
             path = f"F {label('goal', goal)}"
@@ -85,7 +115,7 @@ def _posed(game: Game) -> _Posed:
 
 def _keeps_signs(game: Game) -> bool:
     """Whether the expected rewards, which are what is written, have all the signs that the rewards have."""
-    return set(game.rewards.signs().tolist()) - {0} == set(game.expected_rewards.signs().tolist()) - {0}
+    return set(game.rewards.signs().tolist()) - {0} == set(_choice_rewards(game).signs().tolist()) - {0}
 
 
 def _label_text(labels: dict[str, Array]) -> str:
@@ -103,7 +133,8 @@ def as_drn(game: Game, path: Path) -> Written:
         raise UnsupportedError(
             "DRN cannot say who owns a state, so it cannot hold a two-player game; use .json or .tra"
         )
-    lines = [f"@type: {kind}\n@value_type: rational\n@parameters\n\n@reward_models\nreward\n@nr_states\n{game.size}"]
+    numbers = "rational" if game.uncertainty is None else "rational-interval"
+    lines = [f"@type: {kind}\n@value_type: {numbers}\n@parameters\n\n@reward_models\nreward\n@nr_states\n{game.size}"]
     lines.append(f"@nr_choices\n{game.choice_count}\n@model")
     rows, states = _Rows(game), texts(f"state {state} [0]" for state in range(game.size))
     for name, members in labels.items():
@@ -111,10 +142,10 @@ def as_drn(game: Game, path: Path) -> Written:
     if (known := game.valuations) is not None:
         states += texts(f"\n//[{valuation[1:-1].replace(',', ' & ')}]" for valuation in known)
     actions = np.where(rows.labels == "", rows.number_texts, " " + rows.labels + " ")
-    heads = "\taction" + actions + _written(game.expected_rewards, "[{}]\n")
+    heads = "\taction" + actions + _written(_choice_rewards(game), "[{}]\n")
     heads[game.first_choices] = states + "\n" + heads[game.first_choices]
     starts = np.where(np.diff(rows.choices, prepend=-1) != 0, heads[rows.choices], "")
-    body = joined_lines(starts, ("\t\t" + rows.states)[rows.targets], _written(rows.chances, " : {}\n"))
+    body = joined_lines(starts, ("\t\t" + rows.states)[rows.targets], rows.chances(" : ", "\n"))
     return {path: "\n".join([*lines, body])}, prop
 
 
@@ -124,11 +155,11 @@ def as_tra(game: Game, path: Path) -> Written:
     rows = _Rows(game)
     players = texts([":0", ":1"])[(game.owners == BLACK) * 1] if kind == "SMG" else ""
     numbers = (texts([" "]).repeat(game.choice_count) if kind == "DTMC" else rows.number_texts)[rows.choices]
-    targets, chances = rows.states[rows.targets], _written(rows.chances, " {}")
+    targets, chances = rows.states[rows.targets], rows.chances(" ")
     transitions = joined_lines(
         (rows.states + players)[rows.sources], numbers, targets, chances, rows.line_ends[rows.choices]
     )
-    earned = game.expected_rewards[rows.choices]
+    earned = _choice_rewards(game)[rows.choices]
     earns = earned.num != 0
     rewards = joined_lines(
         rows.states[rows.sources[earns]], numbers[earns], targets[earns], _written(earned[earns], " {}\n")
@@ -144,5 +175,6 @@ def as_tra(game: Game, path: Path) -> Written:
         ".lab": _label_text(labels),
         ".sta": f"# States\n({variables})\n" + "".join(map("{}:({})\n".format, rows.states, values)),
     }
-    header = f"# Transitions ({kind})\n{game.size}{':2' * (kind == 'SMG')}{choices} {len(targets)}\n"
+    prefix = "I" if game.uncertainty is not None and kind != "SMG" else ""
+    header = f"# Transitions ({prefix}{kind})\n{game.size}{':2' * (kind == 'SMG')}{choices} {len(targets)}\n"
     return {path: header + transitions} | {path.with_suffix(key): text for key, text in contents.items()}, prop

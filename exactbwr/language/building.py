@@ -13,6 +13,7 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.language.exploration.columns import Evaluator
 from exactbwr.language.exploration.explorer import explore
 from exactbwr.language.exploration.space import DEADLOCK
+from exactbwr.language.exploration.uncertain import explore_intervals
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.program import Command, Earning, Program, RewardItem, Synchronisation
 from exactbwr.language.syntax.trees import Definition
@@ -26,7 +27,8 @@ class Build:
     """A program's states. Labels and rewards are evaluated only when they are asked for."""
 
     def __init__(self, program: Program, stop: Expression | None = None) -> None:
-        self.program, self.explored = program, explore(program, stop)
+        self.program = program
+        self.explored = explore_intervals(program, stop) if program.has_intervals else explore(program, stop)
         self.states, self.arena = self.explored.states, self.explored.arena
         self.evaluator = Evaluator(self.states.column, self.states.__getitem__)
         self.firings = self.explored.firings

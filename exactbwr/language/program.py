@@ -33,6 +33,11 @@ class Assignment(NamedTuple):
 class Branch(NamedTuple):
     weight: Expression  # a probability, or in a command `with_rates` a rate
     assignments: tuple[Assignment, ...]
+    lower: Expression | None = None  # of an interval, whose upper end is the `weight`
+
+    @property
+    def lower_end(self) -> Expression:
+        return self.weight if self.lower is None else self.lower
 
 
 class Command(NamedTuple):
@@ -41,6 +46,10 @@ class Command(NamedTuple):
     place: str
     with_rates: bool = False
     rate: Expression | None = None  # multiplies its probabilities
+
+    @property
+    def has_intervals(self) -> bool:
+        return any(branch.lower is not None for branch in self.branches)
 
 
 class Synchronisation(NamedTuple):
@@ -83,3 +92,4 @@ class Program:
     properties: list[Property] = field(default_factory=list)
     accumulate: Callable[[Accumulated], Earning] | None = None
     file: ProgramFile | None = None
+    has_intervals: bool = False

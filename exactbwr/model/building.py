@@ -19,7 +19,7 @@ from exactbwr.model.origin import Origin
 from exactbwr.model.sets import require_intervals, with_sets
 from exactbwr.model.snapping import snapped_rewards, snapped_rows
 
-_ALWAYS_ROUNDING = Fraction(1, 10**9)  # float exports have ten digits
+ALWAYS_ROUNDING = Fraction(1, 10**9)  # float exports have ten digits
 _PERHAPS_ROUNDING = Fraction(1, 10**5)  # what PRISM allows
 
 
@@ -131,7 +131,7 @@ def _closed_if_rounded(
     is_malformed = np.logical_or.reduceat((lower < 0) | (lower > upper), starts[:-1])
 
     def is_rounding(excess: Rationals) -> Array:
-        per_choice = has_decimal & ~is_malformed & (excess > 0) & ~(excess > _ALWAYS_ROUNDING)
+        per_choice = has_decimal & ~is_malformed & (excess > 0) & ~(excess > ALWAYS_ROUNDING)
         return np.asarray(per_choice.repeat(ints.lengths(starts)))
 
     is_too_much, is_too_little = is_rounding(lower.sums(starts) - 1), is_rounding(-upper.sums(starts) + 1)
@@ -174,7 +174,7 @@ def rounding_misses(
     has_several = np.add.reduceat(entries.num > 0, firsts, dtype=np.int64) > 1
     is_small = (entries.num > 0) & ~(entries > misses[ints.segment_of(row_starts)] * 100)
     is_loose = (misses > _PERHAPS_ROUNDING) | np.logical_or.reduceat(is_small, firsts)
-    wrong = ~has_decimal | ~has_several | (is_loose & (misses > _ALWAYS_ROUNDING))
+    wrong = ~has_decimal | ~has_several | (is_loose & (misses > ALWAYS_ROUNDING))
     if wrong.any():
         row = int(wrong.argmax())
         total = _sum_text(entries.sums(row_starts).at(row))

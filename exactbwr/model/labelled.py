@@ -27,8 +27,9 @@ _NOT_MODELLED = {
     "POPTA": "a partially observable model with clocks (POPTA)",
     "CSG": "a concurrent game (CSG)",
     **{name: f"a model with clocks ({name})" for name in ("PTA", "TA", "STA", "TPTG", "HA", "PHA", "SHA")},
-    **{name: f"a model with intervals ({name})" for name in ("IDTMC", "IMDP", "IPOMDP")},
+    "IPOMDP": "a partially observable model with intervals (IPOMDP)",
 }
+_OTHER_NAMES = {"LTS": "MDP", "MARKOV AUTOMATON": "MA", "IDTMC": "DTMC", "IMDP": "MDP"}
 
 
 def unsupported(what: str) -> UnsupportedError:
@@ -45,7 +46,7 @@ class Kind(Enum):
     @staticmethod
     def named(name: str) -> Kind:
         """From a tool's name for a type of model. Any other type is refused."""
-        key = {"LTS": "MDP", "MARKOV AUTOMATON": "MA"}.get(name.upper(), name.upper())
+        key = _OTHER_NAMES.get(name.upper(), name.upper())
         if key not in Kind.__members__:
             raise unsupported(key if key in _NOT_MODELLED else f"a model of type {quoted(name)}")
         return Kind[key]

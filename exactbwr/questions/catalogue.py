@@ -103,7 +103,7 @@ class Catalogue:
         is_filter = isinstance(tree, Filter) and tree.op not in (*PASSING_FILTERS, *SELECTING_FILTERS)
         if isinstance(tree, Filter) and is_filter:
             op, values, states = tree.op, self.vocabulary.expanded(tree.values), tree.states
-        values = _as_threshold(values)
+        values = _as_threshold(values, needs_nature=self.signature.has_sets and not self.signature.kind.is_chain)
         if self.discount is not None:
             values = _discounted(values, self.discount)
             tree = Filter(op, values, states) if is_filter else values
@@ -161,11 +161,12 @@ class Catalogue:
         return f"they are numbered from 1 to {len(self.properties):,}" + (f", and named {names}" if names else "")
 
 
-def _as_threshold(tree: Tree) -> Tree:
-    """`Pmin=? [..] >= 1` is a threshold, which bounds may decide."""
+def _as_threshold(tree: Tree, needs_nature: bool) -> Tree:
+    """`Pmin=? [..] >= 1` is a threshold, which bounds may decide. But only a real one takes nature as the worst."""
     match tree:
         case Apply(op, (Query(relation=None, direction=str()) as query, Literal() as bound)) if op in COMPARISONS:
-            return query._replace(relation=op, threshold=bound)
+            if query.nature is not None or not needs_nature:
+                return query._replace(relation=op, threshold=bound)
     return tree
 
 

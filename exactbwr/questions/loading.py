@@ -56,7 +56,7 @@ def load_model(
 
     Raises:
         InputError: A file is malformed, or a reachable state has a wrong sum, range or number.
-        UnsupportedError: The model has intervals, clocks, partial observation or concurrent moves.
+        UnsupportedError: The model has clocks, partial observation, concurrent moves, or uncertain rates.
         LimitError: It has too many states.
 
     >>> load_model("examples/coin.prism").ask('T=? [F "heads"]').result
@@ -82,6 +82,7 @@ class LoggedModel(NamedTuple):
     model: Model
     kind: Kind
     vocabulary: Vocabulary
+    has_sets: bool  # of distributions
 
 
 def load_for_log(
@@ -109,7 +110,7 @@ def load_for_log(
     with located(props), within_nesting():
         for name in defined:
             _require_agreement(catalogue.vocabulary.constants, name, listed[name])
-    return LoggedModel(model, catalogue.signature.kind, catalogue.vocabulary)
+    return LoggedModel(model, catalogue.signature.kind, catalogue.vocabulary, catalogue.signature.has_sets)
 
 
 def _require_agreement(scope: Scope, name: str, listed: Tree) -> None:
@@ -166,7 +167,7 @@ def from_stormpy(model: Any, *, prop: str | None = None) -> Game:
     """A game from a sparse model that stormpy built. Positions are named by that model's state indices.
 
     Args:
-        model: A DTMC, MDP, SMG, CTMC or Markov automaton, in floats or exact.
+        model: A DTMC, MDP, SMG, CTMC or Markov automaton, in floats or exact. In discrete time it may have intervals.
         prop: The question.
 
     Raises:

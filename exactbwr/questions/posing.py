@@ -16,6 +16,7 @@ from exactbwr.language.syntax.properties import not_asked
 from exactbwr.language.syntax.trees import Accumulated, Coalition, Path, Query, Tree
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import Rewards
+from exactbwr.questions.nature import require_nature, with_nature, with_worst_nature
 from exactbwr.questions.paths import plan_of, threshold_of
 from exactbwr.questions.qualitative import without_time
 from exactbwr.questions.space import Space
@@ -37,6 +38,7 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     model = space.model
     query = spelt_out(query, space)
     asked, query = query, _as_number(query, space)
+    require_nature(query, model)
     owners = _owners(query, space)
     plan = plan_of(query, model.kind, space.vocabulary.constants)
     marked = list(map(satisfying, plan.formulas))
@@ -52,7 +54,7 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
         rewards, deadlock_rewards = _with_deadlocks(space, rewards, objective), space.deadlock_rewards
     if isinstance(objective, Horizon | TimedHorizon) and isinstance(query.path, Path) and query.path.op == "I":
         objective, rewards = replace(objective, final=rewards.states or objective.final), Rewards()
-    game = model.game(owners, rewards, objective, text)
+    game = with_nature(model.game(owners, rewards, objective, text), query, model)
     if isinstance(objective, RewardUntil):
         objective = reward_until(game, objective.goal, model.initial)
     return replace(game, objective=objective, origin=replace(game.origin, deadlock_rewards=deadlock_rewards))
@@ -82,7 +84,8 @@ def _as_number(query: Query, space: Space) -> Query:
         direction = "max" if wants_large else "min"
     if coalition is not None:
         coalition = None if model.players is None else Coalition(coalition.players)
-    return query._replace(direction=direction, coalition=coalition, relation=None, threshold=None)
+    number = query._replace(direction=direction, coalition=coalition, relation=None, threshold=None)
+    return with_worst_nature(number, query.relation, model)
 
 
 def _holds_for_all(coalition: Coalition | None, has_players: bool) -> bool:

@@ -14,6 +14,13 @@ from exactbwr.model.labelled import Kind, LabelledModel
 from exactbwr.model.messages import quoted
 
 
+def directed_queries(query: Query, is_chain: bool, has_sets: bool) -> list[Query]:
+    """The query with each way to give a direction to the player and to nature, as far as the model has them."""
+    directions = ("max", "min") if has_sets or not is_chain else (None,)
+    natures = ("min", "max") if has_sets and not is_chain else (None,)
+    return [query._replace(direction=direction, nature=nature) for direction in directions for nature in natures]
+
+
 @dataclass(frozen=True)
 class Signature:
     kind: Kind
@@ -21,6 +28,7 @@ class Signature:
     rewards: list[str]  # "" for a structure without a name
     rewards_are_numbered: bool  # they come in the order in which PRISM numbers them
     players: tuple[str, ...] | None  # of a game
+    has_sets: bool  # of distributions; in a program they may yet turn out to be out of reach
 
     @staticmethod
     def of(source: Program | LabelledModel) -> "Signature":
@@ -31,6 +39,7 @@ class Signature:
                 rewards=[name for name, _ in source.rewards],
                 rewards_are_numbered=source.declared is not None,
                 players=source.player_names if source.kind is Kind.SMG else None,
+                has_sets=source.has_intervals,
             )
         return Signature(
             kind=source.kind,
@@ -38,6 +47,7 @@ class Signature:
             rewards=[structure.name for structure in source.rewards],
             rewards_are_numbered=source.rewards_are_numbered,
             players=None if source.players is None else source.players.names,
+            has_sets=source.arena.uncertainty is not None,
         )
 
     def default_query(self, path: Path) -> Query:
@@ -53,11 +63,10 @@ class Signature:
         for label in map(Quoted, list(self.labels)[:6] or ["init"]):
             queries += [Query("LRA", label), Query("P", Path("F", (label,)))]
         coalition = None if self.players is None else Coalition(self.players[:1])
-        directions = (None,) if self.kind.is_chain else ("max", "min")
         lines = [
-            f"\n  {text_of(query._replace(direction=direction, coalition=coalition))}"
+            f"\n  {text_of(directed._replace(coalition=coalition))}"
             for query in queries
-            for direction in directions
+            for directed in directed_queries(query, self.kind.is_chain, self.has_sets)
         ]
         players = "" if self.players is None else f" (the players are {', '.join(self.players)})"
         return f"these fit{players}:" + "".join(lines)

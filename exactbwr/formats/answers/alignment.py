@@ -1,11 +1,10 @@
 """From a tool's states and choices to the game's. Whatever could be misaligned is refused."""
 
-from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -24,6 +23,8 @@ from exactbwr.model.names import Valuations, parse_tuple, valuation_name
 ASK_FOR_MODEL = "give the model as that tool exported it with --states (states= in Python)"
 _TOOLS = {"prism": "PRISM", "storm": "Storm", "exactbwr": "exactbwr"}
 _CLOSE = Fraction(1, 10**9)  # exports round probabilities to ten digits
+
+Distribution: TypeAlias = Mapping[int, tuple[Fraction, Fraction]]  # per target, the least and the greatest probability
 
 
 class Alignment:
@@ -105,14 +106,12 @@ class Alignment:
         description = f"named {quoted(label)}" if label else "without a name"
         return only_choice(game, position, (c for c in choices if game.label(c) == (label or None)), description)
 
-    def by_distribution(self, position: int, wanted: Mapping[int, Fraction], label: str | None) -> int:
+    def by_distribution(self, position: int, wanted: Distribution, label: str | None) -> int:
         """`wanted` is by the game's positions."""
         game, choices = self.game, self.game.choices(position)
         if self.targets[position]:
             return choices[0]
-        found = [distribution(game, choice) for choice in choices]
-        gaps = [max(abs(d[t] - wanted[t]) / d[t] for t in d) if d.keys() == wanted.keys() else 1 for d in found]
-        close = [choice for choice, gap in zip(choices, gaps, strict=True) if gap <= _CLOSE]
+        close = [choice for choice in choices if _is_close(distribution(game, choice), wanted)]
         if game.naming.labels is not None and label:
             close = [choice for choice in close if game.label(choice) == label]
         return only_choice(game, position, close, "with the answer's distribution")
@@ -148,8 +147,20 @@ class Alignment:
         return self.by_distribution(position, wanted, source.label(choice))
 
 
-def distribution(game: Game, choice: int) -> dict[int, Fraction]:
-    weights: Counter[int] = Counter()
+def distribution(game: Game, choice: int) -> Distribution:
+    """Moves with the same target are added up."""
+    sets = game.uncertainty
+    low, high, totals = (game.weights, game.weights, game.totals) if sets is None else (sets.low, sets.high, sets.mass)
+    weights: dict[int, tuple[int, int]] = {}
     for move in game.moves_of(choice):
-        weights[game.targets.item(move)] += game.weights.item(move)
-    return {target: Fraction(weight, game.totals.item(choice)) for target, weight in weights.items()}
+        least, most = weights.get(target := game.targets.item(move), (0, 0))
+        weights[target] = least + low.item(move), most + high.item(move)
+    total = totals.item(choice)
+    return {target: (Fraction(least, total), Fraction(most, total)) for target, (least, most) in weights.items()}
+
+
+def _is_close(own: Distribution, wanted: Distribution) -> bool:
+    return own.keys() == wanted.keys() and all(
+        max(abs(least - wanted[target][0]), abs(most - wanted[target][1])) <= _CLOSE * most
+        for target, (least, most) in own.items()
+    )

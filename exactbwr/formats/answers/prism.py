@@ -11,6 +11,7 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.formats.answers.alignment import Alignment, distribution
 from exactbwr.formats.models.explicit_tables import transitions, uncommented
 from exactbwr.model.answer import Answer
+from exactbwr.model.building import ALWAYS_ROUNDING
 from exactbwr.model.messages import located, quoted
 
 _ENTRY = re.compile(r"(?:(\d{1,18})|(\([^()]*\)))\s*[=:]\s*(?:(\d{1,18})|([^\W\d]\w*|-|)|(\?))")
@@ -79,7 +80,7 @@ def _induced(text: bytes, alignment: Alignment) -> list[int]:
             f"the induced chain has {model.size:,} of {alignment.size:,} states; give its .sta with --states"
         )
     sums = model.probabilities.sums(model.move_starts)
-    is_undecided = sums > Fraction(3, 2)
+    is_undecided = sums > (Fraction(3, 2) if model.upper is None else 1 + ALWAYS_ROUNDING)
     model.probabilities /= sums.where(is_undecided, Rationals.full(len(sums), 1))[ints.segment_of(model.move_starts)]
     chain = model.finished().bare_game()
     if chain.players:

@@ -16,7 +16,8 @@ from exactbwr.model.numbers import fraction, infinity_sign
 
 _COMMAND = "Command line:"
 _TYPE = re.compile(r"Type:\s*(?:\w+ \()?(\w+)\)?")  # early versions print "Probabilistic (DTMC)"
-_KINDS = {kind.name: kind for kind in Kind}
+_WITH_INTERVALS = {"IDTMC": Kind.DTMC, "IMDP": Kind.MDP}
+_KINDS = {kind.name: kind for kind in Kind} | _WITH_INTERVALS
 _LIST = re.compile(r"\d+ propert(y|ies):")
 _LISTED = re.compile(r"\((\d{1,9})\) (.*)")
 _NAMED = re.compile(r'\s*(?:"([^"]*)":)?\s*(.*)')
@@ -69,7 +70,8 @@ def _unreached(planned: Reported, found: list[Reported], options: PrismOptions) 
 
 def _settings(lines: list[str], options: PrismOptions, source: str) -> Reported:
     """What the results of the run have in common. Early versions build the model before the first property."""
-    kind = next((_KINDS.get(match[1]) for line in lines if (match := _TYPE.fullmatch(line))), None)
+    types = [match[1] for line in lines if (match := _TYPE.fullmatch(line))]
+    kind = _KINDS.get(types[0]) if types else None
     first = next((place for place, line in enumerate(lines) if _HEADER.fullmatch(line)), 0)
     run = Reported(
         source,
@@ -77,6 +79,7 @@ def _settings(lines: list[str], options: PrismOptions, source: str) -> Reported:
         problem=options.change(is_chain=kind is not None and kind.is_chain),
         states=_state_count(lines[:first], None),
         kind=options.forced_kind or kind,
+        has_intervals=any(name in _WITH_INTERVALS for name in types),
     )
     try:
         return replace(run, tolerances=throughout(options.tolerance()))

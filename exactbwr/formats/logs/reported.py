@@ -63,12 +63,14 @@ class Reported:
 
     # Only in PRISM's logs
     kind: Kind | None = None  # of the model as the tool read it, perhaps because of a switch such as -ctmc
+    has_intervals: bool = False  # the type of that model says so
     is_simulated: bool = False
     rounded_constants: tuple[str, ...] = ()  # those in the formula whose listed value may lack digits
     references: dict[str, str] = field(default_factory=dict)  # the properties that the formula names, as printed
 
     # Only in Storm's logs
     command_line: str = ""
+    uncertainty_resolution: str = ""  # the switch that says what nature wants
     written: str | None = None  # the run's properties, if the command line spells them out
     filter_states: str | None = None  # as printed; None for the initial states
     lists_states: bool = False  # the value is a set or a range, over several states

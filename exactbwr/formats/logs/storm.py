@@ -57,6 +57,7 @@ def _settings(lines: list[str], options: StormOptions, source: str) -> Reported:
         constants=options.constants,
         states=next(counts, None),  # a later count is that of a quotient
         written=options.written_properties,
+        uncertainty_resolution=options.uncertainty_resolution,
     )
     banner = _VERSION.match(lines[0])
     version = (int(banner[1]), int(banner[2])) if banner else ()

@@ -58,6 +58,10 @@ class StormOptions:
         return [text.strip() for text in self.written_properties.split(";") if "[" in text]
 
     @property
+    def uncertainty_resolution(self) -> str:
+        return self._argument("io", "uncertainty-resolution")
+
+    @property
     def is_exact(self) -> bool:
         switch = self._find("general", "exact")
         return switch is not None and switch.argument != "floats"

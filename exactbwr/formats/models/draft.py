@@ -9,11 +9,11 @@ import numpy as np
 
 from exactbwr.core import integers as ints
 from exactbwr.core.arena import WHITE, Arena
-from exactbwr.core.errors import InputError
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.model.building import build_arena
-from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure
+from exactbwr.model.building import Spread, build_arena
+from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure, unsupported
 from exactbwr.model.names import Indices, Naming, Valuations
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.numbers import fraction
@@ -22,6 +22,7 @@ from exactbwr.model.snapping import snapped_rewards
 
 _NO_STATES = np.zeros(0, dtype=np.int64)
 _DOUBLE_DIGITS = 15
+JOINT = b"~"  # between the ends of an interval, once a reader has made one word of it
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Draft:
     targets: Array
     probabilities: Rationals
     rounded: Array | bool
+    upper: Rationals | None = None  # the upper ends of intervals, whose lower ends are the `probabilities`
     labels: dict[str, Array] = field(default_factory=dict)  # the states of each
     rewards: list[RewardStructure] = field(default_factory=list)
     rewards_are_numbered: bool = False
@@ -42,6 +44,10 @@ class Draft:
     choice_names: tuple[tuple[str, ...], Array] | None = None  # the distinct ones, and per choice which, or -1
     valuations: Valuations | None = None
     origin: Origin = field(default_factory=Origin)
+
+    def __post_init__(self) -> None:
+        if self.upper is not None and self.kind.is_timed:
+            raise unsupported("a model with intervals in continuous time")
 
     @property
     def size(self) -> int:
@@ -62,7 +68,10 @@ class Draft:
         """Raises InputError, naming the position, if the arrays are no model."""
         numbers = Rationals(np.arange(len(self.targets)))  # as rewards, they show which moves are kept
         shape = (np.full(self.size, WHITE), self.choice_starts, self.move_starts, self.targets)
-        arena, rounding = build_arena(*shape, numbers, self.probabilities, rounded=self.rounded, options=options)
+        spread = None if self.upper is None else Spread(self.upper)
+        arena, rounding = build_arena(
+            *shape, numbers, self.probabilities, spread=spread, rounded=self.rounded, options=options
+        )
         if self.kind.is_chain and arena.players:
             raise InputError(f"a state of this {self.kind.value} has several choices")
         naming, choices = self._naming(), self._kept_choices(arena)
@@ -109,6 +118,13 @@ class Draft:
         return np.flatnonzero(is_instant | ~has_instant[arena.choice_sources])
 
 
+def certain_rewards(lower: Rationals, upper: Rationals | None) -> Rationals:
+    """Storm writes the rewards of an interval model as intervals. Raises UnsupportedError unless each is a point."""
+    if upper is not None and not upper.equals(lower):
+        raise UnsupportedError("a reward is an interval; in exactbwr, only probabilities can be uncertain")
+    return lower
+
+
 def _kept_rewards(structure: RewardStructure, choices: Array, moves: Array, options: NumberOptions) -> Rewards:
     parts = (snapped_rewards(part, options.digits) if options.snap and part else part for part in structure.read())
     on_states, on_choices, on_moves = parts
@@ -124,7 +140,7 @@ def _durations(rates: Rationals) -> Rationals:
 
 def require_uncut(text: bytes, last_row: list[bytes]) -> None:
     """Refuse a file that ends inside a probability, if its distribution misses 1 by more than its digits explain."""
-    if not last_row or not text.endswith(last_row[-1]):
+    if not last_row or not text.endswith(last_row[-1]) or any(JOINT in word for word in last_row):
         return
     digits = max(len(re.sub(rb"\D", b"", word.lower().partition(b"e")[0]).lstrip(b"0")) for word in last_row)
     if abs(sum(map(fraction, last_row), Fraction(-1))) > Fraction(len(last_row), 10 ** min(digits, _DOUBLE_DIGITS)):

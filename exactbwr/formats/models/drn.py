@@ -12,6 +12,7 @@ from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
+from exactbwr.formats.models import interval_words
 from exactbwr.formats.models.draft import Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
 from exactbwr.model.labelled import Kind, LabelledModel, Rewards, RewardStructure, unsupported
@@ -49,7 +50,7 @@ def read(path: Path, format: str | None, options: NumberOptions) -> LabelledMode
         ints.offsets(is_action)[np.append(states, len(is_state))],
         ints.offsets(is_move)[np.append(actions, len(is_state))],
         tokens.indices(moves),
-        *tokens.numbers(moves + 1),
+        *interval_words.ends(tokens, moves + 1),
         choice_names=tokens.named(tokens.firsts[actions] + 1),
     )
     state_words = 2 + draft.kind.is_timed  # before its rewards: `state`, its index, and perhaps its exit rate
@@ -113,8 +114,6 @@ def _header(head: str) -> dict[str, str]:
         raise UnsupportedError("DRN does not say who owns the states of a game; export it as .tra or .umb instead")
     if header.get("parameters", "").strip() or "parametric" in value_type:
         raise unsupported("a model with parameters")
-    if "interval" in value_type:
-        raise unsupported("a model with intervals")
     return header
 
 
@@ -129,12 +128,12 @@ def _plain(body: bytes, placeholders: str) -> tuple[bytes, list[bytes], dict[str
     def substituted(match: re.Match[bytes]) -> bytes:
         return str(known.get(match[0].decode(), match[0].decode())).encode()
 
-    if known := dict(re.findall(r"(\$\w+)\s*:\s*(\S+)", placeholders)):
+    if known := dict(re.findall(r"(\$\w+)\s*:\s*(\[.*\]|\S+)", placeholders)):
         body = re.sub(rb"\$\w+", substituted, body)
     parts = re.split(rb"//[ \t]*(.*)", re.sub(rb'"([^"\n]*)"', unquoted, body))
     body = b"".join(parts[::2])
-    if re.search(rb":[ \t]*\[", body):
-        raise unsupported("a model with intervals")
+    if re.search(rb":[ \t]*\[", body) or b"[[" in body:  # other brackets list rewards
+        body = interval_words.joined(body, after=rb"[:!,\[][ \t]*")
     return body.replace(b"[", b" [ ").replace(b"]", b" ] "), [c for c in parts[1::2] if c.startswith(b"[")], quotations
 
 
@@ -170,5 +169,5 @@ def _has_rewards(tokens: Tokens, rows: Array, skipped: int, count: int) -> Array
 
 
 def _column(tokens: Tokens, rows: Array, has: Array, word: int) -> Rationals:
-    given = tokens.numbers(tokens.firsts[rows[has]] + word)[0]
+    given = interval_words.rewards(tokens, tokens.firsts[rows[has]] + word)
     return given if has.all() else given.scattered(has.nonzero()[0], len(rows))

@@ -8,9 +8,10 @@ from exactbwr.core import integers as ints, limits
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
+from exactbwr.formats.models import interval_words
 from exactbwr.formats.models.draft import Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
-from exactbwr.model.labelled import Kind, Players, unsupported
+from exactbwr.model.labelled import Kind, Players
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import Origin
 
@@ -38,8 +39,7 @@ def transitions(text: bytes, options: NumberOptions = AS_WRITTEN) -> Draft:
     if not written or not first_line.strip(b":; \t"):
         raise InputError("the first line must give PRISM's counts or Storm's type of model")
     kind = Kind.named(written)
-    if b"[" in plain:
-        raise unsupported("a model with intervals")
+    plain = interval_words.joined(plain)
     if kind is Kind.MA:
         plain = _automaton_as_rows(plain)
     tokens = Tokens(plain if kind is Kind.SMG else _one_move_a_row(plain, kind), b":", b"\n;")
@@ -74,8 +74,13 @@ def transitions(text: bytes, options: NumberOptions = AS_WRITTEN) -> Draft:
     if not kind.is_chain and not is_storm(text):
         _require_count(stated[-2], len(leaders) - len(loops), "choices")
 
-    given, rounded = (Rationals.full(len(rows), 1), rows < 0) if written == "LTS" else tokens.numbers(rows + width - 1)
-    probabilities = Rationals.joined([given, Rationals.full(len(loops), 1)]) if len(loops) else given
+    def with_loops(given: Rationals) -> Rationals:
+        return (Rationals.joined([given, Rationals.full(len(loops), 1)]) if len(loops) else given)[order]
+
+    if written == "LTS":
+        lower, rounded, upper = interval_words.Ends(Rationals.full(len(rows), 1), rows < 0, None)
+    else:
+        lower, rounded, upper = interval_words.ends(tokens, rows + width - 1)
     is_named = np.append(counts > width, added > 0)[order][leaders]
     texts, chosen = tokens.named(words[leaders][is_named] + width)
     if any(re.match(r"[-+.\d]", name) and not name.isdigit() for name in texts):
@@ -87,8 +92,9 @@ def transitions(text: bytes, options: NumberOptions = AS_WRITTEN) -> Draft:
         choice_starts,
         move_starts,
         np.append(targets, loops)[order],
-        probabilities[order],
+        with_loops(lower),
         np.append(rounded, added > 0)[order],
+        None if upper is None else with_loops(upper),
         labels={"deadlock": loops},
         choice_names=(tuple("" if name == _RATED else name for name in texts), labels),
         origin=Origin(numbered_by="storm" if is_storm(text) else "prism"),
@@ -149,7 +155,7 @@ def _require_count(stated: int, found: int, what: str) -> None:
 
 def _reward_rows(text: bytes, model: Draft, has_counts: bool, width: int) -> tuple[Tokens, Array, Array]:
     """The words, the first of each row, and each row's state."""
-    tokens = Tokens(uncommented(text))
+    tokens = Tokens(interval_words.joined(uncommented(text)))
     rows = tokens.firsts[int(has_counts) :]
     if not len(tokens.firsts):
         raise InputError("it is empty; did the export fail?")
@@ -168,7 +174,7 @@ def state_rewards(text: bytes, model: Draft, has_counts: bool) -> Rationals:
     tokens, rows, states = _reward_rows(text, model, has_counts, 2)
     order = states.argsort(kind="stable")
     tokens.refuse(np.diff(states[order]) == 0, rows[order][1:], "this reward is given twice")
-    return tokens.numbers(rows + 1)[0].scattered(states, model.size)
+    return interval_words.rewards(tokens, rows + 1).scattered(states, model.size)
 
 
 def move_rewards(text: bytes, model: Draft, has_counts: bool) -> Rationals:
@@ -195,4 +201,4 @@ def move_rewards(text: bytes, model: Draft, has_counts: bool) -> Rationals:
     within = np.arange(parallel.sum()) - ints.offsets(parallel)[:-1].repeat(parallel)
     rewarded = by_key[first_moves.repeat(parallel) + within]
     row_of_move = order[firsts.repeat(parallel) + within * ~is_shared.repeat(parallel)]
-    return tokens.numbers(rows + width - 1)[0][row_of_move].scattered(rewarded, len(move_keys))
+    return interval_words.rewards(tokens, rows + width - 1)[row_of_move].scattered(rewarded, len(move_keys))

@@ -9,7 +9,7 @@ from exactbwr.core import integers as ints
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
-from exactbwr.formats.models.draft import Draft
+from exactbwr.formats.models.draft import Draft, certain_rewards
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure, unsupported
 from exactbwr.model.names import Columns
 from exactbwr.model.numbers import read_column
@@ -19,11 +19,13 @@ from exactbwr.runtime.progress import report
 
 def labelled_model(built: Any) -> LabelledModel:
     kind, matrix = Kind.named(built.model_type.name), built.transition_matrix
-    if built.supports_parameters or built.supports_uncertainty:
-        raise unsupported("a model with parameters" if built.supports_parameters else "a model with intervals")
+    if built.supports_parameters:
+        raise unsupported("a model with parameters")
     report("copying the model from Storm")
     choice_starts = ints.integers([*map(matrix.get_row_group_start, range(built.nr_states)), matrix.nr_rows])
-    draft = Draft(kind, choice_starts, *_entries(matrix), rounded=True, origin=Origin(numbered_by="storm"))
+    move_starts, targets, lower, upper = _entries(matrix, built.supports_uncertainty)
+    origin = Origin(numbered_by="storm")
+    draft = Draft(kind, choice_starts, move_starts, targets, lower, rounded=True, upper=upper, origin=origin)
     labeling = built.labeling
     draft.labels = {name: ints.integers(list(labeling.get_states(name))) for name in sorted(labeling.get_labels())}
     structures = built.reward_models
@@ -45,13 +47,17 @@ def labelled_model(built: Any) -> LabelledModel:
     return draft.finished()
 
 
-def _entries(matrix: Any) -> tuple[Array, Array, Rationals]:
-    targets, texts = [], []
+def _entries(matrix: Any, has_intervals: bool) -> tuple[Array, Array, Rationals, Rationals | None]:
+    targets, texts, upper_texts = [], [], []
     for entry in matrix:
         targets.append(entry.column)
-        texts.append(str(entry.value))
+        if has_intervals:
+            texts.append(str(entry.value.lower()))
+            upper_texts.append(str(entry.value.upper()))
+        else:
+            texts.append(str(entry.value))
     starts = ints.offsets([len(matrix.get_row(row)) for row in range(matrix.nr_rows)])
-    return starts, ints.integers(targets), _numbers(texts)
+    return starts, ints.integers(targets), _numbers(texts), _numbers(upper_texts) if has_intervals else None
 
 
 def _numbers(values: Any) -> Rationals:
@@ -62,9 +68,15 @@ def _rewards(structure: Any) -> Rewards:
     if structure.has_transition_rewards:
         raise InputError("call reduce_to_state_based_rewards() on a model with transition rewards first")
     return Rewards(
-        states=_numbers(structure.state_rewards) if structure.has_state_rewards else None,
-        choices=_numbers(structure.state_action_rewards) if structure.has_state_action_rewards else None,
+        states=_earned(structure.state_rewards) if structure.has_state_rewards else None,
+        choices=_earned(structure.state_action_rewards) if structure.has_state_action_rewards else None,
     )
+
+
+def _earned(values: Any) -> Rationals:
+    if not hasattr(values[0], "isPointInterval"):
+        return _numbers(values)
+    return certain_rewards(_numbers(value.lower() for value in values), _numbers(value.upper() for value in values))
 
 
 def _columns(valuations: Any) -> dict[str, Array]:

@@ -13,7 +13,8 @@ from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
-from exactbwr.formats.models.draft import Draft
+from exactbwr.formats.models.draft import Draft, certain_rewards
+from exactbwr.formats.models.interval_words import Ends
 from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, RewardStructure, unsupported
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Columns
@@ -32,6 +33,10 @@ def read(path: Path, format: str | None, options: NumberOptions) -> LabelledMode
         raise
     except Exception as error:  # umbi and its schema library raise many kinds
         raise InputError(f"the UMB archive is malformed: {quoted(str(error), 200)}") from None
+
+
+def _rewards(parts: dict[str, Ends]) -> Rewards:
+    return Rewards(**{part: certain_rewards(ends.lower, ends.upper) for part, ends in parts.items()})
 
 
 class _Archive:
@@ -57,7 +62,7 @@ class _Archive:
         if not system.num_states <= system.num_choices + 10**6 <= system.num_branches + 10**6:
             raise InputError("the counts of states, choices and branches do not fit together")
         if system.branch_probability_type is None:
-            probabilities = Rationals.full(len(targets), 1), np.zeros(len(targets), dtype=bool)
+            probabilities = Ends(Rationals.full(len(targets), 1), np.zeros(len(targets), dtype=bool), None)
         else:
             probabilities = self.numbers("branch-to-probability.bin", system.branch_probability_type, len(targets))
         model = Draft(
@@ -75,10 +80,10 @@ class _Archive:
             parts = {
                 {"branches": "moves"}.get(part, part): self.numbers(
                     f"annotations/rewards/{key}/{part}/values.bin", reward.type, self.counts[part]
-                )[0]
+                )
                 for part in reward.applies_to
             }
-            model.rewards.append(RewardStructure(reward.alias or key, partial(Rewards, **parts)))
+            model.rewards.append(RewardStructure(reward.alias or key, partial(_rewards, parts)))
         if model.kind is Kind.SMG:
             owners = self.array("state-to-player.bin", "<i4", model.size, default=0)
             names = tuple(system.player_to_name or map(str, range(1, min(system.num_players, 1000) + 1)))
@@ -104,7 +109,10 @@ class _Archive:
         markovian = np.arange(model.size)
         if model.kind is Kind.MA and "state-is-markovian.bin" in self.members:
             markovian = self.states("state-is-markovian.bin")
-        rates = self.numbers("state-to-exit-rate.bin", self.system.exit_rate_type, model.size)[0][markovian]
+        lower, _, upper = self.numbers("state-to-exit-rate.bin", self.system.exit_rate_type, model.size)
+        if upper is not None:
+            raise unsupported("a model with intervals in continuous time")
+        rates = lower[markovian]
         if not (rates.num > 0).all():
             raise InputError("a Markovian state has no positive exit rate")
         return rates.scattered(model.choice_starts[markovian], self.system.num_choices)
@@ -126,14 +134,19 @@ class _Archive:
         bits = self.array(name, "u1", -(-self.system.num_states // 64) * 8, default=0)
         return np.unpackbits(bits, bitorder="little")[: self.system.num_states].nonzero()[0]
 
-    def numbers(self, name: str, kind: Any, count: int) -> tuple[Rationals, Array]:
-        if "interval" in str(kind.type).lower():
-            raise unsupported("a model with intervals")
+    def numbers(self, name: str, kind: Any, count: int) -> Ends:
+        """An interval is its lower end, and then its upper end."""
+        width = 2 if "interval" in str(kind.type).lower() else 1
         if "double" in str(kind.type).lower() or name not in self.members:
-            values = self.array(name, "<f8", count, default=0)
+            values = self.array(name, "<f8", width * count, default=0)
         elif len(values := self.decoder.read_vector(name, kind)) != count:
             raise InputError(f"{name} does not have the {count:,} entries that the index promises")
-        return read_column(values, lambda index: f"{name}, entry {index}")
+        elif width == 2:
+            values = [end for interval in values for end in (interval.left, interval.right)]
+        numbers, is_decimal = read_column(values, lambda index: f"{name}, entry {index // width}")
+        if width == 1:
+            return Ends(numbers, is_decimal, None)
+        return Ends(numbers[::2], is_decimal[::2], numbers[1::2])
 
     def actions(self) -> tuple[tuple[str, ...], Array] | None:
         texts = self.decoder.read_strings("actions/choices/strings.bin", True, "actions/choices/string-mapping.bin")

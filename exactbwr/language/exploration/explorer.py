@@ -23,7 +23,7 @@ from exactbwr.language.exploration.states import Layout, States
 from exactbwr.language.exploration.tables import Translation
 from exactbwr.language.expressions import Expression
 from exactbwr.language.garbage import uncollected
-from exactbwr.language.program import Program, Synchronisation
+from exactbwr.language.program import Command, Program, Synchronisation
 from exactbwr.model.building import rounding_notes
 from exactbwr.model.messages import quoted
 from exactbwr.runtime.kernels import is_compiling
@@ -33,6 +33,14 @@ _INTERPRETED_MOVES, _INTERPRETED_SECONDS = 12_000, 0.6  # nearly what loading Nu
 _OFFSPRING = 6  # the states that a waiting one is taken to stand for; the best guess on public models
 _SAMPLE, _STRETCH = 200, 200_000  # the most states between two reports, interpreted and compiled
 _BYTES_PER_MOVE, _BYTES_PER_CHOICE, _BYTES_PER_FIRING = 40, 64, 16  # with what a game adds to the explorer's arrays
+
+
+class CommandFault(InputError):
+    """A command cannot be worked out in a reachable state."""
+
+    command: Command
+    values: list[int]  # of the state's variables
+    place: str
 
 
 class Firings(NamedTuple):
@@ -81,10 +89,10 @@ class Explored:
 
 
 @uncollected()
-def explore(program: Program, stop: Expression | None = None, initial: Array | None = None) -> Explored:
+def explore(program: Program, stop: Expression | None = None, initial: Array | States | None = None) -> Explored:
     """States in which `stop` holds get a loop in the place of their choices.
 
-    `initial` lists the initial valuations, if they are wanted in another order than the usual one.
+    `initial` lists the valuations or the states to start from, if they are not the usual ones in the usual order.
 
     Raises:
         InputError: A reachable state has a wrong sum, an update out of range or an undefined number.
@@ -96,12 +104,12 @@ def explore(program: Program, stop: Expression | None = None, initial: Array | N
 
 class _Explorer:
     def __init__(
-        self, program: Program, stop: Expression | None, initial: Array, distrusted: Sequence[int] | None
+        self, program: Program, stop: Expression | None, initial: Array | States, distrusted: Sequence[int] | None
     ) -> None:
         self.program, self.layout = program, Layout(program.variables)
         self.translation = Translation(program, stop)
         self.runner = Runner(self.translation.compiler, distrusted, self.layout.fields, self.layout.word_count)
-        self.initial = self.layout.packed(initial)
+        self.initial = initial.words if isinstance(initial, States) else self.layout.packed(initial)
         self.space = self._first_space()
         self.doubt: str | None = None
 
@@ -163,9 +171,18 @@ class _Explorer:
         try:
             self.runner.serve()
         except InputError as error:
-            raise InputError(f"{self._place}: {error}") from None
+            raise self._fault(f"{self._place}: {error}") from None
         if self.runner.has_doubt and self.doubt is None:
             self.doubt = self._place
+
+    def _fault(self, message: str) -> InputError:
+        command, state = self.space.counts[[x.COMMAND, x.EXPANDED]].tolist()
+        if command < 0:
+            return InputError(message)
+        fault = CommandFault(message)
+        fault.command, fault.place = self.translation.commands[command], self._place
+        fault.values = self.layout.values(self.space.states[state])
+        return fault
 
     def _refuse_update(self) -> NoReturn:
         status, number, value = self.runner.machine.control[[m.STATUS, m.DETAIL, m.VALUE]].tolist()

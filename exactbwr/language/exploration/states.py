@@ -32,13 +32,17 @@ class Layout:
             words[:, field[WORD]] |= (column - field[LOW]) << field[SHIFT]
         return words
 
-    def assignments(self, words: Array) -> dict[str, str]:
+    def values(self, words: Array) -> list[int]:
         """Of one state."""
         fields = self.fields
         values = (words[fields[:, WORD]] >> fields[:, SHIFT] & fields[:, MASK]) + fields[:, LOW]
+        return values.tolist()  # type: ignore[no-any-return]
+
+    def assignments(self, words: Array) -> dict[str, str]:
+        """Of one state."""
         return {
             variable.name: ("false", "true")[value] if variable.type is Type.BOOL else str(value)
-            for variable, value in zip(self.variables, values.tolist(), strict=True)
+            for variable, value in zip(self.variables, self.values(words), strict=True)
             if not variable.is_transient
         }
 

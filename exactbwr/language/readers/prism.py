@@ -26,7 +26,7 @@ from exactbwr.language.reward_items import split_items
 from exactbwr.language.scope import RenamedScope, Scope
 from exactbwr.language.syntax import models as text
 from exactbwr.language.syntax.trees import Definition, Tree
-from exactbwr.model.labelled import Kind
+from exactbwr.model.labelled import Kind, unsupported
 from exactbwr.model.messages import located, quoted
 
 T = TypeVar("T")
@@ -56,6 +56,7 @@ class _Reader:
         self.variables: list[Variable] = []
         self.declared: list[int] = []
         self.homes: dict[str, str | None] = {}  # the module of each variable
+        self.has_intervals = False
 
     def all(self, kind: type[T]) -> list[T]:
         return [declaration for declaration in self.declarations if isinstance(declaration, kind)]
@@ -84,6 +85,7 @@ class _Reader:
             self.reward_structures(),
             tuple(player.name for player in self.all(text.Player)),
             declared=tuple(self.declared),
+            has_intervals=self.has_intervals,
         )
 
     def declare(self, written: list[text.VariableText], scope: Scope, module: text.Module | None) -> None:
@@ -145,7 +147,16 @@ class _Reader:
             variable = self.scope.variables[name]
             update = scope.typed(value, variable.type, f"the update of {quoted(name)}")
             assignments[name] = Assignment(variable.value, update)
-        return Branch(scope.typed(written.weight, Type.REAL, "a probability or a rate"), tuple(assignments.values()))
+        branch = Branch(scope.typed(written.weight, Type.REAL, "a probability or a rate"), tuple(assignments.values()))
+        if written.lower is None:
+            return branch
+        if self.kind.is_timed:
+            raise unsupported("a model with intervals in continuous time")
+        lower = scope.typed(written.lower, Type.REAL, "the lower end of an interval")
+        if lower is branch.weight:
+            return branch
+        self.has_intervals = True
+        return branch._replace(lower=lower)
 
     def owned(self, behaviours: list[Behaviour]) -> list[Synchronisation]:
         """A player has the actions that it lists, and the commands without an action of the modules that it lists."""

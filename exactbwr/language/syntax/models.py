@@ -13,12 +13,12 @@ from exactbwr.model.labelled import Kind, unsupported
 
 T = TypeVar("T")
 
-_MODEL_TYPES = ("dtmc", "mdp", "smg", "ctmc", "ma", "lts")
+_MODEL_TYPES = ("dtmc", "mdp", "smg", "ctmc", "ma", "lts", "idtmc", "imdp")
 _CONSTANT_TYPES = ("int", "double", "bool", "rate", "prob")
 _PARALLEL = {"||": 1, "|||": 2, "|[": 3}  # how tightly each binds
 _ONE = Literal(1, "1")
 _SYNONYMS = {"stochastic": "ctmc", "probabilistic": "dtmc", "nondeterministic": "mdp"}
-_OTHER_TYPE = re.compile(r"(?m)^[^\S\n]*(idtmc|imdp|ctmdp|i?pomdp|pta|popta|csg|tptg)\b(?!\s*[:=&|<>])")
+_OTHER_TYPE = re.compile(r"(?m)^[^\S\n]*(ctmdp|i?pomdp|pta|popta|csg|tptg)\b(?!\s*[:=&|<>])")
 
 
 class Action(NamedTuple):
@@ -37,6 +37,7 @@ class VariableText(NamedTuple):
 class BranchText(NamedTuple):
     weight: Tree
     assignments: list[tuple[str, Tree]]
+    lower: Tree | None = None  # of an interval, whose upper end is the `weight`
 
 
 class CommandText(NamedTuple):
@@ -248,14 +249,16 @@ class _Parser(Words):
         return Action(name, is_rated)
 
     def branch(self) -> BranchText:
-        """expression : update"""
+        """expression : update, or `[` expression , expression `]` : update"""
+        lower = None
         if self.accept("["):
-            self.expression()
+            lower = self.expression()
             self.expect(",")
-            raise unsupported("a model with intervals")
         weight = self.expression()
+        if lower is not None:
+            self.expect("]")
         self.expect(":")
-        return BranchText(weight, self.update())
+        return BranchText(weight, self.update(), lower)
 
     def update(self) -> list[tuple[str, Tree]]:
         """true, or (name' = expression) & ..."""

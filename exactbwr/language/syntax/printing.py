@@ -89,4 +89,4 @@ def _query(query: Query) -> str:
     elif query.reward is not None:
         text += f"{{{text_of(query.reward)}}}"
     comparison = "=?" if query.threshold is None else f"{query.relation}{text_of(query.threshold, BINDING['+'])}"
-    return f"{text}{query.direction or ''}{comparison} [{text_of(query.path)}]"
+    return f"{text}{query.direction or ''}{query.nature or ''}{comparison} [{text_of(query.path)}]"

@@ -118,9 +118,10 @@ class _Properties(Expressions):
         return self.reward_query([*parts[:2], None, *parts[2:]])
 
     def reward_query(self, parts: list[Any]) -> Tree:
-        coalition, letters, reward, direction, *comparison, path, old_filter = parts
+        coalition, letters, reward, directions, *comparison, path, old_filter = parts
         operator = letters.upper().removesuffix("[EXP]").replace("S", "LRA")
-        query = Query(operator, path, direction and direction.lower(), coalition and _coalition(coalition), reward)
+        direction, nature, *_ = *re.findall("min|max", (directions or "").lower()), None, None
+        query = Query(operator, path, direction, coalition and _coalition(coalition), reward, nature=nature)
         if len(comparison) == 2:
             query = query._replace(relation=comparison[0].value, threshold=comparison[1])
         if old_filter is None:

@@ -70,6 +70,7 @@ class Query(NamedTuple):
     reward: Tree | Accumulated | None = None
     relation: str | None = None
     threshold: Tree | None = None
+    nature: str | None = None  # a second direction, as in Pmaxmin
 
 
 class Filter(NamedTuple):

@@ -74,7 +74,10 @@ class Comparison:
                 return tree
 
     def _same_query(self, printed: Query, written: Query) -> bool:
-        if printed.direction != written.direction and not self.logged.kind.is_chain:
+        directions_matter = self.logged.has_sets or not self.logged.kind.is_chain
+        if directions_matter and printed.direction != written.direction:
+            return False
+        if self.logged.has_sets and printed.nature != written.nature:
             return False
         if printed.coalition != written.coalition or printed.relation != written.relation:
             return False

@@ -14,6 +14,7 @@ from exactbwr.model.labelled import Kind
 from exactbwr.model.messages import located, quoted, within_nesting
 from exactbwr.questions.loading import LoggedModel
 from exactbwr.verification.audit.comparison import Comparison
+from exactbwr.verification.audit.nature import as_prism_means, as_storm_means
 
 _INITIAL = Quoted("init")
 _CONVERTED = re.compile(r'"(label_|rewardmodel_)(\w+)"')  # how Storm renames, when it turns a model into JANI
@@ -56,9 +57,9 @@ def _of_prism(logged: LoggedModel, reported: Reported) -> Question:
     """PRISM prints the whole property as it was written."""
     if reported.kind is not None and reported.kind is not logged.kind:
         raise InputError(f"the tool's model has the type {reported.kind.value}, but this one has {logged.kind.value}")
-    if reported.is_simulated and not logged.kind.is_chain:
+    if reported.is_simulated and (logged.has_sets or not logged.kind.is_chain):
         raise InputError("the simulator makes the players' choices at random, which is another question")
-    printed = parse_property(reported.formula).tree
+    printed = as_prism_means(parse_property(reported.formula).tree, logged, reported)
     _require_same_as_named(logged, reported)
     for name, formula in reported.references.items():
         with located(f"it uses {quoted(name)}"):
@@ -97,6 +98,7 @@ def _of_storm(logged: LoggedModel, reported: Reported) -> Question:
     elif reported.lists_states and asked.op != "values":
         raise _differs(logged, reported, asked)
 
+    asked = as_storm_means(asked, logged, reported)
     tree, value = _of_listed_states(asked, reported.value) if reported.lists_states else (asked, reported.value)
     return Question(Property(reported.name, _plain(tree)), value, computation, needs_one_start)
 
