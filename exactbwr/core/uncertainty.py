@@ -60,7 +60,16 @@ class Uncertainty:
 
     def order(self, *keys: Array | Rationals) -> Array:
         """The moves block by block, with the greatest keys first. Of several keys the first counts most."""
-        return np.lexsort([*(-self._comparable(key) for key in reversed(keys)), self.blocks])
+        order, columns = np.arange(len(self.low)), [-self._comparable(key) for key in reversed(keys)]
+        for moves in self._tables if keys else ():
+            order[moves] = moves[:, :1] + np.lexsort([column[moves] for column in columns])
+        return order
+
+    @cached_property
+    def _tables(self) -> list[Array]:
+        """For each length of a block, the moves of those blocks as rows. Short rows are sorted far faster apart."""
+        lengths = ints.lengths(self.starts)
+        return [self.starts[:-1][lengths == length, None] + np.arange(length) for length in np.unique(lengths)]
 
     def _comparable(self, key: Array | Rationals) -> Array:
         """Machine integers that compare within each block as the key does, and that can be negated."""

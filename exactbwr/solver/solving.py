@@ -142,11 +142,11 @@ def _candidates(problem: Problem, precision: Precision | None) -> Iterator[Proof
     as_sum = problem.as_total_reward() if isinstance(problem, Average) and is_large else None
     problem = problem if as_sum is None else as_sum[0]
     if isinstance(problem, Average | TotalReward) and problem.arena.uncertainty is not None:
-        return nature.candidates(
-            problem,
-            ordinary_candidates=lambda listed: _ordinary_candidates(listed, precision),
-            is_accepted=lambda listed, candidate: _accepted(listed, candidate, precision) is not None,
-        )
+
+        def is_accepted(ordinary: Problem, candidate: Proof) -> bool:
+            return _accepted(ordinary, candidate, precision) is not None
+
+        return nature.candidates(problem, precision, _ordinary_candidates, is_accepted)
     return _ordinary_candidates(problem, precision)
 
 

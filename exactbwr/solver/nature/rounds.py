@@ -1,8 +1,11 @@
-"""Nature's strategy iteration. It starts from few vertices, and adds those that break each round's proof."""
+"""Nature's strategy iteration. Each round solves an ordinary game, whose proof shows nature better distributions.
+
+1. Nature has one distribution for each choice, and replaces it. That is quick, but it can go in circles.
+2. Nature keeps all that it had, and adds those that break the last proof. That always ends.
+"""
 
 from collections.abc import Callable, Iterator
-from itertools import count
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -11,35 +14,71 @@ from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.total_reward import TotalReward
 from exactbwr.runtime.progress import report
 from exactbwr.solver.nature.vertices import Listed, Vertices
+from exactbwr.solver.precision import Precision
+from exactbwr.solver.tuning import TUNING
 
-Ordinary = Average | TotalReward
+Ordinary: TypeAlias = Average | TotalReward
+
+
+class Proposer(Protocol):
+    def __call__(self, problem: Ordinary, precision: Precision | None, /) -> Iterator[Sides[Any]]:
+        """Candidates for a problem with fixed probabilities. The last is always right."""
 
 
 def candidates(
-    problem: Ordinary,
-    ordinary_candidates: Callable[[Ordinary], Iterator[Sides[Any]]],
-    is_accepted: Callable[[Ordinary, Sides[Any]], bool],
+    problem: Ordinary, precision: Precision | None, propose: Proposer, is_accepted: Callable[[Ordinary, Any], bool]
 ) -> Iterator[Sides[Any]]:
     """Proofs for a problem with sets of distributions. The last is always right.
 
     Args:
         problem: Its arena has the sets.
-        ordinary_candidates: For a problem with fixed probabilities.
-        is_accepted: Whether one of those passes the checker, and is precise enough.
+        precision: None for exact values.
+        propose: Solves the ordinary games.
+        is_accepted: Whether a candidate for one of those passes the checker, and is precise enough.
     """
-    arena, sets = problem.arena, problem.arena.uncertainty
-    assert sets is not None
-    by_place = np.arange(arena.move_count)
-    vertices = Vertices.of(arena, sets.best(by_place)).including(sets.best(-by_place))
-    for number in count(1):
-        report(f"nature's round {number:,}, with {len(vertices):,} distributions")
-        listed = Listed(problem, vertices)
-        for candidate in ordinary_candidates(listed.problem):
-            yield (proof := listed.projected(candidate))
-            if is_accepted(listed.problem, candidate):  # so a vertex that is not listed has broken it
-                break
-        known = len(vertices)
-        for keys in problem.challenges(proof.of(-arena.nature)):
-            vertices = vertices.including(sets.best(*keys))
-        if len(vertices) == known:
-            return
+    rounds = _Rounds(problem, propose)
+    if precision is None and problem.arena.move_count > TUNING.long_moves:  # rounds in floats are far cheaper
+        for _ in rounds.replacing(Precision(TUNING.first_gap, is_relative=True)):
+            pass
+    yield from rounds.replacing(precision)
+    yield from rounds.adding(precision, is_accepted)
+
+
+class _Rounds:
+    def __init__(self, problem: Ordinary, propose: Proposer) -> None:
+        assert problem.arena.uncertainty is not None
+        self.problem, self.arena, self.sets, self.propose = problem, problem.arena, problem.arena.uncertainty, propose
+        self.weights = self.earlier_weights = self.sets.best()
+        self.count = 0
+
+    def _listed(self, vertices: Vertices) -> Listed:
+        self.count += 1
+        report(f"nature's round {self.count:,}, with {len(vertices):,} distributions")
+        return Listed(self.problem, vertices)
+
+    def replacing(self, precision: Precision | None) -> Iterator[Sides[Any]]:
+        """For as long as fewer weights change in each round."""
+        changes = self.arena.move_count + 1
+        while True:
+            listed = self._listed(Vertices.of(self.arena, self.weights))
+            proof = listed.projected(next(self.propose(listed.problem, precision)))
+            yield proof
+            assert proof.preferences is not None
+            for_values = self.problem.challenges(proof.of(-self.arena.nature))[0]
+            self.earlier_weights = self.weights
+            self.weights = self.sets.best(*for_values, proof.preferences)  # a tie changes nothing
+            earlier_changes, changes = changes, int((self.weights != self.earlier_weights).sum())
+            if not 0 < changes < earlier_changes:
+                return
+
+    def adding(self, precision: Precision | None, is_accepted: Callable[[Ordinary, Any], bool]) -> Iterator[Sides[Any]]:
+        vertices, count_before = Vertices.of(self.arena, self.earlier_weights).including(self.weights), 0
+        while len(vertices) > count_before:
+            listed, count_before = self._listed(vertices), len(vertices)
+            for candidate in self.propose(listed.problem, precision):
+                proof = listed.projected(candidate)
+                yield proof
+                if is_accepted(listed.problem, candidate):  # so a vertex that is not listed has broken it
+                    break
+            for keys in self.problem.challenges(proof.of(-self.arena.nature)):
+                vertices = vertices.including(self.sets.best(*keys))
