@@ -27,6 +27,7 @@ ROWS = P[PAIRS["a_indices"], PAIRS["s_indices"]], R[PAIRS["s_indices"], PAIRS["a
         ((P.astype(np.float32), PER_MOVE), {"layout": "pymdptoolbox"}),
         (([sparse.csr_matrix(p) for p in P], [sparse.coo_array(r) for r in PER_MOVE]), {"layout": "pymdptoolbox"}),
         ((P.transpose(1, 0, 2), R), {"layout": "quantecon"}),
+        ((P.transpose(1, 0, 2), PER_MOVE.transpose(1, 0, 2)), {"layout": "quantecon"}),
         (ROWS, {"layout": "quantecon", **PAIRS}),
         ((sparse.csr_array(ROWS[0]), ROWS[1]), {"layout": "quantecon", **PAIRS}),
     ],
@@ -41,6 +42,28 @@ def test_arrays_keep_the_users_action_numbers(arrays, how):
     )
     with pytest.raises(InputError, match="no action 0"):
         exactbwr.verify(game, {"strategies": [0, 0]})
+
+
+@pytest.mark.parametrize(("states", "actions"), [(3, 2), (3, 3), (2, 3)])
+def test_rewards_on_moves_have_the_axes_of_the_probabilities(states, actions):
+    chances = np.full((states, actions, states), Fraction(1, states))
+    rewards = np.arange(chances.size).reshape(chances.shape)
+    rows = dict(zip(("s_indices", "a_indices"), np.divmod(np.arange(states * actions), actions), strict=True))
+    for game in (
+        from_arrays(chances, rewards, layout="quantecon"),
+        from_arrays(chances, rewards.tolist(), layout="quantecon"),
+        from_arrays(chances.reshape(-1, states), rewards.reshape(-1, states), layout="quantecon", **rows),
+        from_arrays(chances.swapaxes(0, 1), rewards.swapaxes(0, 1), layout="pymdptoolbox"),
+    ):
+        paid = {(int(move.source), move.choice, int(move.target)): move.reward for move in game.moves()}
+        assert paid == dict(np.ndenumerate(rewards))
+
+
+def test_rewards_on_moves_in_the_other_order_are_refused():
+    with pytest.raises(InputError, match=r"R\[s, a, t\] goes with P\[s, a, t\]"):
+        from_arrays(P, PER_MOVE.transpose(1, 0, 2), layout="pymdptoolbox")
+    with pytest.raises(InputError, match=r"R must be R\[s, a\] or R\[s, a, t\]"):
+        from_arrays(P.transpose(1, 0, 2), PER_MOVE, layout="quantecon")
 
 
 def test_chains_and_minimising():

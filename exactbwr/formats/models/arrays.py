@@ -39,7 +39,8 @@ def from_arrays(
         P: The transition probabilities.
         R: The rewards, which a chain does not need. A reward of -inf marks an absent action.
         layout: "pymdptoolbox" has P[a][s, t], with R[s], R[s, a] or R[a][s, t]. "quantecon" has P[s, a, t] with
-            R[s, a], or P[row, t] with R[row]. "chain" has P[s, t], with R[s] or R[s, t].
+            R[s, a] or R[s, a, t], or P[row, t] with R[row] or R[row, t]. "chain" has P[s, t], with R[s] or R[s, t].
+            So rewards on moves always have their axes in the order of P's.
         objective: "max" or "min".
         s_indices: Each row's state, in QuantEcon's second form.
         a_indices: Each row's action, likewise.
@@ -120,7 +121,8 @@ def _per_action(P: Any, R: Any) -> tuple[Any, ...]:
     if table is not None and table.ndim == 2 and isinstance(R, tuple) and isinstance(R[0], np.ndarray):
         table = table.T  # a built pymdptoolbox object keeps a tuple with a vector for each action
     if len(R) != count if table is None else table.shape not in ((size,), (size, count)):
-        raise ValueError(f"R must have the shape ({size},), ({size}, {count}) or ({count}, {size}, {size})")
+        shapes = f"({size},), ({size}, {count}) or ({count}, {size}, {size})"
+        raise ValueError(f'R must have the shape {shapes}; R[s, a, t] goes with P[s, a, t], in the layout "quantecon"')
     parts = []
     for action in range(count):
         rows, targets, chances = _cells(P[action], (size, size))
@@ -139,19 +141,23 @@ def _per_action(P: Any, R: Any) -> tuple[Any, ...]:
 def _quantecon(P: Any, R: Any, s_indices: Any, a_indices: Any) -> tuple[Any, ...]:
     R = _dense(R)
     if s_indices is None and a_indices is None:
-        size, count = R.shape
+        size, count = R.shape[:2]
+        if R.shape[2:] not in ((), (size,)):
+            raise ValueError(f"R must be R[s, a] or R[s, a, t], and cannot have the shape {R.shape}")
         if np.shape(P) != (size, count, size):
             raise ValueError(f"with R of shape {R.shape}, P must have the shape {(size, count, size)}")
-        P, R = _dense(P).reshape(size * count, size), R.ravel()
+        P, R = _dense(P).reshape(size * count, size), R.reshape(size * count, *R.shape[2:])
         s_indices, a_indices = np.divmod(np.arange(size * count), count)
     size, states, actions = (
         np.shape(P)[1],
         *(np.asarray(x).astype(np.int64, casting="same_kind") for x in (s_indices, a_indices)),
     )
-    if not states.shape == actions.shape == R.shape == (len(R),) or states.min() < 0 or states.max() >= size:
+    if R.shape[1:] not in ((), (size,)):
+        raise ValueError(f"R must be R[row] or R[row, t], and cannot have the shape {R.shape}")
+    if not states.shape == actions.shape == (len(R),) or states.min() < 0 or states.max() >= size:
         raise ValueError("R, s_indices and a_indices need one entry per row of P, and states within its columns")
     rows, targets, chances = _cells(P, (len(R), size))
-    return size, states, actions, rows, targets, chances, R[rows]
+    return size, states, actions, rows, targets, chances, R[rows] if R.ndim == 1 else R[rows, targets]
 
 
 def to_arrays(game: Game) -> tuple[Array, Array]:
