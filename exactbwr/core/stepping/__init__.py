@@ -1,4 +1,4 @@
 """Stepping a vector of values backward in time, with rounding whose error is proved.
 
-Inductions and transients are built from these parts. proofs_notes/rounding.md has the proofs.
+Inductions, transients and the check of a policy are built from these parts. proofs_notes/rounding.md has the proofs.
 """

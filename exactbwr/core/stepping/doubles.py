@@ -1,4 +1,4 @@
-"""The only floats that decide anything. One pass in IEEE 754 doubles gives both bounds, since its error is known.
+"""Floats decide only here and in `policy.py`. One pass in IEEE 754 doubles gives both bounds, as its error is known.
 
 Where no number is negative, nothing cancels. So a result that lies r roundings deep has a relative error of about
 r * 2^-53, and taking a maximum or a minimum adds nothing. Underflow adds at most `TINY` for each rounding.
