@@ -30,6 +30,7 @@ from .questions.loading import from_stormpy as from_stormpy, load as load, load_
 from .questions.model import Model as Model
 from .results.check import Check as Check
 from .results.distribution import Distribution as Distribution
+from .results.evaluation import Evaluation as Evaluation
 from .results.result import Result as Result
 from .results.solution import Solution as Solution
 from .results.verdict import Verdict as Verdict
@@ -37,4 +38,5 @@ from .runtime.progress import on_progress as on_progress
 from .solver.solving import solve as solve
 from .verification.analyzing import analyze as analyze
 from .verification.audit.auditing import audit as audit
+from .verification.evaluating import evaluate as evaluate
 from .verification.verifying import verify as verify

@@ -25,7 +25,7 @@ from exactbwr.model.names import Valuations
 from exactbwr.model.numbers import infinity_sign, read_column
 
 CLAIMS = (*NUMBERED, "strategies", "successors", "winners", "q_values", "stationary")
-_SYNONYMS = {"policy": "strategies", "q": "q_values", "Q": "q_values"}
+SYNONYMS = {"policy": "strategies", "q": "q_values", "Q": "q_values"}
 _REMARKS = ("start", "notes", "name", "prop", "result", "bounds", "range")  # what `solve` prints beside its claims
 _WINNERS = {"white": WHITE, "even": WHITE, "0": WHITE, "black": BLACK, "odd": BLACK, "1": BLACK}
 
@@ -58,7 +58,7 @@ class Answer:
             return answer
         parts = {}
         for key, part in _as_mapping(answer).items():
-            key = _SYNONYMS.get(key, key)
+            key = SYNONYMS.get(key, key)
             if key not in (*CLAIMS, *_REMARKS) or key in parts:
                 raise InputError(f"unknown key {quoted(key)}; an answer holds any of {', '.join(CLAIMS)}, each once")
             if key in CLAIMS and part is not None:
@@ -93,7 +93,9 @@ class Answer:
             winners[positions] = [_winner(entry) for entry in entries]
             return replace(self, winners=winners)
         if key == "q_values":
-            choices, cells = on_choices(game, positions, list(entries), ("0", "0.0", "nan", "inf", "-inf", "none"))
+            choices, cells = on_choices(
+                game, positions, list(entries), ("0", "0.0", "-0.0", "nan", "inf", "-inf", "none")
+            )
             sources = game.choice_sources[choices]
             numbers, is_rounded = _numbers(choices, game.choice_count, cells, lambda i: game.place(sources[i]))
             return replace(self, q_values=numbers, is_rounded=self.is_rounded or is_rounded)
@@ -117,7 +119,7 @@ def _as_mapping(answer: Any) -> Mapping[str, Any]:
     if _is_pandas(answer):
         if answer.ndim == 2:
             return {str(key): answer[key] for key in answer.columns}
-        if _SYNONYMS.get(answer.name, answer.name) in CLAIMS:
+        if SYNONYMS.get(answer.name, answer.name) in CLAIMS:
             return {answer.name: answer}
         if any(isinstance(entry, float | Fraction) for entry in answer):
             return {"values": answer}

@@ -16,7 +16,7 @@ from exactbwr.model.game import Game
 from exactbwr.model.messages import quoted
 from exactbwr.model.numbers import fraction, read_column, readable
 
-_ROUNDING = Fraction(1, 10**5)  # by which a policy's decimals may miss 1
+ROUNDING = Fraction(1, 10**5)  # by which a policy's decimals may miss 1
 
 
 def named_choices(game: Game, positions: Array, entries: list[Any]) -> Array:
@@ -62,7 +62,9 @@ def only_choice(game: Game, position: int, candidates: Iterable[int], descriptio
 
 
 def is_row(entry: Any) -> bool:
-    return isinstance(entry, Mapping | Sequence | np.ndarray) and not isinstance(entry, str)
+    if isinstance(entry, np.ndarray):
+        return entry.ndim > 0
+    return isinstance(entry, Mapping | Sequence) and not isinstance(entry, str)
 
 
 def on_choices(game: Game, positions: Array, rows: list[Any], absent: tuple[Any, ...]) -> tuple[Array, list[Any]]:
@@ -84,7 +86,7 @@ def on_choices(game: Game, positions: Array, rows: list[Any], absent: tuple[Any,
 def read_mixture(game: Game, positions: Array, entries: list[Any]) -> tuple[Rationals, bool]:
     """A probability for each choice, 0 at the positions that are not given; and whether decimals had to be scaled."""
     rows = [entry if is_row(entry) else {entry: 1} for entry in entries]
-    choices, cells = on_choices(game, positions, rows, ("0", "0.0", "nan"))
+    choices, cells = on_choices(game, positions, rows, ("0", "0.0", "-0.0", "nan"))
     if len(np.unique(choices)) < len(choices):
         repeated = game.choice_sources[np.bincount(choices).argmax()]
         raise InputError(f"{game.place(repeated)} gives one {game.words.choice} twice")
@@ -92,7 +94,7 @@ def read_mixture(game: Game, positions: Array, entries: list[Any]) -> tuple[Rati
     mixture = shares.scattered(choices, game.choice_count)
     sums = mixture.sums(game.choice_starts)
     misses, is_rounded = abs(sums - 1), np.isin(np.arange(game.size), game.choice_sources[choices[is_decimal]])
-    wrong = (misses > _ROUNDING) | ((misses.num != 0) & ~is_rounded)
+    wrong = (misses > ROUNDING) | ((misses.num != 0) & ~is_rounded)
     if wrong[positions].any():
         position = int(positions[wrong[positions].argmax()])
         raise InputError(f"{game.place(position)}: the probabilities sum to {readable(sums.at(position))}, not 1")
