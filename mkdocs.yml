@@ -20,6 +20,7 @@ nav:
       - docs/walkthrough-storm.md
       - docs/walkthrough-games.md
       - docs/walkthrough-agent.md
+      - docs/walkthrough-learning.md
       - docs/walkthrough-solver.md
       - docs/walkthrough-lemmas.md
   - Reference:

@@ -9,6 +9,7 @@ import click
 from benchmarks import report
 from benchmarks.features import features
 from benchmarks.from_file import building, commands, exact_mode, from_file, time_bounds, two_players
+from benchmarks.policies import policies
 from benchmarks.races import (
     Setting,
     bounds,
@@ -22,7 +23,7 @@ from benchmarks.races import (
 )
 
 _HEADLINE = (from_file, time_bounds, exact_mode, building, commands, two_players)
-_OTHERS = (cliffs, hard_games, bounds, mean_payoff, dense_solve, small_models, start_up, reading, features)
+_OTHERS = (cliffs, hard_games, bounds, mean_payoff, dense_solve, policies, small_models, start_up, reading, features)
 RACES = {race.__name__.replace("_", "-"): race for race in _HEADLINE + _OTHERS}
 _file = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 

@@ -32,6 +32,7 @@ GROUPS = {
     "hard": ("Bounds on a hard two-player game, against our own on a random one of 100,000", "none under 0.05×"),
     "average": ("Bounds on a long-run average in memory, against Storm's floats", "1×"),
     "flint": ("FLINT, one dense solve", "10×"),
+    "policy": ("`evaluate` to 1e-6 on Taxi, against one dense solve in NumPy", "0.33×"),
     "small": ("Storm, exact, on small models", "5×"),
     "start": ('`python -c "import numpy"`', "0.33×"),
     "reading": ("Storm, exact reader", "1×"),

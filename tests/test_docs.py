@@ -68,7 +68,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_benchmark_runs_and_its_answers_agree(stormpy, tmp_path):
     subprocess.run([sys.executable, "-m", "benchmarks", "--quick", "--out", tmp_path], cwd=ROOT, check=True)
-    assert (tmp_path / "benchmark.md").read_text(encoding="utf-8").count("| agree |") == 4
+    assert (tmp_path / "benchmark.md").read_text(encoding="utf-8").count("| agree |") == 6
 
 
 PUBLIC = [getattr(package, name) for package in (exactbwr, exactbwr.testing) for name in package.__all__]
