@@ -169,6 +169,15 @@ def test_absent_actions_keep_their_numbers(only_doubles):
         assert near.gap_bounds[0] == 0
 
 
+@pytest.mark.parametrize(("nature", "winning"), [("against", Fraction(2, 5)), ("with", Fraction(3, 5))])
+@pytest.mark.parametrize("name", ["discounted", "horizon"])
+def test_nature_replies_to_the_policy(name, nature, winning):
+    """Under either objective, the value is twice the expected reward of a step."""
+    coin = Game.of(white={"a": {"toss": [("a", 1, "1/2"), ("a", 0, "1/2")], "rest": ("a", 0)}})
+    game = with_objective(coin, name, Fraction(1, 2), 2).uncertain("1/10", nature=nature)
+    assert_evaluates(game, np.array([[0.25, 0.75]]), [winning / 2], [3 * winning / 2])
+
+
 def test_a_precision_beyond_doubles_is_met():
     game, policy = small_mdp(), np.array([[0, 0.3, 0.7], [0.2, 0.2, 0.6]])
     low, high = evaluate(game, policy, "1e-40").gap_bounds

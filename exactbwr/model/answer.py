@@ -94,7 +94,8 @@ class Answer:
             winners[positions] = [_winner(entry) for entry in entries]
             return replace(self, winners=winners)
         if key == "q_values":
-            choices, cells = on_choices(game, positions, list(entries), ("0", "0.0", "-0.0", "nan", "inf", "-inf", "none"))
+            absent = ("0", "0.0", "-0.0", "nan", "inf", "-inf", "none")
+            choices, cells = on_choices(game, positions, list(entries), absent)
             sources = game.choice_sources[choices]
             numbers, is_rounded = _numbers(choices, game.choice_count, cells, lambda i: game.place(sources[i]))
             return replace(self, q_values=numbers, is_rounded=self.is_rounded or is_rounded)

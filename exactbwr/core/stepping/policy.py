@@ -40,8 +40,10 @@ class Equations:
 
     @staticmethod
     def of(game: BareGame, values: Enclosure) -> Equations | None:
-        """None if the objective has no such equations, or doubles cannot hold them. `values` are the game's own."""
+        """None if the game has no such equations, or doubles cannot hold them. `values` are the game's own."""
         objective = game.objective
+        if game.uncertainty is not None:  # nature's reply is no linear equation
+            return None
         if game.largest_reward > 2**_BITS or game.move_count * max(objective.step_count, 1) > _MOST_MOVES:
             return None
         if isinstance(objective, Horizon):
