@@ -15,7 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from exactbwr.core.integers import Array
-from exactbwr.runtime.kernels import INTERPRETED_ENTRIES, fetch_max, helper, is_compiling, kernel_in_place
+from exactbwr.runtime.kernels import (
+    INTERPRETED_ENTRIES,
+    fetch_max,
+    helper,
+    helper_on_none,
+    is_compiling,
+    kernel_in_place,
+)
 
 TINY = 2.0**-800  # a positive number is never let fall below this, so it cannot underflow to 0
 
@@ -163,7 +170,7 @@ def _step(
         before[matrix.positions[row]] = matrix.signs[row] * best
 
 
-@helper
+@helper_on_none
 def _worth(matrix: Matrix, nature: Nature | None, choice: int, after: Array) -> float:
     total: float = matrix.rewards[choice]
     if nature is None:
@@ -181,7 +188,7 @@ def _natures_sum(nature: Nature, block: int, targets: Array, after: Array) -> fl
     """As `Uncertainty.filled`. The order mostly stays from step to step, so sorting by insertion is quick."""
     first, end, order, worth = nature.starts[block], nature.starts[block + 1], nature.order, nature.worth
     for unsorted in range(first, end):
-        move, place = order[unsorted], int(unsorted)
+        move, place = order[unsorted], unsorted
         worth[move] = nature.rewards[move] + after[targets[move]]
         while place > first and nature.side * worth[order[place - 1]] < nature.side * worth[move]:
             order[place], order[place - 1] = order[place - 1], move
