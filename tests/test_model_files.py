@@ -113,15 +113,14 @@ def test_questions_that_do_not_fit(write, prop, cause):
         ("m.drn", DRN.replace("MDP", "POMDP"), "POMDP"),
         ("m.drn", DRN.replace("MDP", "SMG"), "who owns"),
         ("m.drn", DRN.replace("@parameters\n", "@parameters\np"), "parameters"),
-        ("m.drn", DRN.replace("1 : 0.5", "1 : [0.4, 0.6]"), "intervals"),
         ("m.tra", "ctmdp\n0 0 3\n", "CTMDP"),
         ("m.tra", "# Transitions (CSG)\n1:2 1 1\n0 0 0 1 [a,b]\n", "concurrent"),
-        ("m.tra", "1 1 1\n0 0 0 [1,1]\n", "intervals"),
+        ("m.tra", "# Transitions (CTMC)\n1 1\n0 0 [1,2]\n", "intervals in continuous time"),
         ("m.tra", "1 1 1 1\n0 0 0 1 0\n", "POMDP"),
         ("m.prism", "csg\nplayer p m endplayer", "concurrent"),
         ("m.prism", "pta\nmodule m x : clock; endmodule", "clocks"),
         ("m.prism", "pomdp\nobservables x endobservables", "partially observable"),
-        ("m.prism", "dtmc module m [] true -> [0.1,1] : true; endmodule", "intervals"),
+        ("m.prism", "ctmc module m [] true -> [0.1,1] : true; endmodule", "intervals in continuous time"),
     ],
     ids=lambda value: value[:12],
 )
@@ -233,7 +232,6 @@ def test_umb(write, kind, mode):
 @pytest.mark.parametrize(
     ("members", "cause"),
     [
-        (umb(kind="double-interval"), "intervals"),
         (umb() | {"branch-to-target.bin": b"\0" * 8}, "does not have the 4 entries"),
         (umb() | {"state-to-choices.bin": struct.pack("<3Q", 0, 9, 3)}, "must ascend"),
         (umb() | {"index.json": b"{}"}, "malformed"),

@@ -39,7 +39,6 @@ def test_storms_scheduler_is_optimal(data, cli):
 REFUSALS = {
     r"(avg|pc)\.drn": "who owns",
     r"ggg/test": "dead end",
-    r"irobot|robot\.umb": "intervals",
     r"maze": "POMDP",
 }
 
@@ -69,6 +68,7 @@ def test_every_explicit_file_is_read_or_refused_for_its_reason(data):
         ('Pmin=? [F "seven"]', ["storm/two_dice.tra", "storm/two_dice.drn"]),
         ('P=? [F "observe0Greater1"]', ["storm/crowds5_5.tra", "storm/crowds-5-5.drn"]),
         ('R{"energy"}min=? [S]', ["prism-games/tests/import/robot.tra", "prism-games/tests/import/robot.pexp"]),
+        ('Rminmax=? [F "goal2"]', ["prism-games/tests/import/irobot.tra", "prism-games/tests/import/irobot.pexp"]),
         ("S=? [s=1]", ["prism-games/tests/import/poll2.tra", "prism-games/tests/import/poll2.pexp"]),
         (None, ["exports/rand_10_1.dot", "exports/rand_10_1.pg"]),
     ],
@@ -173,6 +173,27 @@ def test_prisms_own_suite_with_bounds_on_the_time(data):
         low, high = exactbwr.load_model(data / q["file"], **how).ask(q["prop"]).bounds
         assert (float(low), float(high)) == pytest.approx((float(q["expected"]),) * 2, rel=1e-5, abs=1e-12), q
     assert len(timed) == 36
+
+
+ROBOT_RESULTS = {  # the suite states these by the model's constants p = 1/2 - delta and q = 1/2 + delta
+    "max(p,0.1+0.1*p)": lambda p: max(p, (1 + p) / 10),
+    "q": lambda p: 1 - p,
+    "min(109/90,6/5+p/10)": lambda p: min(Fraction(109, 90), (12 + p) / 10),
+}
+
+
+def test_prisms_own_suite_with_intervals(data):
+    models = {}
+    uncertain = [q for q in questions("prism-games/suite/more-questions.json") if q["needs"] == ["uncertain"]]
+    for q in uncertain:
+        if (key := (q["file"], q["constants"])) not in models:
+            how = {"props": data / q["props"], "constants": q["constants"], "deadlock_rewards": True}
+            models[key] = exactbwr.load_model(data / q["file"], **how)
+        expected = q["expected"]
+        if expected in ROBOT_RESULTS:
+            expected = ROBOT_RESULTS[expected](Fraction(1, 2) - Fraction(q["constants"].removeprefix("delta=")))
+        assert models[key].verify(q["prop"], expected, epsilon="1e-5", relative=True).holds, q
+    assert len(uncertain) == 198
 
 
 @pytest.mark.parametrize(

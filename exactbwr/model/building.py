@@ -13,13 +13,13 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Names
-from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
+from exactbwr.model.number_options import ALWAYS_ROUNDING, AS_WRITTEN, NumberOptions
 from exactbwr.model.numbers import decimal_text, readable
 from exactbwr.model.origin import Origin
+from exactbwr.model.rounded_ends import closed, unreversed
 from exactbwr.model.sets import require_intervals, with_sets
 from exactbwr.model.snapping import snapped_rewards, snapped_rows
 
-ALWAYS_ROUNDING = Fraction(1, 10**9)  # float exports have ten digits
 _PERHAPS_ROUNDING = Fraction(1, 10**5)  # what PRISM allows
 
 
@@ -108,34 +108,44 @@ def _with_spread(
     options: NumberOptions,
 ) -> Built:
     """A choice without a proper interval is one distribution, which may be rounded like any other."""
-    starts, choices = arena.move_starts, ints.segment_of(arena.move_starts)
-    lower, upper = _closed_if_rounded(lower, spread.upper, starts, rounded)
-    has_interval = np.logical_or.reduceat(((upper - lower).num != 0) | (lower < 0), starts[:-1])[choices]
-    uniform = Rationals(np.ones(arena.move_count, dtype=np.int64), ints.lengths(starts)[choices])
-    points, origin = _distributions(uniform.where(has_interval, lower), starts, rounded, place, options)
-    points = points / points.sums(starts)[choices]
-    lower, upper = lower.where(has_interval, points), upper.where(has_interval, points)
+    starts = arena.move_starts
+    lower, upper, reversed_count = unreversed(lower, spread.upper, rounded)
+    lower, upper = closed(lower, upper, starts, rounded)
+    has_interval = np.logical_or.reduceat((lower > upper) | (upper > lower) | (lower < 0), starts[:-1])
+    lower, upper, origin = _with_points(lower, upper, starts, np.flatnonzero(~has_interval), rounded, place, options)
+    if reversed_count:
+        origin = origin.noting(f"{reversed_count:,} interval(s) were reversed by rounding, and were turned round")
     require_intervals(lower, upper, starts, place)
-    radii = Rationals.full(arena.choice_count, 0) if spread.radii is None else spread.radii
-    is_ball = radii.num[choices] != 0
-    if (is_wrong := (radii < 0)[choices] | (is_ball & has_interval)).any():
-        raise InputError(f"{place(int(choices[is_wrong.argmax()]))}: a radius is at least 0, and goes with no interval")
-    return Built(with_sets(arena, lower.masked(~is_ball), upper, radii / 2, spread.nature), origin)
+    if spread.radii is None:
+        return Built(with_sets(arena, lower, upper, nature=spread.nature), origin)
+    is_ball = spread.radii.num != 0
+    if (is_wrong := (spread.radii < 0) | (is_ball & has_interval)).any():
+        raise InputError(f"{place(int(is_wrong.argmax()))}: a radius is at least 0, and goes with no interval")
+    lower = lower.masked(~is_ball.repeat(ints.lengths(starts)))
+    return Built(with_sets(arena, lower, upper, spread.radii / 2, spread.nature), origin)
 
 
-def _closed_if_rounded(
-    lower: Rationals, upper: Rationals, starts: Array, rounded: Array | bool
-) -> tuple[Rationals, Rationals]:
-    """Where rounding alone has left a set empty, the ends that nearly sum to 1 are taken as its one distribution."""
-    has_decimal = np.logical_or.reduceat(np.broadcast_to(rounded, len(lower)), starts[:-1])
-    is_malformed = np.logical_or.reduceat((lower < 0) | (lower > upper), starts[:-1])
-
-    def is_rounding(excess: Rationals) -> Array:
-        per_choice = has_decimal & ~is_malformed & (excess > 0) & ~(excess > ALWAYS_ROUNDING)
-        return np.asarray(per_choice.repeat(ints.lengths(starts)))
-
-    is_too_much, is_too_little = is_rounding(lower.sums(starts) - 1), is_rounding(-upper.sums(starts) + 1)
-    return upper.where(is_too_little, lower), lower.where(is_too_much, upper)
+def _with_points(
+    lower: Rationals,
+    upper: Rationals,
+    starts: Array,
+    choices: Array,
+    rounded: Array | bool,
+    place: Callable[[int], str],
+    options: NumberOptions,
+) -> tuple[Rationals, Rationals, Origin]:
+    """The ends, once each of these `choices` has been read as one distribution."""
+    if not len(choices):
+        return lower, upper, Origin()
+    moves, point_starts = ints.segment_entries(starts, choices)
+    own_rounded = rounded[moves] if isinstance(rounded, np.ndarray) else rounded
+    points, origin = _distributions(lower[moves], point_starts, own_rounded, lambda row: place(choices[row]), options)
+    if not origin.notes:  # so each is as written, and sums to 1
+        return lower, upper, origin
+    points = (points / points.sums(point_starts)[ints.segment_of(point_starts)]).scattered(moves, len(lower))
+    is_point = np.zeros(len(lower), dtype=bool)
+    is_point[moves] = True
+    return points.where(is_point, lower), points.where(is_point, upper), origin
 
 
 def _distributions(

@@ -1,8 +1,11 @@
 """What a user may ask a reader to do about numbers that were rounded."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
 from exactbwr.model.snapping import FLOAT32_DIGITS
+
+ALWAYS_ROUNDING = Fraction(1, 10**9)  # a miss of 1 that needs no option, since float exports have ten digits
 
 
 class NumberOptions(NamedTuple):

@@ -1,5 +1,6 @@
 """From intervals and balls, as users give them, to an arena's sets of distributions in their one normal form."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -67,8 +68,13 @@ def with_sets(
 
 def _in_integers(arena: Arena, low: Rationals, high: Rationals, slack: Rationals | None, nature: int) -> Uncertainty:
     """Over one denominator for each choice."""
-    count, move_choices = arena.choice_count, ints.segment_of(arena.move_starts)
+    count = arena.choice_count
     parts = [Rationals.full(count, 1), Rationals.full(count, 0) if slack is None else slack, low, high]
+    if all(isinstance(part.den, int) for part in parts):  # then one denominator serves for all, at far less cost
+        shared = math.lcm(*(part.den for part in parts))
+        scaled = (ints.multiply(part.num, shared // part.den) for part in parts)
+        return Uncertainty(nature, arena.move_starts, *scaled)
+    move_choices = ints.segment_of(arena.move_starts)
     choices = np.concatenate([np.arange(count), np.arange(count), move_choices, move_choices])
     numerators = Rationals.joined(parts).aligned(choices, count).num
     return Uncertainty(nature, arena.move_starts, *np.split(numerators, np.cumsum(list(map(len, parts[:-1])))))

@@ -11,8 +11,8 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.formats.answers.alignment import Alignment, distribution
 from exactbwr.formats.models.explicit_tables import transitions, uncommented
 from exactbwr.model.answer import Answer
-from exactbwr.model.building import ALWAYS_ROUNDING
 from exactbwr.model.messages import located, quoted
+from exactbwr.model.number_options import ALWAYS_ROUNDING
 
 _ENTRY = re.compile(r"(?:(\d{1,18})|(\([^()]*\)))\s*[=:]\s*(?:(\d{1,18})|([^\W\d]\w*|-|)|(\?))")
 _SHARE = r"\s*[\d.][\d.eE/-]*\s*:\s*\w+\s*"

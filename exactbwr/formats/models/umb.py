@@ -137,6 +137,7 @@ class _Archive:
     def numbers(self, name: str, kind: Any, count: int) -> Ends:
         """An interval is its lower end, and then its upper end."""
         width = 2 if "interval" in str(kind.type).lower() else 1
+        values: Any
         if "double" in str(kind.type).lower() or name not in self.members:
             values = self.array(name, "<f8", width * count, default=0)
         elif len(values := self.decoder.read_vector(name, kind)) != count:

@@ -4,7 +4,7 @@ The ends are explored as if they were rates. So those of commands that fire toge
 targets are added, as in PRISM and Storm. In a chain, each end is the mean over the firings of its state.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +18,8 @@ from exactbwr.language.exploration.space import DEADLOCK
 from exactbwr.language.expressions import Expression, evaluate
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import Branch, Command, Program
-from exactbwr.model.building import ALWAYS_ROUNDING, Spread, build_arena
+from exactbwr.model.building import Spread, build_arena
+from exactbwr.model.number_options import ALWAYS_ROUNDING
 from exactbwr.model.sets import require_intervals
 
 
@@ -29,13 +30,18 @@ def explore_intervals(program: Program, stop: Expression | None = None) -> Explo
         InputError: As `explore` does, or the intervals of a command that fires hold no distribution.
         LimitError: There are too many states.
     """
-    factory = program.scope.factory
+    commands = [command for fired in program.synchronisations for part in fired.parts for command in part]
+    uncertain = [command for command in commands if command.has_intervals]
+    at_upper_ends = {command: _at_upper_ends(command, program.scope.factory) for command in uncertain}
+    at_lower_ends = {command: _at_lower_ends(command) for command in uncertain}
     try:
-        upper = explore(_with_branches(program, lambda command: _upper_branches(command, factory)), stop)
+        upper = explore(_with_commands(program, at_upper_ends), stop)
     except CommandFault as fault:
-        _require_distribution(fault)
+        for command, changed in at_upper_ends.items():
+            if changed == fault.command:
+                _require_distribution(command, fault)
         raise
-    lower = explore(_with_branches(program, _lower_branches), stop, initial=upper.states)
+    lower = explore(_with_commands(program, at_lower_ends), stop, initial=upper.states)
 
     arena, starts = upper.arena, upper.firings.starts
     firing_counts = np.ones(arena.choice_count, dtype=np.int64) if starts is None else ints.lengths(starts)
@@ -54,13 +60,9 @@ def explore_intervals(program: Program, stop: Expression | None = None) -> Explo
     )
 
 
-def _with_branches(program: Program, branches_of: Callable[[Command], Sequence[Branch]]) -> Program:
-    """With other branches, which need not sum to 1, in each command that has an interval."""
-
+def _with_commands(program: Program, replacements: Mapping[Command, Command]) -> Program:
     def changed(command: Command) -> Command:
-        if not command.has_intervals:
-            return command
-        return command._replace(branches=tuple(branches_of(command)), with_rates=True)
+        return replacements.get(command, command)
 
     synchronisations = [
         synchronisation._replace(parts=tuple(tuple(map(changed, part)) for part in synchronisation.parts))
@@ -69,11 +71,12 @@ def _with_branches(program: Program, branches_of: Callable[[Command], Sequence[B
     return replace(program, synchronisations=synchronisations)
 
 
-def _lower_branches(command: Command) -> list[Branch]:
-    return [Branch(branch.lower_end, branch.assignments) for branch in command.branches]
+def _at_lower_ends(command: Command) -> Command:
+    branches = tuple(Branch(branch.lower_end, branch.assignments) for branch in command.branches)
+    return command._replace(branches=branches, with_rates=True)
 
 
-def _upper_branches(command: Command, factory: Factory) -> Sequence[Branch]:
+def _at_upper_ends(command: Command, factory: Factory) -> Command:
     """An added branch has the weight 0, or a negative one where the intervals are wrong. That stops the explorer."""
 
     def total(*terms: Expression) -> Expression:
@@ -92,16 +95,14 @@ def _upper_branches(command: Command, factory: Factory) -> Sequence[Branch]:
     ]
     doubtful = [margin for margin in margins if not margin.is_literal or margin.value < 0]
     if not doubtful:
-        return command.branches
+        return command._replace(with_rates=True)
     alarm = factory.as_real(factory.apply("min", factory.literal(0), *doubtful))
-    return [*command.branches, Branch(alarm, ())]
+    return command._replace(branches=(*command.branches, Branch(alarm, ())), with_rates=True)
 
 
-def _require_distribution(fault: CommandFault) -> None:
+def _require_distribution(command: Command, fault: CommandFault) -> None:
     """Raises InputError with the better message, if the command's intervals are what stopped the explorer."""
-    if not fault.command.has_intervals:
-        return
-    branches = fault.command.branches
+    branches = command.branches
     try:
         low = Rationals.of(evaluate(branch.lower_end, fault.values) for branch in branches)
         high = Rationals.of(evaluate(branch.weight, fault.values) for branch in branches)
@@ -115,7 +116,8 @@ def _ends(explored: Explored, firing_counts: Array) -> Rationals:
     arena = explored.arena
     sums = ints.multiply(ints.segment_sums(arena.weights, arena.move_starts), firing_counts)
     units, which = (explored.totals / sums).distinct()
-    return units.reduced().compact()[which.repeat(ints.lengths(arena.move_starts))] * arena.weights
+    per_move: Rationals = units.reduced().compact()[which.repeat(ints.lengths(arena.move_starts))]
+    return per_move * arena.weights
 
 
 def _matching_choices(lower: Explored, upper: Explored, is_chain: bool) -> Array:
@@ -139,8 +141,10 @@ def _matching_choices(lower: Explored, upper: Explored, is_chain: bool) -> Array
 
 def _on_moves_of(upper: Explored, lower: Explored, choices: Array, ends: Rationals) -> Rationals:
     """The `ends` of the moves of `lower`, at the same moves of `upper`. The others get 0."""
-    size = upper.arena.size
     is_added_loop = _is_deadlock(lower) & ~_is_deadlock(upper)[choices]
+    if np.array_equal(lower.arena.move_starts, upper.arena.move_starts) and not is_added_loop.any():
+        return ends  # no lower end is 0
+    size = upper.arena.size
     move_choices = ints.segment_of(lower.arena.move_starts)
     kept = np.flatnonzero(~is_added_loop[move_choices])
     keys = choices[move_choices[kept]] * size + lower.arena.targets[kept]
