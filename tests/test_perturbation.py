@@ -1,15 +1,18 @@
 import csv
+from dataclasses import replace
 from fractions import Fraction
-from itertools import product
-from unittest.mock import patch
+from itertools import permutations, product
 
+import numpy as np
 import pytest
 import sympy
+from conftest import ROOT
 from hypothesis import given, settings
 
 import exactbwr
 from exactbwr import Game, InputError
-from exactbwr.paper import perturbation
+from exactbwr.core.arena import coprime_weights
+from exactbwr.core.rationals import Rationals
 from exactbwr.paper.constants import Size
 from exactbwr.paper.symbolic import payoff_function, proves
 from exactbwr.testing import games
@@ -29,23 +32,90 @@ def test_a_coin(cli, write):
     )
     assert "says nothing" in cli("perturb", path, "--epsilon", "1/4").out
     with pytest.raises(InputError, match="p_min/2"):
-        exactbwr.perturb(COIN, "0.26")
+        exactbwr.delta(COIN, "0.26")
+    assert exactbwr.perturb(COIN, "0.26").delta is None
+
+
+def corners(game, x):
+    """Half of each choice's moves go up by x, half go down, and an odd one stays."""
+    counts = np.diff(game.move_starts).tolist()
+    shifts = [set(permutations([1, -1] * (count // 2) + [0] * (count % 2))) for count in counts]
+    for picked in product(*shifts):
+        moved = game.probabilities + Rationals(np.concatenate(picked)) * x
+        yield replace(
+            game, weights=coprime_weights(moved.aligned(game.move_choices, len(counts)).num, game.move_starts)
+        )
 
 
 @given(games(max_positions=3, max_moves=4))
-@settings(max_examples=60)
-def test_the_search_finds_the_worst_of_all_corners(game):
-    x, choices, values = Size.of(game).p / 2, game.random_choices, exactbwr.solve(game).values.vector
-    every = product(*(perturbation.corners(len(game.moves_of(choice))) for choice in choices))
-    moved = [perturbation.shifted(game, x, dict(zip(choices, picked, strict=True))) for picked in every]
-    worst = max(abs(exactbwr.solve(other).values.vector - values).max() for other in moved)
-    result = exactbwr.perturb(game, x)
+@settings(max_examples=30)
+def test_the_extremes_are_those_of_all_corners(game):
+    x, values = Size.of(game).p / 2, exactbwr.solve(game).values.vector
+    moved = [exactbwr.solve(corner).values.vector for corner in corners(game, x)]
+    result = exactbwr.perturb(game, x, top=0)
+    assert list(result.least.values.values()) == list(map(min, zip(*moved, strict=True)))
+    assert list(result.greatest.values.values()) == list(map(max, zip(*moved, strict=True)))
+    worst = max(abs(other - values).max() for other in moved)
     assert result.measured == worst == abs(exactbwr.solve(result.worst).values.vector - values).max()
     assert abs(result.worst.probabilities - game.probabilities).max() <= x
     assert result.holds
-    with patch.object(perturbation, "_ALL_CORNERS", 1):
-        climbed = exactbwr.perturb(game, x)
-    assert (climbed.measured, climbed.is_exhaustive) == (worst, True)
+
+
+TWO_COINS = """dtmc module m s:[0..3];
+    [] s=0 -> 0.9:(s'=1) + 0.1:(s'=3); [] s=1 -> 0.5:(s'=2) + 0.5:(s'=3); [] s>1 -> true;
+    endmodule rewards s<2 : 1; endrewards"""
+
+
+@pytest.mark.parametrize(
+    ("prop", "options", "least", "greatest"),
+    [
+        ("P=? [F s=2]", ["--epsilon", "0.2"], "21/100", "7/10"),
+        ("P=? [F s=2]", ["--epsilon", "0.2", "--relative"], "44/125", "69/125"),
+        ("P=? [F s=2]", ["--epsilon", "5"], "0", "1"),
+        ("P>0.3 [F<=2 s=2]", ["--epsilon", "0.2"], "21/100", "7/10"),
+        ("P=? [G s!=2]", ["--epsilon", "0.2"], "3/10", "79/100"),
+        ("R=? [F s>1]", ["--epsilon", "0.2"], "17/10", "2"),
+        ("R=? [F s=2]", ["--epsilon", "0.5"], "2", "inf"),
+        ("S=? [s=2]", ["--epsilon", "0"], "9/20", "9/20"),
+    ],
+)
+def test_any_property_and_any_width(cli, write, prop, options, least, greatest):
+    path = write("m.pm", TWO_COINS)
+    result = cli("perturb", path, "--prop", prop, *options, "--json").json
+    assert (result["least"], result["greatest"]) == (least, greatest)
+    bounded = cli("perturb", path, "--prop", prop, *options, "--precision", "1e-6", "--json").json
+    assert float(Fraction(bounded["least"][0])) == pytest.approx(Fraction(least), abs=1e-6)
+    assert f"least     {least}" in cli("perturb", path, "--prop", prop, *options).out
+
+
+def test_the_moves_that_matter_most(write):
+    game = exactbwr.load(write("m.pm", TWO_COINS), prop="P=? [F s=2]")
+    first, second = exactbwr.perturb(game, "0.05").influences
+    assert first == ("(s=1)", 0, Fraction(81, 200), Fraction(99, 200), ("(s=2)",), ("(s=3)",))
+    assert second[:4] == ("(s=0)", 0, Fraction(17, 40), Fraction(19, 40))
+
+
+@pytest.mark.parametrize("prop", ["P=? [F s=60]", "P=? [F<=100 s=60]", "S=? [s=60]", "R=? [F s>=60]"])
+def test_among_many_choices_the_estimate_finds_the_one_that_matters(write, prop):
+    text = """dtmc formula p = s=37 ? 0.5 : 0.999; module m s:[0..61];
+        [] s<60 -> p:(s'=s+1) + 1-p:(s'=61); [] s>=60 -> true; endmodule rewards true : 1; endrewards"""
+    result = exactbwr.perturb(exactbwr.load(write("m.pm", text), prop=prop), "0.01", relative=True, top=1)
+    assert [influence.position for influence in result.influences] == ["(s=37)"]
+
+
+def test_what_cannot_be_perturbed_is_refused():
+    with pytest.raises(InputError, match="negative"):
+        exactbwr.perturb(COIN, -1)
+    with pytest.raises(exactbwr.UnsupportedError, match="fixed probabilities"):
+        exactbwr.perturb(COIN.uncertain("0.1"), "0.1")
+    with pytest.raises(exactbwr.UnsupportedError, match="time"):
+        exactbwr.perturb(exactbwr.load(ROOT / "examples/pumps.sm", prop='P=? [F<=1 "down"]'), "0.1")
+
+
+def test_a_strategy_that_is_optimal_only_in_a_tie(cli):
+    path = ROOT / "tests/cases/harness/perturbed_strategy.json"
+    assert cli("perturb", path, "--epsilon", "1/6", "--json").json["strategy_error"] == "1/3"
+    assert "at least 1/3" in cli("perturb", path, "--epsilon", "1/6").out
 
 
 def test_strategies_that_a_perturbation_misleads():

@@ -1,6 +1,7 @@
 """perturb."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,11 +13,19 @@ from exactbwr.formats.writing import to_json
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import exact_text, readable
 from exactbwr.paper import sweep
+from exactbwr.paper.perturbation import Perturbation
+from exactbwr.results.printed import bounds_apart, outcome_text
+from exactbwr.verification.extremes import Influence
 
 
 @click.command()
 @options.reads_game(required=False)
-@click.option("--epsilon", metavar="E", help="How far each probability may move; at most p_min/2.")
+@click.option("--epsilon", metavar="E", help="How far each probability may move.")
+@click.option("--relative", is_flag=True, help="Epsilon is a share of each probability.")
+@click.option("--precision", metavar="E", help="Give proven bounds at most E apart, instead of exact values.")
+@click.option(
+    "--top", type=click.IntRange(0), default=5, show_default=True, help="List so many of the choices that matter most."
+)
 @click.option(
     "--sweep",
     "stem",
@@ -30,40 +39,68 @@ from exactbwr.paper import sweep
 @options.seed
 @options.as_json
 def perturb(
-    game: Game | None, epsilon: str | None, stem: Path | None, sensitivity: str | None, seed: int, as_json: bool
+    game: Game | None,
+    epsilon: str | None,
+    stem: Path | None,
+    sensitivity: str | None,
+    seed: int,
+    as_json: bool,
+    **how: Any,
 ) -> int:
-    """The paper's bound δ, beside the real change in the values."""
+    """The least and the greatest value if the probabilities may move, beside the paper's bound δ."""
     if [epsilon, stem, sensitivity].count(None) != 2 or (game is None and stem is None):
         raise click.UsageError("give GAME with --epsilon or --sensitivity, or else --sweep")
+    if epsilon is None and (how["relative"] or how["precision"] is not None):
+        raise click.UsageError("--relative and --precision go with --epsilon")
     if stem is not None:
         return _sweep(game, stem, seed, as_json)
     assert game is not None
     if epsilon is None:
         return _sensitivity(game, str(sensitivity), as_json)
     with working():
-        result = exactbwr.perturb(game, epsilon)
-    notes = [*game.notes, *["δ exceeds the range of the rewards, so here it says nothing"] * result.is_vacuous]
+        result = exactbwr.perturb(game, epsilon, **how)
     if as_json:
-        say_json(result.to_json() | {"worst": to_json(result.worst), "notes": notes})
+        worst = None if result.worst is None else to_json(result.worst)
+        say_json(result.to_json() | {"worst": worst, "notes": result.notes})
     else:
-        say(
-            f"Lemma 2 {'holds' if result.holds else 'FAILS'} here: {result.size}, epsilon = {readable(result.epsilon)}",
-            "",
-        )
-        search = "the most that any perturbation does" if result.is_exhaustive else "the most that climbing found"
-        rows = [
-            ["δ", readable(result.delta), "equation (6)"],
-            ["linear bound", readable(result.linear_bound), "S1, which is not the paper's"],
-            ["measured", readable(result.measured), f"at {result.position}; {search}"],
-            [
-                "strategy error",
-                readable(result.strategy_error),
-                f"of pairs optimal in {result.strategies_tried:,} perturbed games; at most 2δ",
-            ],
-        ]
-        say_table(["quantity", "size", "what it is"], rows)
-        say_notes(notes)
-    return 0 if result.holds else 1
+        _say_extremes(result)
+        _say_lemma(result)
+        say_notes(result.notes)
+    return 1 if result.holds is False else 0
+
+
+def _say_extremes(result: Perturbation) -> None:
+    game, share = result.unmoved.game, " of itself" if result.is_relative else ""
+    say(
+        f"{game.question_text}, from {result.start}, if each probability may move by {readable(result.epsilon)}{share}:"
+    )
+    say(*(f"  {name:<8}  {outcome_text(outcome)}" for name, outcome in result.outcomes.items()))
+    if result.influences:
+        say("", "These matter most. Each row has the extremes if only its own probabilities move.")
+        headings = [game.words.position, game.words.choice, "least", "with more to", "greatest", "with more to"]
+        say_table(headings, [_influence_row(game, influence) for influence in result.influences])
+
+
+def _influence_row(game: Game, influence: Influence) -> list[str]:
+    place = game.describe(game.position(influence.position))
+    least, greatest = bounds_apart(influence.least, influence.greatest)
+    return [place, str(influence.choice), least, " ".join(influence.lowers), greatest, " ".join(influence.raises)]
+
+
+def _say_lemma(result: Perturbation) -> None:
+    if result.delta is None or result.linear_bound is None:
+        return
+    outcome = {True: "holds", False: "FAILS", None: "applies"}[result.holds]
+    say("", f"Lemma 2 {outcome} here: {result.size}")
+    rows = [
+        ["δ", readable(result.delta), "equation (6)"],
+        ["linear bound", readable(result.linear_bound), "S1, which is not the paper's"],
+        ["measured", readable(result.measured), f"at {result.position}; no perturbation does more"],
+    ]
+    if result.strategy_error is not None:
+        meaning = f"a lower bound, from pairs that are optimal in {result.strategies_tried:,} perturbed games"
+        rows.append(["strategy error", f"at least {readable(result.strategy_error)}", meaning])
+    say_table(["quantity", "size", "what it is"], rows)
 
 
 def _sweep(game: Game | None, stem: Path, seed: int, as_json: bool) -> int:

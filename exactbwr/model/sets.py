@@ -121,6 +121,8 @@ def around(arena: AnyArena, radius: Any, norm: str, nature: int, *, relative: bo
 
 def _radii(radius: Any, count: int) -> Rationals:
     """One number, or one for each choice: as a list, or as a table with a row for each position."""
+    if isinstance(radius, Rationals):
+        return radius
     listed = np.ravel(radius if isinstance(radius, np.ndarray) else np.array(radius, dtype=object))
     if np.ndim(radius) and len(listed) != count:
         raise InputError(f"the radius is one number, or one for each of the {count:,} choices; not {len(listed):,}")

@@ -1,68 +1,102 @@
-"""δ of equation (6), beside how far an adversary can really move the values.
+"""`perturb`: how far the values move with the probabilities; and the paper's bound δ on that, where it applies."""
 
-The perturbations of one random position form a polytope. To raise the values most, let White pick a corner at each
-random position: that is again a game, and its value is the largest over all perturbations, at all positions at once.
-"""
-
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
 from exactbwr.core import integers as ints
-from exactbwr.core.arena import BLACK, WHITE, coprime_weights
-from exactbwr.core.errors import InputError
-from exactbwr.core.rationals import Rationals
-from exactbwr.model.building import build_arena
-from exactbwr.model.game import Game
+from exactbwr.core.enclosure import Extended
+from exactbwr.core.errors import InputError, LimitError, UnsupportedError
+from exactbwr.core.outcome import Outcome
+from exactbwr.model.game import Game, require_game
 from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number, exact_text, fraction, readable
 from exactbwr.paper.constants import Size
+from exactbwr.paper.strategy_error import strategy_error
+from exactbwr.results.printed import outcome_json
 from exactbwr.results.solution import Solution
-from exactbwr.runtime.progress import report
-from exactbwr.solver.solving import solve
-from exactbwr.verification.verifying import verify
+from exactbwr.solver.precision import Precision
+from exactbwr.verification.extremes import Extremes, Influence, influences
 
-Corner = tuple[int, ...]  # per move: +1, 0 or -1 times ε
-
-_ALL_CORNERS = 6  # moves; beyond this, corners are added as they prove useful
-_MOST_CLIMBS = 50
-_ALL_GAMES = 3000  # moves, summed over the corner games whose strategies are tried
+_IN_CONTINUOUS_TIME = "the probabilities of the jumps move, and the mean time until each jump stays"
+_AT_EVERY_STEP = "the probabilities may move anew at every step, so a perturbation that stays the same can do less"
+_SAYS_NOTHING = "δ exceeds the range of the rewards, so here it says nothing"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Perturbation:
-    size: Size
+    """What `perturb` found. The paper's quantities are None where Lemma 2 does not apply."""
+
     epsilon: Fraction
-    delta: Fraction
-    linear_bound: Fraction  # S1
-    reward_range: Fraction
-    measured: Fraction  # the largest change of a value
+    is_relative: bool
+    unmoved: Solution
+    least: Solution  # at every position at once
+    greatest: Solution
+    start: str  # the position that `influences` is about: the game's start, or else `position`
+    influences: list[Influence]
+    measured: Extended  # the largest change of any value; with a precision, a bound on it
     position: str  # where that is
-    worst: Game  # the perturbed game that has it
-    is_exhaustive: bool  # no perturbation moves a value further
-    strategy_error: Fraction  # the largest absolute error in the game of a pair that is optimal after a perturbation
-    strategies_tried: int
+    worst: Game | None  # the perturbed game that has it, unless the probabilities depend on the step
+
+    size: Size | None = None
+    delta: Fraction | None = None
+    linear_bound: Fraction | None = None  # S1
+    reward_range: Fraction | None = None
+    strategy_error: Fraction | None = None  # a lower bound on the error of a pair that is optimal after a perturbation
+    strategies_tried: int = 0  # the perturbed games in which such pairs were sought
+
+    is_exhaustive = True  # no perturbation moves a value further than `measured`
 
     @property
     def is_vacuous(self) -> bool:
-        return self.delta > self.reward_range
+        return self.delta is not None and self.reward_range is not None and self.delta > self.reward_range
 
     @property
-    def holds(self) -> bool:
-        """Both parts of Lemma 2."""
+    def holds(self) -> bool | None:
+        """Whether nothing that was found contradicts Lemma 2. None unless it applies, and the values are exact."""
+        if self.delta is None or self.strategy_error is None:
+            return None
         return self.measured <= self.delta and self.strategy_error <= 2 * self.delta
 
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        """The least value at `start`, the value, and the greatest."""
+        place = np.array([self.unmoved.game.position(self.start)])
+        solutions = {"least": self.least, "value": self.unmoved, "greatest": self.greatest}
+        return {name: Outcome.over(solution.enclosure[place]) for name, solution in solutions.items()}
+
+    @property
+    def notes(self) -> list[str]:
+        game = self.unmoved.game
+        is_stepwise = self.least.game.uncertainty is not None and not self.least.is_nature_positional
+        remarks = {_IN_CONTINUOUS_TIME: game.is_timed, _AT_EVERY_STEP: is_stepwise, _SAYS_NOTHING: self.is_vacuous}
+        return [*game.notes, *(remark for remark, applies in remarks.items() if applies)]
+
     def to_json(self) -> dict[str, Any]:
-        exact = ("delta", "measured", "epsilon", "linear_bound", "reward_range", "strategy_error")
-        document: dict[str, Any] = {key: exact_text(getattr(self, key)) for key in exact}
-        document |= {"n": self.size.n, "k": self.size.k, "p_min": exact_text(self.size.p), "position": self.position}
-        document |= {"holds": self.holds, "vacuous": self.is_vacuous, "exhaustive": self.is_exhaustive}
-        return document | {"strategies_tried": self.strategies_tried}
+        """Each of `least`, `value` and `greatest` is a number; or with a precision, a pair of bounds."""
+        document: dict[str, Any] = {
+            "epsilon": exact_text(self.epsilon),
+            "relative": self.is_relative,
+            "start": self.start,
+        }
+        for name, outcome in self.outcomes.items():
+            (document[name],) = outcome_json(outcome, self.unmoved.wants_bounds).values()
+        document["moves"] = [influence.to_json() for influence in self.influences]
+        document |= {"measured": exact_text(self.measured), "position": self.position, "exhaustive": self.is_exhaustive}
+        for key in ("delta", "linear_bound", "reward_range", "strategy_error"):
+            document[key] = None if getattr(self, key) is None else exact_text(getattr(self, key))
+        if self.size is not None:
+            document |= {"n": self.size.n, "k": self.size.k, "p_min": exact_text(self.size.p)}
+        if self.strategy_error is not None:
+            document |= {"strategy_error_is_lower_bound": True, "strategies_tried": self.strategies_tried}
+        return document | {"holds": self.holds, "vacuous": self.is_vacuous}
+
+    def __repr__(self) -> str:
+        least, greatest = self.outcomes["least"].bounds[0], self.outcomes["greatest"].bounds[1]
+        return f"Perturbation(the value of {self.start!r} lies from {readable(least)} to {readable(greatest)})"
 
 
 def delta(game: Game, epsilon: Number) -> Fraction:
@@ -79,123 +113,78 @@ def delta(game: Game, epsilon: Number) -> Fraction:
     Fraction(229, 2500)
     """
     game = game.to_bwr()
-    return Fraction(Size.of(game).delta(_admissible(game, epsilon), game.largest_reward))
+    size = Size.of(game)
+    with located("epsilon"):
+        if not 0 <= fraction(epsilon) <= size.p / 2:
+            raise InputError(f"it must lie between 0 and p_min/2 = {readable(size.p / 2)}, as Lemma 2 requires")
+    return Fraction(size.delta(fraction(epsilon), game.largest_reward))
 
 
-def perturb(game: Game, epsilon: Number) -> Perturbation:
-    """Move each probability of the BWR form by up to `epsilon`, as harmfully as possible, and compare with Lemma 2.
+def perturb(
+    game: Game, epsilon: Number, *, relative: bool = False, precision: Number | None = None, top: int = 5
+) -> Perturbation:
+    """The least and the greatest values if each probability may move, and the moves that matter most.
+
+    Each choice keeps its moves, and its probabilities still sum to 1. Where Lemma 2 applies, it is compared too.
 
     Args:
-        game: A game that has a form as a mean payoff.
+        game: A game with fixed probabilities, and no bound on the time.
         epsilon: How far each probability may move.
+        relative: That is a share of the probability.
+        precision: Give proven bounds at most this far apart, instead of exact values.
+        top: How many choices to list, of those that matter most.
 
     Raises:
-        InputError: It is more than half the least probability.
+        InputError: An argument is negative, or some perturbation leaves a play without a payoff.
+        UnsupportedError: The game has a bound on the time, or sets of distributions.
 
-    >>> perturb(Game.of(random={"a": [("a", 0, "1/2"), ("a", 1, "1/2")]}), "1/100").to_json()["holds"]
-    True
+    >>> perturb(Game.of(random={"a": [("a", 0, "1/2"), ("a", 1, "1/2")]}), "1/10").least.values["a"]
+    Fraction(2, 5)
     """
-    game = game.to_bwr()
-    size, x, values = Size.of(game), _admissible(game, epsilon), solve(game).values.vector
-    extremes = [most_moved(game, x, player) for player in (WHITE, BLACK)]
-    changes = [abs(moved_values - values) for _, moved_values, _ in extremes]
-    side = int(changes[1].max() > changes[0].max())
-    tried = [moved for moved, _, _ in extremes]
-    counts = [len(game.moves_of(choice)) for choice in game.random_choices]
-    if max(counts, default=0) <= _ALL_CORNERS and sum(map(math.log, map(len, map(corners, counts)))) <= math.log(
-        _ALL_GAMES / game.move_count
-    ):
-        tried = [
-            shifted(game, x, dict(zip(game.random_choices, picked, strict=True)))
-            for picked in product(*map(corners, counts))
-        ]
-    policies = {solution.policy.tobytes(): solution for solution in map(solve, tried)}
-    errors = [_absolute_error(game, solution) for solution in policies.values()]
-    spread = game.rewards.max() - game.rewards.min()
-    bounds = (size.delta(x, game.largest_reward), size.linear_bound(x, spread), spread)
-    where, is_exhaustive = game.names[changes[side].argmax()], all(is_top for _, _, is_top in extremes)
+    require_game(game)
+    game.require_certain("perturb")
+    if game.objective.is_irrational:
+        raise UnsupportedError("perturb takes no question whose value is known only by bounds, such as one with a time")
+    with located("epsilon"):
+        if (radius := fraction(epsilon)) < 0:
+            raise InputError("it must not be negative")
+    if type(top) is not int or top < 0:
+        raise InputError("top must be a whole number from 0 on")
+    wanted = Precision.of(precision)
+    extremes = own_extremes = Extremes.of(game, radius, relative, wanted)
+    start = extremes.largest_change()[1] if game.start_position is None else game.start_position
+
+    of_lemma: dict[str, Any] = {}
+    if (form := _lemmas_form(game, radius, relative)) is not None:
+        bwr, size, x = form
+        spread = bwr.rewards.max() - bwr.rewards.min()
+        of_lemma = {"size": size, "delta": size.delta(x, bwr.largest_reward), "reward_range": spread}
+        of_lemma["linear_bound"] = size.linear_bound(x, spread)
+        if wanted is None:  # the lemma speaks of the positions that the paper's form adds, too
+            extremes = extremes if bwr is game else Extremes.of(bwr, radius, relative, None)
+            of_lemma["strategy_error"], of_lemma["strategies_tried"] = strategy_error(extremes)
+    measured, position, moved = extremes.largest_change()
     return Perturbation(
-        size, x, *bounds, changes[side].max(), where, extremes[side][0], is_exhaustive, max(errors), len(tried)
+        epsilon=radius,
+        is_relative=relative,
+        unmoved=own_extremes.unmoved,
+        least=own_extremes.least,
+        greatest=own_extremes.greatest,
+        start=game.names[start],
+        influences=influences(own_extremes, start, radius, relative, wanted, top),
+        measured=measured,
+        position=moved.game.names[position],
+        worst=moved.under_nature if moved.game.uncertainty is None or moved.is_nature_positional else None,
+        **of_lemma,
     )
 
 
-def _admissible(game: Game, epsilon: Number) -> Fraction:
-    with located("epsilon"):
-        if not 0 <= (x := fraction(epsilon)) <= (most := Size.of(game).p / 2):
-            raise InputError(f"it must lie between 0 and p_min/2 = {readable(most)}, as Lemma 2 requires")
-    return x
-
-
-def _absolute_error(game: Game, solution: Solution) -> Fraction:
-    if not game.players:
-        return Fraction(0)
-    least = verify(game, {"strategies": solution.strategies.to_json()}, exact=True).least_epsilon
-    assert least is not None
-    return Fraction(least["absolute"] or 0)
-
-
-def corners(count: int) -> list[Corner]:
-    """Half of the moves go up, half go down, and an odd one stays."""
-    return [
-        tuple(1 if i in up else -1 if i in down else 0 for i in range(count))
-        for up in combinations(range(count), count // 2)
-        for down in combinations(sorted(set(range(count)) - set(up)), count // 2)
-    ]
-
-
-def corner_by(keys: list[Any]) -> Corner:
-    """The corner that favours the moves with the largest keys."""
-    order, corner = sorted(range(len(keys)), key=keys.__getitem__), [0] * len(keys)
-    for rank in range(len(keys) // 2):
-        corner[order[rank]], corner[order[-1 - rank]] = -1, 1
-    return tuple(corner)
-
-
-def shifted(game: Game, x: Fraction, picked: dict[int, Corner]) -> Game:
-    signs = np.zeros(game.move_count, dtype=np.int64)
-    for choice, corner in picked.items():
-        signs[game.moves_of(choice)] = corner
-    moved = (game.probabilities + Rationals(signs) * x).aligned(ints.segment_of(game.move_starts), game.choice_count)
-    return replace(game, weights=coprime_weights(moved.num, game.move_starts))
-
-
-def most_moved(game: Game, x: Fraction, player: int) -> tuple[Game, Rationals, bool]:
-    """The perturbation best for `player`, its values, and whether it is proved that none is better."""
-    offered = {
-        choice: corners(count) if (count := len(game.moves_of(choice))) <= _ALL_CORNERS else [corner_by([0] * count)]
-        for choice in game.random_choices
-    }
-    for climb in range(_MOST_CLIMBS):
-        report(f"searching perturbations, round {climb + 1}")
-        solution = solve(_with_corners(game, x, offered, player))
-        picked = {c: options[solution.strategies.entry(game.choice_sources[c])] for c, options in offered.items()}
-        if not (better := dict(_better_corners(game, solution, offered, player))):
-            break
-        offered = {choice: options + better.get(choice, []) for choice, options in offered.items()}
-    return shifted(game, x, picked), solution.values.vector, not better
-
-
-def _with_corners(game: Game, x: Fraction, offered: dict[int, list[Corner]], player: int) -> Game:
-    """Each random position becomes `player`'s, with a choice for each corner offered."""
-    counts, owners = np.ones(game.choice_count, dtype=np.int64), game.owners.copy()
-    counts[list(offered)], owners[game.choice_sources[list(offered)]] = list(map(len, offered.values())), player
-    firsts = ints.offsets(counts)
-    moves, move_starts = ints.segment_entries(game.move_starts, ints.segment_of(firsts))
-    signs = np.zeros(len(moves), dtype=np.int64)
-    for choice, options in offered.items():
-        signs[move_starts[firsts[choice]] : move_starts[firsts[choice + 1]]] = np.ravel(options)
-    shape = (owners, firsts[game.choice_starts], move_starts, game.targets[moves])
-    return Game.on(build_arena(*shape, game.rewards[moves], game.probabilities[moves] + Rationals(signs) * x).arena)
-
-
-def _better_corners(
-    game: Game, solution: Solution, offered: dict[int, list[Corner]], player: int
-) -> Iterator[tuple[int, list[Corner]]]:
-    """The best corner by the certificate's gain and bias, wherever it is not on offer yet."""
-    proof: Any = solution.steps[0].proof
-    gain, bias = solution.values.vector, proof.of(-player).bias  # the bound that all corners must obey
-    for choice, options in offered.items():
-        if len(moves := game.moves_of(choice)) > _ALL_CORNERS:
-            ahead = [(gain.at(game.targets[m]), game.rewards.at(m) + bias.at(game.targets[m])) for m in moves]
-            if (best := corner_by([(player * g, player * h) for g, h in ahead])) not in options:
-                yield choice, [best]
+def _lemmas_form(game: Game, radius: Fraction, relative: bool) -> tuple[Game, Size, Fraction] | None:
+    """The BWR form, its size, and how far a probability may move. None unless Lemma 2 applies, and δ can be written."""
+    with suppress(UnsupportedError, LimitError):
+        bwr = game.to_bwr()
+        size, is_random = Size.of(bwr), (ints.lengths(bwr.move_starts) > 1)[bwr.move_choices]
+        x = radius * bwr.probabilities.masked(is_random).max() if relative else radius
+        if x <= size.p / 2:
+            return bwr, size, x
+    return None

@@ -14,6 +14,7 @@ from exactbwr.paper.constants import Size
 from exactbwr.paper.perturbation import Perturbation, perturb
 from exactbwr.testing.shapes import Seeded
 from exactbwr.testing.sketches import Place, Step, to_game
+from exactbwr.verification.extremes import Extremes
 
 _BASE: dict[str, Any] = {"epsilon": Fraction(1, 1000), "n": 8, "k": 2, "p_min": Fraction(1, 4)}
 _RANGES: dict[str, list[Any]] = {
@@ -35,13 +36,15 @@ def sweep(game: Game | None = None, seed: int = 0) -> list[Point]:
     """Over ε on the given game; or else over all four, with the most sensitive of some seeded games at each point."""
     if game is not None:
         most = Size.of(game.to_bwr()).p / 2
-        return [Point("epsilon", most / 4**power, perturb(game, most / 4**power)) for power in range(10)]
+        return [Point("epsilon", most / 4**power, perturb(game, most / 4**power, top=0)) for power in range(10)]
     points = []
     for varied, settings in _RANGES.items():
         for at in settings:
             epsilon, n, k, p = (_BASE | {varied: at}).values()
-            results = (perturb(candidate, epsilon) for candidate in _candidates(n, k, p, seed))
-            points.append(Point(varied, at, max(results, key=lambda result: result.measured)))
+            candidates = list(_candidates(n, k, p, seed))
+            changes = [Extremes.of(candidate, epsilon, False, None).largest_change()[0] for candidate in candidates]
+            most_sensitive = candidates[changes.index(max(changes))]
+            points.append(Point(varied, at, perturb(most_sensitive, epsilon, top=0)))
     return points
 
 
@@ -71,6 +74,7 @@ def as_csv(points: list[Point]) -> str:
         ["varied", "epsilon", "n", "k", "p_min", "delta", "linear_bound", "measured", "delta_over_measured"]
     )
     for varied, _, r in points:
+        assert r.size is not None and r.delta is not None and r.linear_bound is not None, "the lemma applies"  # noqa: PT018
         numbers = (r.size.p, r.delta, r.linear_bound, r.measured, r.delta / r.measured if r.measured else math.inf)
         writer.writerow([varied, decimal_text(r.epsilon), r.size.n, r.size.k, *map(decimal_text, numbers)])
     return text.getvalue()
@@ -93,7 +97,7 @@ def plot(points: list[Point]) -> bytes:
             heights = [_log10(getattr(point.result, key)) for point in shown]
             axes.plot([float(point.at) for point in shown], heights, "o-", color=colour, label=label, markersize=4)
         axes.axhline(
-            _log10(max(point.result.reward_range for point in shown)),
+            _log10(max(point.result.reward_range or Fraction(0) for point in shown)),
             color="gray",
             linestyle=":",
             label="range of the rewards",

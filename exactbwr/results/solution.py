@@ -134,7 +134,7 @@ class Solution:
         """The game with the probabilities that nature picks. Its values lie within the bounds, on nature's side."""
         if self.game.uncertainty is None:
             return self.game
-        if not self._is_nature_positional:
+        if not self.is_nature_positional:
             raise InputError("nature's best distributions here depend on the step or on the reward so far")
         game, (problem, proof) = self.game, self.steps[0]
         assert isinstance(proof, Sides)
@@ -143,7 +143,8 @@ class Solution:
         return game.resolved(proof.preferences[np.arange(game.move_count) + shifts[game.move_choices]])
 
     @property
-    def _is_nature_positional(self) -> bool:
+    def is_nature_positional(self) -> bool:
+        """Whether nature can pick the same distribution at every visit."""
         return not self.game.objective.counts_rewards and isinstance(self.steps[-1].proof, Sides)
 
     @property
@@ -175,7 +176,7 @@ class Solution:
             parts.append("strategies")
         if game.is_parity:
             parts.append("winners")
-        if game.uncertainty is not None and self._is_nature_positional:
+        if game.uncertainty is not None and self.is_nature_positional:
             parts.append("distributions")
         document: dict[str, Any] = {part: getattr(self, part) for part in parts}
         if not game.is_parity and (game.start_position is not None or game.question is None):

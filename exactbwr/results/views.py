@@ -90,9 +90,9 @@ class Distributions(ByPosition[list[dict[str, Fraction]]]):
     """For each choice of a position, the probability of each successor."""
 
     def __init__(self, game: Game) -> None:
-        super().__init__(game, lambda position: list(map(self._of_choice, game.choices(position))))
+        super().__init__(game, lambda position: list(map(self.of_choice, game.choices(position))))
 
-    def _of_choice(self, choice: int) -> dict[str, Fraction]:
+    def of_choice(self, choice: int) -> dict[str, Fraction]:
         game, probabilities = self.game, dict[str, Fraction]()
         for move in game.moves_of(choice):
             name, probability = (

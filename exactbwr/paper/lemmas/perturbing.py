@@ -9,6 +9,7 @@ import numpy as np
 from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
+from exactbwr.model.sets import around
 from exactbwr.paper.constants import Size, ceil_log2
 from exactbwr.paper.lemmas.statement import Comparison, Draw, at_most, below, equal, statement
 from exactbwr.paper.lemmas.tools import (
@@ -22,7 +23,6 @@ from exactbwr.paper.lemmas.tools import (
     reward_range,
     values,
 )
-from exactbwr.paper.perturbation import most_moved
 from exactbwr.paper.schemes import round_distribution
 
 
@@ -46,7 +46,7 @@ def affine_rewards(game: Game, draw: Draw) -> Iterator[Comparison]:
 def largest_changes(game: Game, x: Fraction) -> Iterator[tuple[str, Fraction]]:
     """Of each value, up and down, over all perturbations."""
     for player in (WHITE, BLACK) if game.has_chance else ():
-        for name, before, after in zip(game.names, values(game), most_moved(game, x, player)[1], strict=True):
+        for name, before, after in zip(game.names, values(game), values(around(game, x, "max", player)), strict=True):
             yield name, abs(after - before)
 
 

@@ -13,9 +13,9 @@ from exactbwr.chains.analysis import Analysis
 from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.integers import Array
 from exactbwr.model.game import Game
+from exactbwr.model.sets import around
 from exactbwr.paper.constants import Size
 from exactbwr.paper.lemmas.statement import Draw
-from exactbwr.paper.perturbation import corner_by, shifted
 from exactbwr.paper.schemes import Round
 from exactbwr.solver.solving import solve
 from exactbwr.testing.shapes import Shape
@@ -94,7 +94,7 @@ def any_step(game: Game, draw: Draw) -> Fraction:
 def any_perturbation(game: Game, x: Fraction, draw: Draw) -> Game:
     keys = draw("favoured", [tuple(draw.source.pick(range(10)) for _ in range(game.move_count))])
     keys = np.resize(keys, game.move_count)
-    return shifted(game, x, {c: corner_by(keys[game.moves_of(c)].tolist()) for c in game.random_choices})
+    return around(game, x, "max", WHITE).resolved(keys, np.arange(game.move_count))
 
 
 def merged_matrix(chain: Game) -> Array:

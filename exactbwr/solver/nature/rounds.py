@@ -7,8 +7,6 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol, TypeAlias
 
-import numpy as np
-
 from exactbwr.core.problems.average import Average
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.total_reward import TotalReward
