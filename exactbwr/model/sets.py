@@ -76,7 +76,8 @@ def _in_integers(arena: Arena, low: Rationals, high: Rationals, slack: Rationals
         return Uncertainty(nature, arena.move_starts, *scaled)
     move_choices = ints.segment_of(arena.move_starts)
     choices = np.concatenate([np.arange(count), np.arange(count), move_choices, move_choices])
-    numerators = Rationals.joined(parts).aligned(choices, count).num
+    unshared = Rationals(np.concatenate([part.num for part in parts]), np.concatenate([part.dens for part in parts]))
+    numerators = unshared.aligned(choices, count).num
     return Uncertainty(nature, arena.move_starts, *np.split(numerators, np.cumsum(list(map(len, parts[:-1])))))
 
 

@@ -4,12 +4,14 @@ The ends are explored as if they were rates. So those of commands that fire toge
 targets are added, as in PRISM and Storm. In a chain, each end is the mean over the firings of its state.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from exactbwr.core import integers as ints
+from exactbwr.core.arena import Arena
 from exactbwr.core.errors import InputError, LimitError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
@@ -21,6 +23,8 @@ from exactbwr.language.program import Branch, Command, Program
 from exactbwr.model.building import Spread, build_arena
 from exactbwr.model.number_options import ALWAYS_ROUNDING
 from exactbwr.model.sets import require_intervals
+
+_SHORT = 2**31  # two such numbers can be multiplied as machine integers
 
 
 def explore_intervals(program: Program, stop: Expression | None = None) -> Explored:
@@ -45,9 +49,7 @@ def explore_intervals(program: Program, stop: Expression | None = None) -> Explo
 
     arena, starts = upper.arena, upper.firings.starts
     firing_counts = np.ones(arena.choice_count, dtype=np.int64) if starts is None else ints.lengths(starts)
-    choices = _matching_choices(lower, upper, program.kind.is_chain)
-    high = _ends(upper, firing_counts)
-    low = _on_moves_of(upper, lower, choices, _ends(lower, firing_counts[choices]))
+    low, high = _ends(lower, upper, firing_counts, program.kind.is_chain)
     shape = (arena.owners, arena.choice_starts, arena.move_starts, arena.targets, arena.rewards)
     arena, origin = build_arena(*shape, low, spread=Spread(high), rounded=True, names=upper.states)
     return replace(
@@ -111,13 +113,40 @@ def _require_distribution(command: Command, fault: CommandFault) -> None:
     require_intervals(low, high, np.array([0, len(branches)]), lambda _: fault.place)
 
 
-def _ends(explored: Explored, firing_counts: Array) -> Rationals:
-    """Per move, the number that the program gave it before its choice was brought to integers."""
-    arena = explored.arena
-    sums = ints.multiply(ints.segment_sums(arena.weights, arena.move_starts), firing_counts)
-    units, which = (explored.totals / sums).distinct()
-    per_move: Rationals = units.reduced().compact()[which.repeat(ints.lengths(arena.move_starts))]
-    return per_move * arena.weights
+def _ends(lower: Explored, upper: Explored, firing_counts: Array, is_chain: bool) -> tuple[Rationals, Rationals]:
+    """Per move of `upper`, the two ends. Those of one choice have the same denominator."""
+    arena = upper.arena
+    choices = _matching_choices(lower, upper, is_chain)
+    is_kept = _is_deadlock(upper)[choices] | ~_is_deadlock(lower)  # else the loop only stands for lower ends of 0
+    low_units = _units(lower, firing_counts[choices])[is_kept].scattered(choices[is_kept], arena.choice_count)
+    low_units, high_units = _over_one_denominator(low_units, _units(upper, firing_counts))
+    move_choices = ints.segment_of(arena.move_starts)
+    low_weights = _lower_weights(lower.arena, arena, choices, is_kept)
+    return low_units[move_choices] * low_weights, high_units[move_choices] * arena.weights
+
+
+def _units(explored: Explored, firing_counts: Array) -> Rationals:
+    """Per choice, the probability that a weight of 1 stands for."""
+    sums = ints.segment_sums(explored.arena.weights, explored.arena.move_starts)
+    return (explored.totals / ints.multiply(sums, firing_counts)).reduced()
+
+
+def _over_one_denominator(first: Rationals, second: Rationals) -> tuple[Rationals, Rationals]:
+    """Entry by entry. If a short denominator serves for all entries, it is taken, since that is the fastest."""
+    dens = (first + second).dens
+    common = _short_multiple(dens) or dens
+    first, second = (
+        Rationals(ints.multiply(part.num, ints.floor_divide(common, part.dens)), common) for part in (first, second)
+    )
+    return first, second
+
+
+def _short_multiple(dens: Array) -> int | None:
+    shared = 1
+    for den in np.unique(dens).tolist():
+        if (shared := math.lcm(shared, den)) >= _SHORT:
+            return None
+    return shared
 
 
 def _matching_choices(lower: Explored, upper: Explored, is_chain: bool) -> Array:
@@ -139,17 +168,17 @@ def _matching_choices(lower: Explored, upper: Explored, is_chain: bool) -> Array
     return np.where(lower.firings.fired == DEADLOCK, upper.arena.choice_starts[sources], found)
 
 
-def _on_moves_of(upper: Explored, lower: Explored, choices: Array, ends: Rationals) -> Rationals:
-    """The `ends` of the moves of `lower`, at the same moves of `upper`. The others get 0."""
-    is_added_loop = _is_deadlock(lower) & ~_is_deadlock(upper)[choices]
-    if np.array_equal(lower.arena.move_starts, upper.arena.move_starts) and not is_added_loop.any():
-        return ends  # no lower end is 0
-    size = upper.arena.size
-    move_choices = ints.segment_of(lower.arena.move_starts)
-    kept = np.flatnonzero(~is_added_loop[move_choices])
-    keys = choices[move_choices[kept]] * size + lower.arena.targets[kept]
-    upper_keys = ints.segment_of(upper.arena.move_starts) * size + upper.arena.targets  # they ascend
-    return ends[kept].scattered(upper_keys.searchsorted(keys), len(upper_keys))
+def _lower_weights(lower: Arena, upper: Arena, choices: Array, is_kept: Array) -> Array:
+    """Per move of `upper`, the weight of the same move in a kept choice of `lower`; or else 0."""
+    if is_kept.all() and lower.move_count == upper.move_count:
+        return lower.weights
+    move_choices = ints.segment_of(lower.move_starts)
+    moves = np.flatnonzero(is_kept[move_choices])
+    keys = choices[move_choices[moves]] * upper.size + lower.targets[moves]
+    upper_keys = ints.segment_of(upper.move_starts) * upper.size + upper.targets  # they ascend
+    weights = np.zeros(upper.move_count, dtype=lower.weights.dtype)
+    weights[upper_keys.searchsorted(keys)] = lower.weights[moves]
+    return weights
 
 
 def _is_deadlock(explored: Explored) -> Array:
