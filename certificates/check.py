@@ -5,6 +5,7 @@ It prints the whole claim that it checked, and nothing that it did not. It exits
 is not, and 2 if a file cannot be read.
 
 A game is a list of positions, each an owner with a list of choices. Bounds on a number are a pair (low, high).
+In a game with sets of distributions, a move has a leeway and no chance, until `best` gives it one.
 """
 
 import hashlib
@@ -13,6 +14,8 @@ import sys
 from collections import Counter, defaultdict, namedtuple
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from fractions import Fraction
+from functools import partial
+from itertools import groupby, pairwise
 from math import ceil, floor, gcd, inf, lcm
 
 WHITE, BLACK, CHANCE = 1, -1, 0
@@ -36,7 +39,9 @@ DOUBLES = 1100  # places that give narrower bounds than a pass in doubles does
 
 Position = namedtuple("Position", "owner choices")
 Choice = namedtuple("Choice", "moves scale")  # the scale is a duration or a discount
-Move = namedtuple("Move", "target reward chance")
+Move = namedtuple("Move", "target reward chance leeway preference", defaults=[None, None])
+Leeway = namedtuple("Leeway", "low high block")
+Block = namedtuple("Block", "label share slack nature")  # the label tells the blocks of one choice apart
 Proved = namedtuple("Proved", "question claim bounds answer")  # the last two have an entry for each position
 
 
@@ -102,6 +107,8 @@ def with_moves(game, change):
 
 
 def swapped(game):
+    if nature := side_of(game):
+        game = with_moves(game, lambda v, move: in_block(move, nature=-nature))
     return [Position(-owner, choices) for owner, choices in game]
 
 
@@ -109,31 +116,152 @@ def negated(bounds):
     return [(-high, -low) for low, high in bounds]
 
 
+# Sets of distributions
+
+
+def nature_of(choice):
+    """The player whose side nature takes, or CHANCE if the probabilities are fixed."""
+    leeway = choice.moves[0].leeway
+    return leeway.block.nature if leeway else CHANCE
+
+
+def side_of(game):
+    return nature_of(game[0].choices[0])
+
+
+def in_block(move, **changes):
+    return move._replace(leeway=move.leeway._replace(block=move.leeway.block._replace(**changes)))
+
+
+def scaled(move, factor, label):
+    """With `factor` times its probability. Moves that get different labels come to lie in different blocks."""
+    low, high, block = move.leeway
+    block = Block((*block.label, label), factor * block.share, factor * block.slack, block.nature)
+    return move._replace(leeway=Leeway(factor * low, factor * high, block))
+
+
+def blocks(moves):
+    return [list(own) for _, own in groupby(moves, lambda move: move.leeway.block)]
+
+
+def spare(moves):
+    """What a block has to share beyond its lows."""
+    return moves[0].leeway.block.share - sum(move.leeway.low for move in moves)
+
+
+def filled(moves, key):
+    """A block's moves, the greatest keys first, each with its chance in the best distribution."""
+    allowed, affordable, given = moves[0].leeway.block.slack, spare(moves), 0
+    for move in sorted(moves, key=key, reverse=True):
+        allowed, affordable = allowed + move.leeway.high, affordable + move.leeway.low
+        yield move._replace(chance=min(allowed, affordable) - given)
+        given = min(allowed, affordable)
+
+
+def best(choice, key):
+    """With fixed probabilities: its best distribution for the keys that `key` gives each move."""
+    if not nature_of(choice):
+        return choice
+    moves = (move for block in blocks(choice.moves) for move in filled(block, key))
+    return Choice([move._replace(leeway=None) for move in moves if move.chance], choice.scale)
+
+
+def natures_mean(choice, worth):
+    nature = nature_of(choice)
+    return mean(best(choice, lambda move: nature * worth(move)), worth)
+
+
+def face(game, x):
+    """With only the distributions whose E[x(next)] nature likes best."""
+    if not (nature := side_of(game)):
+        return game
+
+    def key(move):
+        return nature * x[move.target]
+
+    def runs(moves):
+        label, _, slack, _ = moves[0].leeway.block
+        for place, (_, run) in enumerate(groupby(filled(moves, key), key)):
+            run = list(run)
+            changes = {"label": (*label, place), "share": sum(m.chance for m in run), "slack": 0 if place else slack}
+            run = [in_block(move._replace(chance=None), **changes) for move in run]
+            left = spare(run)
+            yield from (m for m in run if min(m.leeway.high + m.leeway.block.slack, m.leeway.low + left) > 0)
+
+    def of_choice(choice):
+        return Choice([move for block in blocks(choice.moves) for move in runs(block)], choice.scale)
+
+    return [Position(owner, list(map(of_choice, choices))) for owner, choices in game]
+
+
+def with_preferences(game, proof):
+    """Each move with its entry of the proof's `nature`."""
+    require(("nature" in proof) == bool(side_of(game)), "a proof has the key 'nature' just if its game has sets")
+    if not side_of(game):
+        return game
+    entries = listed(proof["nature"], sum(len(choice.moves) for _, choice in all_choices(game)))
+    require(all(type(entry) is int for entry in entries), "nature's entries are not integers")
+    unused = iter(entries)
+    return with_moves(game, lambda v, move: move._replace(preference=next(unused)))
+
+
 # The game
 
 
 def read_game(document):
     """The game, and its objective with every key written out."""
-    require_keys(document, "positions moves", "start objective")
+    require_keys(document, "positions moves", "start nature objective")
     index = {name: v for v, name in enumerate(document["positions"])}
     owners = [OWNERS[owner.strip().lower()] for owner in document["positions"].values()]
     groups = [{} for _ in owners]
     for place, move in enumerate(document["moves"]):
-        require_keys(move, "from to", "reward probability choice")
+        require_keys(move, "from to", "reward probability radius choice")
         v = index[move["from"]]
         key = move.get("choice")  # the moves of a position that share it form one choice
         if owners[v] == CHANCE:
             key = None
         elif key is None:
             key = place
-        reward, chance = number(move.get("reward", 0)), number(move.get("probability", 1))
-        groups[v].setdefault(key, []).append(Move(index[move["to"]], reward, chance))
-    game = [Position(owner, list(map(as_choice, own.values()))) for owner, own in zip(owners, groups, strict=True)]
+        groups[v].setdefault(key, []).append(Move(index[move["to"]], number(move.get("reward", 0)), None, leeway(move)))
+    game = [Position(owner, list(map(as_set, own.values()))) for owner, own in zip(owners, groups, strict=True)]
+    game = with_nature(game, one_of(document.get("nature"), "white", "black", None))
     require(all(position.choices for position in game), "a position has no move")
     objective = read_objective(document.get("objective", "mean-payoff"), index, game)
     scales = objective.get("durations", objective.get("discount", "1"))
     scales = iter(scales if isinstance(scales, list) else [scales] * len(all_choices(game)))
     return [Position(o, [Choice(moves, number(next(scales))) for moves, _ in own]) for o, own in game], objective
+
+
+def leeway(move):
+    """As it is written. A plain probability is both ends."""
+    written = move.get("probability", 1)
+    low, high = numbers(written, 2) if isinstance(written, list) else [number(written)] * 2
+    return Leeway(low, high, Block((), 1, number(move.get("radius", 0)) / 2, CHANCE))
+
+
+def as_set(moves):
+    """In the normal form."""
+    slack = moves[0].leeway.block.slack
+    require(slack >= 0 and len(blocks(moves)) == 1, "the moves of a choice do not share one radius of at least 0")
+    require(all(0 <= move.leeway.low <= move.leeway.high for move in moves), "an interval is reversed or negative")
+    require(not slack or all(0 < m.leeway.low == m.leeway.high for m in moves), "a ball needs positive probabilities")
+    lows, highs = sum(move.leeway.low for move in moves), sum(move.leeway.high for move in moves)
+    if lows < 1 < highs:
+        ends = [(max(low, 1 - highs + high), min(high, 1 - lows + low)) for low, high, _ in (m.leeway for m in moves)]
+    else:  # there is one distribution, perhaps rounded
+        moves = as_choice([m._replace(chance=m.leeway.low if lows >= 1 else m.leeway.high) for m in moves]).moves
+        slack = min(slack, 1) if len(moves) > 1 else 0
+        ends = [(0 if slack else move.chance, move.chance) for move in moves]
+    leeways = (Leeway(low, high, Block((), 1, slack, CHANCE)) for low, high in ends)
+    return Choice([Move(m.target, m.reward, None, own) for m, own in zip(moves, leeways, strict=True) if own.high], 1)
+
+
+def with_nature(game, side):
+    """If each set is one distribution, the game has fixed probabilities."""
+    if not any(spare(choice.moves) for _, choice in all_choices(game)):
+        return with_moves(game, lambda v, move: Move(move.target, move.reward, Fraction(move.leeway.low)))
+    require(side is not None, "the game does not say whose side nature takes")
+    return with_moves(game, lambda v, move: in_block(move, nature=OWNERS[side]))
 
 
 def as_choice(moves):
@@ -190,10 +318,13 @@ def digest(game):
         for choice in choices:
             moves += choice.moves
             first_moves.append(len(moves))
-            denominator = lcm(*(move.chance.denominator for move in choice.moves))
-            weights += [int(move.chance * denominator) for move in choice.moves]
+            chances = [move.chance or 0 for move in choice.moves]
+            denominator = lcm(*(chance.denominator for chance in chances))
+            weights += [int(chance * denominator) for chance in chances]
     sequences = [[owner for owner, _ in game], first_choices, first_moves, [move.target for move in moves], weights]
     sequences += [[move.reward.numerator for move in moves], [move.reward.denominator for move in moves]]
+    if side_of(game):
+        sequences += [[side_of(game)], first_moves, *set_sequences(game)]
     data = b""
     for entries in sequences:
         if all(-(2**63) <= entry < 2**63 for entry in entries):
@@ -203,19 +334,38 @@ def digest(game):
     return "sha256:" + hashlib.sha256(data).hexdigest()
 
 
+def set_sequences(game):
+    """For the digest: the denominators, and over those the slacks, the lows and the highs."""
+    denominators, slacks, lows, highs = [], [], [], []
+    for _, choice in all_choices(game):
+        leeways, slack = [move.leeway for move in choice.moves], choice.moves[0].leeway.block.slack
+        denominator = lcm(slack.denominator, *(end.denominator for low, high, _ in leeways for end in (low, high)))
+        denominators.append(denominator)
+        slacks.append(int(slack * denominator))
+        lows += [int(own.low * denominator) for own in leeways]
+        highs += [int(own.high * denominator) for own in leeways]
+    return denominators, slacks, lows, highs
+
+
 # The premises: every play must have a payoff
 
 
 def can_go_on(game, is_allowed):
-    """Whether the players can make sure that a play makes only allowed choices, for ever."""
+    """Whether the players and nature can make sure that a play makes only allowed choices, for ever."""
     left = {key: v for key, (v, choice) in enumerate(all_choices(game)) if is_allowed(v, choice)}
     counts, entering = Counter(left.values()), defaultdict(list)
     for key, (_, choice) in enumerate(all_choices(game)):
         for move in choice.moves:
             entering[move.target].append(key)
     stuck = [v for v in range(len(game)) if not counts[v]]
+    choices = [choice for _, choice in all_choices(game)]
+
+    def must_get_stuck(key):
+        choice = best(choices[key], lambda move: counts[move.target] > 0)
+        return not all(counts[move.target] for move in choice.moves)
+
     for target in stuck:  # the list grows meanwhile
-        for v in [left.pop(key) for key in entering[target] if key in left]:
+        for v in [left.pop(key) for key in entering[target] if key in left and must_get_stuck(key)]:
             counts[v] -= 1
             if not counts[v]:
                 stuck.append(v)
@@ -259,6 +409,7 @@ def require_premises(game, objective):
     if kind == "time-average":
         require(not can_go_on(game, lambda v, choice: choice.scale == 0), "a play can go on without time passing")
     if kind in ("timed-reach", "timed-horizon"):
+        require(not side_of(game), "a bound on the time needs fixed probabilities")
         require_automaton(game, objective)
     if kind == "discounted":
         game, final = with_stops(game), {len(game)}
@@ -278,7 +429,7 @@ def require_premises(game, objective):
 
 
 def sides(proof):
-    require_keys(proof, "both" if "both" in proof else "lower upper")
+    require_keys(proof, "both" if "both" in proof else "lower upper", "nature")
     return [(WHITE, proof.get("both") or proof["lower"]), (BLACK, proof.get("both") or proof["upper"])]
 
 
@@ -288,12 +439,41 @@ def live_choices(game, player, bound):
         yield from ((v, choice) for choice in ([choices[chosen]] if owner == player else choices))
 
 
+def live_distributions(game, player, bound, challenges):
+    """The live choices with fixed probabilities. Against nature, each has one for each of the `challenges`."""
+    for v, choice in live_choices(game, player, bound):
+        if nature_of(choice) == -player:
+            yield from ((v, best(choice, partial(keys, v))) for keys in challenges)
+        else:
+            yield v, best(choice, lambda move: move.preference)
+
+
+def average_challenges(nature, g, h):
+    return [lambda v, move: (nature * g[move.target], nature * (move.reward + h[move.target]))]
+
+
+def sum_challenges(nature, gainer, x, ranks, levels):
+    def towards(v, move):
+        here, ahead = levels[v], levels[move.target]
+        return nature * gainer if gainer and ahead > 0 and (here == 0 or ahead < here) else 0
+
+    def for_values(v, move):
+        strays = levels[v] > 0 and not 0 < levels[move.target] <= levels[v]
+        return towards(v, move), strays, nature * (move.reward + x[move.target])
+
+    def for_progress(v, move):
+        progress = ranks[move.target] < ranks[v] or (gainer == -nature and move.reward != 0)
+        return towards(v, move), not progress, any((move.reward, ranks[move.target], x[move.target]))
+
+    return [for_values, for_progress]
+
+
 def average(game, proof):
-    gains = []
+    game, gains = with_preferences(game, proof), []
     for player, bound in sides(proof):
         require_keys(bound, "strategy gain bias")
         g, h = numbers(bound["gain"], len(game)), numbers(bound["bias"], len(game))
-        for v, choice in live_choices(game, player, bound):
+        for v, choice in live_distributions(game, player, bound, average_challenges(-player, g, h)):
             drift = player * (sum(move.chance * g[move.target] for move in choice.moves) - g[v])
             ahead = sum(move.chance * (move.reward + h[move.target]) for move in choice.moves)
             require(drift >= 0, f"rule (a) fails at position {v}")
@@ -309,12 +489,13 @@ def gainer_of(game, final, missed=0):
 
 
 def total(game, final, proof, missed=0):
+    game = with_preferences(game, proof)
     gainer, bounds = gainer_of(game, final, missed), []
     for player, bound in sides(proof):
         require_keys(bound, "strategy values ranks levels")
         x = numbers(bound["values"], len(game))
         ranks, levels = naturals(bound["ranks"], len(game)), naturals(bound["levels"], len(game))
-        for v, choice in live_choices(game, player, bound):
+        for v, choice in live_distributions(game, player, bound, sum_challenges(-player, gainer, x, ranks, levels)):
             require(not (x[v] and (v in final or levels[v])), f"rule (c) fails at position {v}")
             require(not (levels[v] and (v in final or gainer is None)), f"rule (c) fails at position {v}")
             if v not in final:
@@ -359,14 +540,17 @@ def induction(game, steps, last, fixed, proof):
         def rounded(value):
             return value if places is None else Fraction(rounding(value * 2**places), 2**places)
 
-        def best(position):
-            earned = (rounded(mean(choice, lambda move: move.reward)) for choice in position.choices)
-            ahead = (rounded(mean(choice, lambda move: x[move.target])) for choice in position.choices)
-            return (max if position.owner == WHITE else min)(map(sum, zip(earned, ahead, strict=True)))
+        def worth(choice):
+            if nature_of(choice):
+                return rounded(natures_mean(choice, lambda move: rounded(move.reward) + x[move.target]))
+            return rounded(mean(choice, lambda move: move.reward)) + rounded(mean(choice, lambda move: x[move.target]))
+
+        def value(position):
+            return (max if position.owner == WHITE else min)(map(worth, position.choices))
 
         x = list(map(rounded, x))
         for _ in range(steps):
-            before, x = x, [fixed[v] if v in fixed else best(position) for v, position in enumerate(game)]
+            before, x = x, [fixed[v] if v in fixed else value(position) for v, position in enumerate(game)]
             if x == before:  # then no later step changes anything
                 break
         return x
@@ -592,7 +776,18 @@ def with_stops(game):
     return [*stopping, Position(CHANCE, [Choice([Move(end, 0, 1)], 1)])]
 
 
+def discounted_set(choice, end):
+    if choice.scale == 0:
+        return Choice([move._replace(target=end) for move in choice.moves], 1)
+    moves = [scaled(move._replace(reward=move.reward / choice.scale), choice.scale, "on") for move in choice.moves]
+    if stop := 1 - choice.scale:
+        moves.append(Move(end, 0, None, Leeway(stop, stop, Block(("stop",), stop, 0, nature_of(choice)))))
+    return Choice(moves, 1)
+
+
 def discounted(choice, end):
+    if nature_of(choice):
+        return discounted_set(choice, end)
     moves = [move._replace(chance=move.chance * choice.scale) for move in choice.moves]
     moves.append(Move(end, mean(choice, lambda move: move.reward), 1 - choice.scale))
     return Choice([move for move in moves if move.chance], 1)
@@ -655,22 +850,36 @@ def if_reached(game, targets, proofs):
         return [Position(o, [c for c in own if v in final or is_kept(v, c)]) for v, (o, own) in enumerate(game)]
 
     def drift(v, choice):
-        return mean(choice, lambda move: c[move.target]) - c[v]
+        return natures_mean(choice, lambda move: c[move.target]) - c[v]
 
     final = targets | {v for v, p in enumerate(exactly(reaching(game, targets, targets, next(proofs)))) if p == 0}
     infinite = {v for v, value in enumerate(exactly(total(game, final, next(proofs)))) if value == inf}
     final |= infinite
+    if side_of(game) == BLACK:
+        game = face(game, [v in infinite for v in range(len(game))])
     game = with_moves(game, lambda v, move: move._replace(reward=move.reward * (v not in final)))
     game = keeping(game, lambda v, choice: not any(move.target in infinite for move in choice.moves))
     c = exactly(reaching(game, targets, final, next(proofs)))
-    weighted = with_moves(game, lambda v, move: move._replace(reward=move.reward * c[move.target]))
+    weighted = with_moves(face(game, c), lambda v, move: move._replace(reward=move.reward * c[move.target]))
     s = exactly(total(keeping(weighted, lambda v, choice: drift(v, choice) == 0), final, next(proofs)))
     require(inf not in s, "the rest is infinite")
     dropped = [(v, choice) for v, choice in all_choices(weighted) if v not in final and drift(v, choice)]
-    ratios = ((s[v] - mean(own, lambda move: move.reward + s[move.target])) / drift(v, own) for v, own in dropped)
-    if (enough := max(ratios, default=0)) > 0:
+    ratios = [(s[v] - natures_mean(own, lambda m: m.reward + s[m.target])) / drift(v, own) for v, own in dropped]
+    if (enough := max([0, *ratios, *counts_for_nature(game, final, c, s)])) > 0:
         s = exactly(total(*counting(game, final, enough, c, s), next(proofs)))[: len(game)]
     return [(inf, inf) if v in infinite else (value, value) for v, value in enumerate(s)]
+
+
+def counts_for_nature(game, final, c, s):
+    """The counts at which two neighbours in nature's last order of a block's moves change places."""
+    if not (nature := side_of(game)):
+        return
+    playing = (block for v, choice in all_choices(game) if v not in final for block in blocks(choice.moves))
+    for moves in filter(spare, playing):
+        keys = [(nature * c[move.target], nature * (move.reward * c[move.target] + s[move.target])) for move in moves]
+        for (chance, rest), (next_chance, next_rest) in pairwise(sorted(keys, reverse=True)):
+            if chance > next_chance:
+                yield (next_rest - rest) / (chance - next_chance)
 
 
 def counting(game, final, enough, c, s):
@@ -681,8 +890,8 @@ def counting(game, final, enough, c, s):
     def counted(count, move):
         count += move.reward / unit
         if move.target in final or count >= copies:
-            return Move(min(final), count * unit * c[move.target] + s[move.target], move.chance)
-        return Move(move.target + int(count) * len(game), 0, move.chance)
+            return move._replace(target=min(final), reward=count * unit * c[move.target] + s[move.target])
+        return move._replace(target=move.target + int(count) * len(game), reward=0)
 
     for count in range(copies):
         copied += with_moves(game, lambda v, move, count=count: counted(count, move))
@@ -724,8 +933,21 @@ def held(game, objective, answer, players):
     return smaller
 
 
+def mixed_sets(shared, scale, is_discounted):
+    moves = []
+    for label, (share, choice) in enumerate(pair for pair in shared if pair[0]):
+        ratio = choice.scale / scale if is_discounted and scale else 1
+        require(ratio, "with sets of distributions, the discount 0 cannot be mixed with another")
+        moves += [
+            scaled(move._replace(reward=Fraction(move.reward, ratio)), share * ratio, label) for move in choice.moves
+        ]
+    return Choice(moves, scale)
+
+
 def mixed(shared, is_discounted):
     scale = sum(share * choice.scale for share, choice in shared)
+    if nature_of(shared[0][1]):
+        return mixed_sets(shared, scale, is_discounted)
     moves = []
     for share, choice in shared:
         weight = share * choice.scale / scale if is_discounted and scale else share
@@ -753,9 +975,25 @@ def at_most(excess, epsilon=0, unit=(1, 1)):
     return excess[1] <= epsilon * least, excess[0] <= epsilon * most
 
 
+def natures_reply(choice, objective, values, end):
+    """Its best distribution, if each position is worth this end of its bounds."""
+    nature = nature_of(choice)
+
+    def keys(move):
+        value = values[move.target][end] if choice.scale else 0
+        if abs(value) == inf:
+            return nature * value, 0
+        return 0, nature * (move.reward * (objective["type"] != "reach") + choice.scale * value)
+
+    return best(choice, keys)
+
+
 def choice_value(v, choice, objective, values, decided):
     if v in decided:
         return values[v]
+    if nature_of(choice):
+        replies = [natures_reply(choice, objective, values, end) for end in (0, 1)]
+        return [choice_value(v, reply, objective, values, decided)[end] for end, reply in enumerate(replies)]
     earned = 0 if objective["type"] == "reach" else mean(choice, lambda move: move.reward)
     if choice.scale == 0:  # nothing that follows counts, even if it is infinite
         return earned, earned
@@ -834,7 +1072,7 @@ def in_held_game(game, answer, name, proof):
     """Version 1 counts a held player's choices as the whole game does."""
     converted = {}
     for player, bound in sides(proof):
-        require("gain" in bound, "version 1 has only averages")
+        require("gain" in bound and "nature" not in proof, "version 1 has only averages with fixed probabilities")
         list(live_choices(game, player, bound))  # it names only choices that are there
         strategy = list(bound["strategy"])
         for v in (v for v, (owner, _) in enumerate(game) if owner in HELD[name]):
@@ -884,6 +1122,7 @@ def check_stationary(game, objective, certificate):
     require(certificate["version"] == 2 and claim["type"] == "stationary", "the claim is of no known type")
     require(certificate["game"] == digest(game), "it is for another game")
     require(len(all_choices(game)) == len(game) and "durations" not in objective, "it is no discrete chain")
+    require(not side_of(game), "a stationary distribution needs fixed probabilities")
     notion, epsilon = read_tolerance(claim, "absolute", "relative")
     claimed = numbers(claim["claimed"], len(game))
     truth = stationary_shares(game, claimed, certificate["stationary"])
@@ -935,7 +1174,8 @@ def check(game_document, certificate):
         return check_stationary(game, objective, certificate)
     require_keys(certificate, "format version game claim proofs" + " objective" * (version == 2), "question notes")
     require_premises(game, objective)
-    question = objective
+    require(version == 2 or not side_of(game), "sets of distributions need version 2")
+    question = objective | ({"nature": game_document["nature"]} if side_of(game) else {})
     if version == 1 and objective["type"] != "mean-payoff":
         game, objective = as_mean_payoff(game, objective), {"type": "mean-payoff"}
     require(certificate["game"] == digest(game), "it is for another game")

@@ -46,7 +46,7 @@ def _in_held_game(game: Game, claim: Claim | None, quantity: str, proof: object)
     """Version 1 counted a held player's choices as the whole game does. In the held game there is only the first."""
     if not isinstance(proof, Sides) or not all(isinstance(bound, GainBias) for bound, _ in proof.by_players()):
         raise InputError("a proof of version 1 has a gain and a bias")
-    if claim is None:
+    if claim is None or proof.preferences is not None:  # the check refuses preferences, since there are no sets
         return proof
     claim.require_fit(game)
     claimed = claim.policy(game) - game.first_choices
