@@ -1,12 +1,14 @@
 """Values by trying every pair of positional strategies, with dense exact algebra.
 
 A second opinion on purpose: it shares the reductions with the checker, and no method with the solver.
+Where a choice has a set of distributions, nature tries each of its vertices too.
 """
 
 import math
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -15,7 +17,7 @@ from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, WHITE, Arena
 from exactbwr.core.enclosure import Enclosure, Extended
 from exactbwr.core.errors import InternalError, LimitError, UnsupportedError
-from exactbwr.core.integers import lengths
+from exactbwr.core.integers import Array, lengths
 from exactbwr.core.problems import Problem
 from exactbwr.core.problems.average import Average
 from exactbwr.core.problems.induction import Induction, InductionProof
@@ -23,23 +25,24 @@ from exactbwr.core.problems.total_reward import TotalReward
 from exactbwr.core.problems.transient import Transient
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
+from exactbwr.vertex_lists import Vertex, vertices_of
 
 
 class _Row(NamedTuple):
-    """One choice."""
+    """One choice, with one of its distributions."""
 
     probabilities: list[fmpq]  # dense
     reward: fmpq  # expected
     duration: fmpq
 
 
-def require_enumerable(arena: Arena) -> None:
-    """Refuse at once a game that would take too long."""
+def require_enumerable(arena: Arena, options: Array) -> None:
+    """Refuse at once a game that would take too long, with so many `options` at each position."""
     if arena.size <= limits.ENUMERATED_POSITIONS:
-        pairs = math.prod(lengths(arena.choice_starts).tolist())
+        pairs = math.prod(options.tolist())
         if pairs * max(arena.size**2 // 100, 1) <= limits.ENUMERATED_PAIRS:
             return
-    power = np.log10(lengths(arena.choice_starts)).sum()
+    power = np.log10(options).sum()
     raise LimitError(
         f"too many to enumerate: about 10^{power:.1f} strategy pairs on {arena.size:,} positions; "
         "the default method gives the same numbers by strategy iteration"
@@ -59,12 +62,13 @@ def require_agreement(enumerated: Enclosure, solved: Enclosure) -> None:
 def _enumerated(problem: Problem, *, exactly: bool = False) -> Enclosure:
     """max over White of min over Black of the payoff, position by position."""
     if isinstance(problem, Induction):  # its strategies are not positional
-        return problem.proved(InductionProof())
+        return problem.proved(InductionProof()) if problem.arena.uncertainty is None else _induced(problem)
     if isinstance(problem, Transient):
         raise UnsupportedError("with a bound on the time there are no exact values to enumerate")
     arena = problem.arena
-    require_enumerable(arena)
+    require_enumerable(arena, lengths(arena.choice_starts))
     rows = _rows(problem)
+    require_enumerable(arena, np.add.reduceat(list(map(len, rows)), arena.first_choices))
     white, black = (
         list(product(*(arena.choices(v) if arena.owners[v] == player else [0] for v in range(arena.size))))
         for player in (WHITE, BLACK)
@@ -72,30 +76,62 @@ def _enumerated(problem: Problem, *, exactly: bool = False) -> Enclosure:
     fixed = arena.first_choices * (arena.owners == 0)
 
     def payoffs(policy: list[int]) -> list[Extended]:
-        chain = [rows[choice] for choice in policy]
-        return _averages(chain) if isinstance(problem, Average) else _sums(problem, chain)
+        """With nature's best reply to both players."""
+        chains = map(list, product(*(rows[choice] for choice in policy)))
+        replies = [_averages(chain) if isinstance(problem, Average) else _sums(problem, chain) for chain in chains]
+        return list(map(_best_for(arena.nature), zip(*replies, strict=True)))
 
     values = np.array([[payoffs(fixed + w + b) for b in black] for w in white], dtype=object).min(axis=1).max(axis=0)
     infinite = np.array([np.sign(x) if isinstance(x, float) else 0 for x in values], dtype=np.int8)
     return Enclosure.exactly(Rationals.of(np.where(infinite, 0, values)), infinite)
 
 
-def _rows(problem: Average | TotalReward) -> list[_Row]:
-    """A final position has loops without reward."""
-    arena = problem.arena
-    probabilities, rewards = arena.probabilities.scalars(), arena.rewards.scalars()
-    durations = problem.durations if isinstance(problem, Average) else None
+def _best_for(player: int) -> Callable[[Iterable[Any]], Any]:
+    return max if player == WHITE else min
+
+
+def _rows(problem: Average | TotalReward) -> list[list[_Row]]:
+    """For each choice, a row for each vertex. A final position has loops without reward."""
+    arena, rewards = problem.arena, problem.arena.rewards.scalars()
+    durations = problem.times.scalars() if isinstance(problem, Average) else [fmpq(1)] * arena.choice_count
+
+    def row(choice: int, vertex: Vertex) -> _Row:
+        probabilities, reward = [fmpq()] * arena.size, fmpq()
+        for move, probability in vertex.items():
+            probabilities[arena.targets[move]] += probability
+            reward += probability * rewards[move]
+        return _Row(probabilities, reward, durations[choice])
+
     rows = []
-    for choice, duration in enumerate([fmpq(1)] * arena.choice_count if durations is None else durations.scalars()):
-        row, reward, source = [fmpq()] * arena.size, fmpq(), arena.choice_sources[choice]
+    for choice, (source, vertices) in enumerate(zip(arena.choice_sources.tolist(), vertices_of(arena), strict=True)):
         if isinstance(problem, TotalReward) and problem.is_final[source]:
-            row[source] = fmpq(1)
+            rows.append([_Row([fmpq(int(v == source)) for v in range(arena.size)], fmpq(), durations[choice])])
         else:
-            for move in arena.moves_of(choice):
-                row[arena.targets[move]] += probabilities[move]
-                reward += probabilities[move] * rewards[move]
-        rows.append(_Row(row, reward, duration))
+            rows.append([row(choice, vertex) for vertex in vertices])
     return rows
+
+
+def _induced(problem: Induction) -> Enclosure:
+    """Backward induction, in which nature tries every vertex in each step."""
+    arena, rewards = problem.arena, problem.arena.rewards.scalars()
+    vertices = vertices_of(arena)
+    count = sum(map(len, vertices))
+    if count * problem.steps * max(problem.steps // 100, 1) > limits.ENUMERATED_PAIRS:  # the numbers grow too
+        raise LimitError(f"too many to enumerate: {problem.steps:,} steps on {count:,} distributions")
+
+    def worth(position: int, later: list[fmpq]) -> fmpq:
+        def expected(vertex: Vertex) -> fmpq:
+            return sum((p * (rewards[move] + later[arena.targets[move]]) for move, p in vertex.items()), fmpq())
+
+        if problem.is_fixed[position]:
+            return fmpq(int(problem.fixed[position]))
+        replies = (_best_for(arena.nature)(map(expected, vertices[choice])) for choice in arena.choices(position))
+        return fmpq(_best_for(arena.owners[position])(replies))
+
+    values = problem.last.exact.scalars()
+    for _ in range(problem.steps):
+        values = [worth(position, values) for position in range(arena.size)]
+    return Enclosure.exactly(Rationals.of(map(_fraction, values)))
 
 
 def _averages(chain: list[_Row]) -> list[Extended]:
