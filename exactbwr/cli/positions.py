@@ -14,8 +14,10 @@ from exactbwr.results.views import ByPosition
 Column = Callable[[int], str]
 
 
-def say_positions(game: Game, columns: dict[str, Column], policy: Array | None = None) -> None:
-    """The start comes first."""
+def say_positions(
+    game: Game, columns: dict[str, Column], policy: Array | None = None, last: dict[str, Column] | None = None
+) -> None:
+    """The start comes first. The `last` columns follow the policy's."""
     shown = list(dict.fromkeys([game.start_position or 0, *range(min(game.size, ROWS))]))[:ROWS]
     words = game.words
     owners = {"owner": lambda v: OWNER_NAMES[game.owners.item(v)]} if words.is_game else {}
@@ -26,6 +28,7 @@ def say_positions(game: Game, columns: dict[str, Column], policy: Array | None =
     }
     if policy is not None and game.owners.any():
         columns[words.choice] = lambda v: "" if game.owners[v] == RANDOM else game.describe_choice(policy[v])
+    columns |= last or {}
     say_table(list(columns), [[cell(v) for cell in columns.values()] for v in shown], game.size)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from exactbwr.cli import options
-from exactbwr.cli.positions import column, say_positions
+from exactbwr.cli.positions import Column, column, say_positions
 from exactbwr.cli.terminal import plain, say, say_json, say_notes, warn_user, working
 from exactbwr.core.errors import ExactBWRError, InputError
 from exactbwr.formats.files import make_folder, require_writable
@@ -127,6 +127,8 @@ def _say_result(result: Result, brief: bool) -> None:
         return
     if solution is None or solution.game.question:
         say(result.prop, f"Result: {result.text}")
+    elif solution.game.nature:
+        say(f"The question: {solution.game.question_text}")
     if solution is not None:
         _say_solution(solution)
 
@@ -141,4 +143,5 @@ def _say_solution(solution: Solution) -> None:
         columns = {"lower": column(solution.lower), "upper": column(solution.upper)}
     else:
         columns = {"value": column(solution.values)}
-    say_positions(solution.game, columns, None if solution.needs_memory else solution.policy)
+    picks: dict[str, Column] = {heading: view.cell for heading, view in solution.nature_columns.items()}
+    say_positions(solution.game, columns, None if solution.needs_memory else solution.policy, last=picks)

@@ -41,7 +41,10 @@ class BareGame(Arena):
             raise UndefinedObjective(f"a {self.objective.json_type} game has no random moves")
         self.require_distributions()
         if self.uncertainty is not None and self.nature not in (WHITE, BLACK):
-            raise UndefinedObjective("some choices have sets of distributions, so say whose side nature takes")
+            position = int(self.move_sources[self.uncertainty.starts[self.uncertainty.spare.argmax()]])
+            raise UndefinedObjective(
+                f"{self.place(position)} has a set of distributions, so say whose side nature takes"
+            )
         premise = self.objective.premise(self)
         if premise is None:
             return

@@ -9,9 +9,11 @@ import graphviz
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, RANDOM, WHITE
 from exactbwr.core.errors import InputError, LimitError
+from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import decimal_text, exact_text
+from exactbwr.model.sets import ends_of
 from exactbwr.results.solution import Solution
 from exactbwr.solver.solving import solve
 
@@ -27,6 +29,8 @@ IMAGES = ("svg", "png", "pdf")
 
 def draw(game: Game, verdict: Any = None) -> Any:
     """A `graphviz.Digraph`, which a notebook shows inline: owners, values, optimal moves and a refuted one.
+
+    Where a choice has a set of distributions, its moves show that set and what nature picks.
 
     Args:
         game: A small game.
@@ -51,14 +55,14 @@ def draw(game: Game, verdict: Any = None) -> Any:
     graph = graphviz.Digraph(
         graph_attr={
             "rankdir": "LR",
-            "label": _text(" ", game.question or "", legend),
+            "label": _text(" ", game.question_text if game.nature else game.question or "", legend),
             "fontname": "Helvetica",
             "fontsize": "10",
         },
         node_attr={"style": "filled", "fontname": "Helvetica"},
         edge_attr={"fontname": "Helvetica", "fontsize": "11"},
     )
-    chances = game.probabilities
+    chances = _chances(solution)
     for v, owner in enumerate(game.owners.tolist()):
         value = f"{solution.winners.entry(v)} wins" if game.is_parity else f"value {_value(solution, v)}"
         marks = {"color": _REFUTED["color"], "penwidth": "3"} if witness and witness.position == game.names[v] else {}
@@ -76,9 +80,29 @@ def draw(game: Game, verdict: Any = None) -> Any:
                 source, name = f"c{choice}", ""
             for move in moves:
                 reward = _number(game.rewards.at(move)) if game.objective.uses_rewards else ""
-                chance = f"p = {_number(chances.at(move))}" * (len(moves) > 1)
-                graph.edge(source, f"p{game.targets[move]}", _text(name, reward, chance), **style)
+                chance = chances[move] if len(moves) > 1 else []
+                graph.edge(source, f"p{game.targets[move]}", _text(name, reward, *chance), **style)
     return graph
+
+
+def _chances(solution: Solution) -> list[list[str]]:
+    """Per move, the lines that give its probability or its set, and what nature picks from that."""
+    game = solution.game
+    lows, highs, slacks = ends_of(game)
+    picks = None
+    if game.uncertainty is not None and solution.has_distributions:
+        sets = game.uncertainty
+        picks = Rationals(sets.best(solution.preferences), sets.mass[sets.blocks])
+    chances = []
+    for move, (low, high, slack) in enumerate(zip(lows, highs, slacks[game.move_choices], strict=True)):
+        if slack:
+            lines = [f"p = {_number(high)}, L1 radius {_number(2 * slack)}"]
+        else:
+            lines = [f"p = {_number(low)}" if low == high else f"p in [{_number(low)}, {_number(high)}]"]
+        if picks is not None and low != high:
+            lines.append(f"nature picks {_number(picks.at(move))}")
+        chances.append(lines)
+    return chances
 
 
 def _value(solution: Solution, position: int) -> str:

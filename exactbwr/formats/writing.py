@@ -14,6 +14,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.objectives import MeanPayoff
 from exactbwr.formats.columns import joined_lines, texts
 from exactbwr.model.game import Game
+from exactbwr.model.sets import ends_of
 
 Written = tuple[dict[Path, str], str | None]  # the files, and the property that reads them back
 
@@ -67,21 +68,36 @@ def _unused(name: str, taken: list[str | None]) -> str:
     return name
 
 
+def _probabilities(game: Game) -> Array:
+    """Per move, the members of its object that give its probability: a number, an interval, or a centre and radius."""
+    if game.uncertainty is None:
+        chances, chance_of = game.probabilities.distinct()
+        return np.asarray(texts(f', "probability": "{chance}"' for chance in chances.texts())[chance_of])
+
+    def members(low: str, high: str, radius: str) -> str:
+        if radius != "0":
+            return f', "probability": "{high}", "radius": "{radius}"'
+        return f', "probability": "{low}"' if low == high else f', "probability": ["{low}", "{high}"]'
+
+    low, high, slack = ends_of(game)
+    return texts(map(members, low.texts(), high.texts(), (slack * 2)[game.move_choices].texts()))
+
+
 def json_text(game: Game) -> str:
     """One move to a line."""
     names = texts(map(encode_basestring, game.names))
     owners = texts(f': "{OWNER_NAMES[code]}", ' for code in (RANDOM, WHITE, BLACK))[game.owners]
     is_spread = ints.lengths(game.move_starts) > 1
-    (rewards, reward_of), (chances, chance_of) = game.rewards.distinct(), game.probabilities.distinct()
+    rewards, reward_of = game.rewards.distinct()
     has_chance = (is_spread | (game.owners == RANDOM)[game.choice_sources])[game.move_choices]
     moves = joined_lines(
         (',\n  {"from": ' + names + ', "to": ')[game.move_sources],
         names[game.targets],
         texts(f', "reward": "{reward}"' for reward in rewards.texts())[reward_of],
-        texts(["", *(f', "probability": "{chance}"' for chance in chances.texts())])[(chance_of + 1) * has_chance],
+        np.where(has_chance, _probabilities(game), ""),
         (_choice_names(game, is_spread) + "}")[game.move_choices],
     )
-    rest = ""
+    rest = f',\n "nature": "{OWNER_NAMES[game.nature]}"' if game.nature else ""
     if game.start is not None and not game.origin.lacks_start:
         rest += f',\n "start": {encode_basestring(game.start)}'
     if game.objective != MeanPayoff():

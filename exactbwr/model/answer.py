@@ -57,15 +57,16 @@ class Answer:
             if answer.game is not game and answer.game != game:
                 raise InputError("the answer was read for another game")
             return answer
-        parts = {}
-        for key, part in _as_mapping(answer).items():
+        parts, answer = {}, _as_mapping(answer)
+        for key, part in answer.items():
             key = _SYNONYMS.get(key, key)
             if key not in (*CLAIMS, *_REMARKS) or key in parts:
                 raise InputError(f"unknown key {quoted(key)}; an answer holds any of {', '.join(CLAIMS)}, each once")
             if key in CLAIMS and part is not None:
                 with located(key):
                     parts[key] = _by_position(game, part, has_rows=key in ("strategies", "q_values"))
-        return Answer.of_parts(game, parts)
+        notes = ("the answer's distributions for nature were not judged",) if "distributions" in answer else ()
+        return Answer.of_parts(game, parts, notes)
 
     @staticmethod
     def of_parts(game: Game, parts: Mapping[str, tuple[Array, Any]], notes: tuple[str, ...] = ()) -> Answer:

@@ -23,7 +23,7 @@ from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import Origin
-from exactbwr.model.sets import around, side_of_nature
+from exactbwr.model.sets import around, nature_named, ranges_of, side_of_nature
 
 _CONVERTERS = {
     "gymnasium": "exactbwr.from_gymnasium(env)",
@@ -52,13 +52,16 @@ class Words(NamedTuple):
 
 
 class Move(NamedTuple):
-    """One move, as `Game.moves()` lists it. `choice` counts within the source."""
+    """One move, as `Game.moves()` lists it. `choice` counts within the source.
+
+    Where nature has a say, `probability` is a pair: the least and the greatest that the move can have.
+    """
 
     source: str
     choice: int
     target: str
     reward: Fraction
-    probability: Fraction
+    probability: Any
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,17 +93,19 @@ class Game(BareGame):
         black: Mapping[Any, Any] | None = None,
         random: Mapping[Any, Any] | None = None,
         start: Any = None,
+        nature: str | None = None,
     ) -> Game:
         """Write a small mean-payoff game by hand.
 
         A move is `target`, `(target, reward)` or `(target, reward, probability)`. A position is a string, an integer
-        or a tuple.
+        or a tuple. A probability is a number, or the pair of an interval's ends.
 
         Args:
             white: For each position, a list of choices or a dict of named ones. Each is a move or a list of moves.
             black: Likewise.
             random: For each position, a list of moves.
             start: The position where play starts.
+            nature: Whose side it takes within the intervals: "white" or "black".
 
         Raises:
             InputError: A position has no move, a target is unknown, or probabilities do not sum to 1.
@@ -108,10 +113,9 @@ class Game(BareGame):
         >>> Game.of(white={"a": [("a", 1), "c"]}, random={"c": [("a", 0, "1/3"), ("c", 6, "2/3")]})
         <Game: 2 positions (1 white, 0 black, 1 random), 3 choices, 4 moves>
         """
-        return Game.listed(
-            listing.from_mappings({WHITE: white or {}, BLACK: black or {}, RANDOM: random or {}}),
-            None if start is None else name_of(start),
-        )
+        moves = listing.from_mappings({WHITE: white or {}, BLACK: black or {}, RANDOM: random or {}})
+        moves.nature = nature_named(nature)
+        return Game.listed(moves, None if start is None else name_of(start))
 
     @staticmethod
     def listed(moves: listing.Listing, start: Any = None, *, options: NumberOptions = AS_WRITTEN) -> Game:
@@ -133,8 +137,9 @@ class Game(BareGame):
 
     @property
     def question_text(self) -> str:
-        """That property, or else what the objective is."""
-        return self.question or self.objective.describe()
+        """That property, or else what the objective is; and whose side nature takes."""
+        sides = {WHITE: ", where nature maximises", BLACK: ", where nature minimises", RANDOM: ""}
+        return (self.question or self.objective.describe()) + sides[self.nature]
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -183,13 +188,17 @@ class Game(BareGame):
     def moves(self) -> Iterator[Move]:
         """All moves, in order."""
         names, sources = list(self.names), self.move_sources
+        if self.uncertainty is None:
+            probabilities: Iterable[Any] = self.probabilities
+        else:
+            probabilities = (low if low == high else (low, high) for low, high in zip(*ranges_of(self), strict=True))
         return map(
             Move,
             (names[source] for source in sources.tolist()),
             (self.move_choices - self.choice_starts[sources]).tolist(),
             (names[target] for target in self.targets.tolist()),
             self.rewards,
-            self.probabilities,
+            probabilities,
         )
 
     def find(self, name: Any) -> int | None:
@@ -337,7 +346,8 @@ class Game(BareGame):
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{np.count_nonzero(self.owners == code):,} {name}" for code, name in OWNER_NAMES.items())
-        return f"<Game: {self.size:,} positions ({counts}), {self.choice_count:,} choices, {self.move_count:,} moves>"
+        sizes = f"{self.size:,} positions ({counts}), {self.choice_count:,} choices, {self.move_count:,} moves"
+        return f"<Game: {sizes}>" if self.uncertainty is None else f"<Game: {sizes}, with sets of distributions>"
 
 
 def require_game(game: object) -> None:

@@ -1,7 +1,7 @@
 """Games listed move by move, as people write them."""
 
 import operator
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import repeat
@@ -13,7 +13,8 @@ from exactbwr.core import integers as ints
 from exactbwr.core.arena import OWNER_NAMES, RANDOM, Arena
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
-from exactbwr.model.building import build_arena
+from exactbwr.core.rationals import Rationals
+from exactbwr.model.building import Spread, build_arena
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Listed, Names, Naming, name_of
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
@@ -29,6 +30,8 @@ class Listing:
         self.names, self.owners = list(owners), list(owners.values())
         self.positions = {name: position for position, name in enumerate(owners)}
         self.columns: tuple[list[Any], ...] = ([], [], [], [], [])  # as the arguments of `add`
+        self.radii: list[Any] = []  # per move, that of the L1 ball around its choice; or none at all
+        self.nature = RANDOM  # the player whose side it takes, if that is said
 
     def position(self, name: Any) -> int:
         position = self.positions.get(name) if isinstance(name, str) else None
@@ -37,7 +40,10 @@ class Listing:
         return position
 
     def add(self, source: str, target: str, reward: Any = 0, probability: Any = None, group: Hashable = None) -> None:
-        """Add a move. A player's moves of one `group` form one choice, which a string also names."""
+        """Add a move. A player's moves of one `group` form one choice, which a string also names.
+
+        A probability is a number, or the two ends of an interval.
+        """
         for column, entry in zip(self.columns, (source, target, reward, probability, group), strict=True):
             column.append(entry)
 
@@ -68,12 +74,16 @@ class Listing:
         if (lacking := ~is_given & (np.bincount(leaders)[leaders] > 1)).any():
             move = int(lacking.argmax())
             raise InputError(f"{place(move)} is one of several in a distribution: give its probability")
-        chances, rounded = read_column([1 if p is None else p for p in probabilities], place)
+        chances, upper, rounded = _read_ends([1 if p is None else p for p in probabilities], place)
 
         order = (sources * len(sources) + leaders).argsort(kind="stable")
         move_starts = np.flatnonzero(np.diff(leaders[order], prepend=-1))
         leading = order[move_starts]
         naming = Naming(Listed(self.names), None, texts, labels[leading] if texts else None)
+        spread = None
+        if self.radii or upper is not chances:
+            radii = _read_radii(self.radii, leaders, upper, place)[leading] if self.radii else None
+            spread = Spread(upper[order], radii, self.nature)
         arena, origin = build_arena(
             owners,
             ints.offsets(np.bincount(sources[leading], minlength=len(self.names))),
@@ -81,6 +91,7 @@ class Listing:
             targets[order],
             read_column(rewards, place)[0][order],
             chances[order],
+            spread=spread,
             rounded=rounded[order],
             names=naming.positions,
             options=options,
@@ -95,6 +106,31 @@ class Listing:
             return np.fromiter(map(self.positions.__getitem__, names), dtype=np.int64, count=len(names))
         move = next(move for move, name in enumerate(names) if not isinstance(name, str) or name not in self.positions)
         raise InputError(f"{self._place(move)}: {quoted(names[move])} is not the name of a position")
+
+
+def _read_ends(probabilities: list[Any], place: Callable[[int], str]) -> tuple[Rationals, Rationals, Array]:
+    """The lower ends, the upper ends, and which moves have a decimal. Without intervals, the two are one object."""
+    if set(map(type, probabilities)).isdisjoint((list, tuple)):
+        chances, rounded = read_column(probabilities, place)
+        return chances, chances, rounded
+    pairs = [entry if isinstance(entry, list | tuple) else (entry, entry) for entry in probabilities]
+    for move, pair in enumerate(pairs):
+        if len(pair) != 2:
+            raise InputError(f"{place(move)}: an interval has two ends, not {len(pair):,}")
+    lower, is_lower_rounded = read_column([low for low, _ in pairs], place)
+    upper, is_upper_rounded = read_column([high for _, high in pairs], place)
+    return lower, upper, is_lower_rounded | is_upper_rounded
+
+
+def _read_radii(written: list[Any], leaders: Array, centres: Rationals, place: Callable[[int], str]) -> Rationals:
+    """Per move. `leaders` has the first move of each move's choice."""
+    radii, _ = read_column(written, place)
+    if (differs := (radii - radii[leaders]).num != 0).any():
+        raise InputError(f"{place(int(differs.argmax()))}: all moves of a choice must have the same radius")
+    if (is_impossible := (radii > 0) & (centres.num == 0)).any():
+        cause = "a ball lies around positive probabilities; give intervals for a move that may have none"
+        raise InputError(f"{place(int(is_impossible.argmax()))}: {cause}")
+    return radii
 
 
 def from_mappings(positions: Mapping[int, Mapping[str, Any]]) -> Listing:

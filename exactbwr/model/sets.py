@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from exactbwr.core import integers as ints
-from exactbwr.core.arena import RANDOM, Arena
-from exactbwr.core.errors import InputError
+from exactbwr.core.arena import OWNER_CODES, RANDOM, Arena
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.uncertainty import Uncertainty
@@ -38,6 +38,20 @@ def side_of_nature(nature: str, player: int) -> int:
     if nature not in ("against", "with"):
         raise InputError(f'nature plays "against" the player or "with" them, not {quoted(nature)}')
     return player if nature == "with" else -player
+
+
+def nature_named(side: Any) -> int:
+    """The player whose side nature takes, or RANDOM for None. Raises InputError unless it is "white" or "black"."""
+    if side is None:
+        return RANDOM
+    if not isinstance(side, str) or side not in ("white", "black"):
+        raise InputError(f'nature takes the side of "white" or "black", not {quoted(side)}')
+    return OWNER_CODES[side]
+
+
+def with_nature(arena: AnyArena, side: int) -> AnyArena:
+    """With nature on this player's side, if it has anything to decide."""
+    return arena if arena.uncertainty is None else replace(arena, uncertainty=replace(arena.uncertainty, nature=side))
 
 
 def with_sets(
@@ -96,11 +110,22 @@ def _in_lowest_terms(sets: Uncertainty) -> Uncertainty:
 
 
 def ends_of(arena: Arena) -> tuple[Rationals, Rationals, Rationals]:
-    """The `low`, `high` and `slack` that `with_sets` would take. The arena must not come from a reduction."""
+    """The `low`, `high` and `slack` that `with_sets` would take. Raises UnsupportedError if there are none such."""
     if (sets := arena.uncertainty) is None:
         return arena.probabilities, arena.probabilities, Rationals.full(arena.choice_count, 0)
+    if len(sets.mass) != arena.choice_count:
+        raise UnsupportedError("a choice mixes several sets of distributions, which no intervals or ball describe")
     mass = sets.mass[sets.blocks]
     return Rationals(sets.low, mass), Rationals(sets.high, mass), Rationals(sets.slack, sets.mass)
+
+
+def ranges_of(arena: Arena) -> tuple[Rationals, Rationals]:
+    """Per move, the least and the greatest probability that it can have."""
+    low, high, slack = ends_of(arena)
+    slack = slack[arena.move_choices]
+    least, most = high - slack, high + slack
+    least = least.masked(least > 0).where(slack > 0, low)
+    return least, most.where(most < 1, Rationals.full(arena.move_count, 1))
 
 
 def around(arena: AnyArena, radius: Any, norm: str, nature: int, *, relative: bool = False) -> AnyArena:

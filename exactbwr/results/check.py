@@ -51,6 +51,8 @@ class Check:
         if verdict is not None and verdict.claim.stationary is not None:
             return _of_stationary(game, verdict)
         claim: dict[str, Any] = {"type": kind, "question": game.question}
+        if game.nature:
+            claim["nature"] = OWNER_NAMES[game.nature]
         statement = f"these {kind}"
         if verdict is not None:
             claim |= _judged_answer(game, verdict)

@@ -82,7 +82,7 @@ class Solution:
         if self.game.players and not self.needs_memory:
             policy, game = self.policy, self.game
             columns[game.words.choice] = ByPosition(game, lambda v: game.describe_choice(policy[v]), game.owners != 0)
-        return views_table(self.game, columns, self.game.question_text)
+        return views_table(self.game, columns | self.nature_columns, self.game.question_text)
 
     @property
     def lower(self) -> Values:
@@ -134,17 +134,35 @@ class Solution:
         """The game with the probabilities that nature picks. Its values lie within the bounds, on nature's side."""
         if self.game.uncertainty is None:
             return self.game
-        if not self._is_nature_positional:
+        return self.game.resolved(self.preferences)
+
+    @property
+    def preferences(self) -> Array:
+        """In a game with sets, an integer for each move. Nature gives as much as it can to the greatest."""
+        if not self.has_distributions:
             raise InputError("nature's best distributions here depend on the step or on the reward so far")
         game, (problem, proof) = self.game, self.steps[0]
         assert isinstance(proof, Sides)
         assert proof.preferences is not None
         shifts = problem.arena.move_starts[: game.choice_count] - game.move_starts[:-1]  # a discount adds moves
-        return game.resolved(proof.preferences[np.arange(game.move_count) + shifts[game.move_choices]])
+        return np.asarray(proof.preferences[np.arange(game.move_count) + shifts[game.move_choices]])
 
     @property
-    def _is_nature_positional(self) -> bool:
-        return not self.game.objective.counts_rewards and isinstance(self.steps[-1].proof, Sides)
+    def has_distributions(self) -> bool:
+        """Whether nature has a say, and can pick the same distribution at every visit to a choice."""
+        if self.game.uncertainty is None or self.game.objective.counts_rewards:
+            return False
+        return isinstance(self.steps[-1].proof, Sides)
+
+    @property
+    def nature_columns(self) -> dict[str, ByPosition[str]]:
+        """For a table: what nature picks after each position's best choice, where it has a say and that matters."""
+        game, sets = self.game, self.game.uncertainty
+        if sets is None or not self.has_distributions:
+            return {}
+        policy, picked = self.policy, self.distributions
+        has_say = game.any_move(sets.spare[sets.blocks] != 0)[policy] & ~game.decided_positions
+        return {"nature picks": ByPosition(game, lambda v: picked.describe(policy[v]), has_say)}
 
     @property
     def distributions(self) -> Distributions:
@@ -175,7 +193,7 @@ class Solution:
             parts.append("strategies")
         if game.is_parity:
             parts.append("winners")
-        if game.uncertainty is not None and self._is_nature_positional:
+        if self.has_distributions:
             parts.append("distributions")
         document: dict[str, Any] = {part: getattr(self, part) for part in parts}
         if not game.is_parity and (game.start_position is not None or game.question is None):

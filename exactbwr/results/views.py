@@ -17,6 +17,8 @@ from exactbwr.results.tables import ROWS, html_table
 
 T = TypeVar("T")
 
+_SUCCESSORS = 6  # of a long distribution
+
 
 class ByPosition(Mapping[str, T]):
     """A read-only mapping from names to entries that are made on demand. `present` marks the positions it has."""
@@ -91,6 +93,11 @@ class Distributions(ByPosition[list[dict[str, Fraction]]]):
 
     def __init__(self, game: Game) -> None:
         super().__init__(game, lambda position: list(map(self._of_choice, game.choices(position))))
+
+    def describe(self, choice: int) -> str:
+        """One choice's distribution, for people."""
+        entries = [f"{name}: {readable(p)}" for name, p in self._of_choice(choice).items()]
+        return ", ".join(entries[:_SUCCESSORS] + ["..."] * (len(entries) > _SUCCESSORS))
 
     def _of_choice(self, choice: int) -> dict[str, Fraction]:
         game, probabilities = self.game, dict[str, Fraction]()

@@ -86,7 +86,7 @@ def _from_mapping(answer: Any, alignment: Alignment) -> Answer:
             positions[read.choices >= 0],
             [game.choice_number(alignment.by_number(*pair, None)) for pair in given],
         )
-    return replace(Answer.of_parts(game, parts), is_rounded=read.is_rounded)
+    return replace(Answer.of_parts(game, parts, read.notes), is_rounded=read.is_rounded)
 
 
 def _from_game_graph_gym(text: str, game: Game) -> Answer:

@@ -19,8 +19,9 @@ from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
+from exactbwr.model.sets import nature_named
 
-_REQUIRED, _OPTIONAL = ("from", "to"), ("reward", "probability", "choice")
+_REQUIRED, _OPTIONAL = ("from", "to"), ("reward", "probability", "radius", "choice")
 
 
 class _Move(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -30,6 +31,7 @@ class _Move(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     target: Any = msgspec.field(name="to")
     reward: Any = UNSET
     probability: Any = UNSET
+    radius: Any = UNSET
     choice: Any = UNSET
 
 
@@ -37,6 +39,7 @@ class _Document(TypedDict, total=False):
     positions: Any
     moves: list[_Move]
     start: Any
+    nature: Any
     objective: Any
 
 
@@ -49,7 +52,7 @@ def from_json(document: Any) -> Game:
     """A game from the parsed form of its JSON file.
 
     Args:
-        document: A dict with `positions` and `moves`, and optionally `start` and `objective`.
+        document: A dict with `positions` and `moves`, and optionally `start`, `nature` and `objective`.
 
     Raises:
         InputError: It is no valid game. The message names the move or the position.
@@ -61,18 +64,19 @@ def from_json(document: Any) -> Game:
 
 
 def _game(document: Any, options: NumberOptions) -> Game:
-    files.require_keys(document, ("positions", "moves"), ("start", "objective"))
+    files.require_keys(document, ("positions", "moves"), ("start", "nature", "objective"))
     if not isinstance(document["positions"], dict) or not isinstance(document["moves"], list):
         raise InputError('"positions" must map names to owners, and "moves" must be a list')
     listing = Listing(_owner_codes(document["positions"]))
-    listing.columns = _columns(document["moves"])
+    listing.nature = nature_named(document.get("nature"))
+    listing.columns, listing.radii = _columns(document["moves"])
     game = Game.listed(listing, document.get("start"), options=options)
     with located("objective"):
         return replace(game, objective=objective_from_json(document.get("objective", "mean-payoff"), game))
 
 
-def _columns(listed: list[Any]) -> tuple[list[Any], ...]:
-    """As a `Listing` has them."""
+def _columns(listed: list[Any]) -> tuple[tuple[list[Any], ...], list[Any]]:
+    """The columns and the radii, as a `Listing` has them."""
     try:
         moves = msgspec.convert(listed, list[_Move])
     except msgspec.ValidationError as error:
@@ -89,7 +93,9 @@ def _columns(listed: list[Any]) -> tuple[list[Any], ...]:
         for index, choice in enumerate(choices):
             if not isinstance(choice, str | None):
                 raise InputError(f"move {index}: a choice's name is a string, not {quoted(choice)}")
-    return column("source"), column("target"), column("reward", 0), column("probability"), choices
+    has_radii = any(move.radius is not UNSET for move in moves)
+    radii = column("radius", 0) if has_radii else []
+    return (column("source"), column("target"), column("reward", 0), column("probability"), choices), radii
 
 
 def _owner_codes(owners: dict[str, Any]) -> dict[str, int]:

@@ -14,6 +14,7 @@ from exactbwr.formats.objective_json import with_discount
 from exactbwr.model.game import Game
 from exactbwr.model.number_options import NumberOptions
 from exactbwr.model.numbers import Number, fraction
+from exactbwr.model.sets import nature_named, with_nature
 
 
 def from_quantecon(model: Any, *, snap: bool = False, normalize: bool = False) -> Game:
@@ -43,12 +44,20 @@ def from_quantecon(model: Any, *, snap: bool = False, normalize: bool = False) -
     raise InputError(f"expected QuantEcon's DiscreteDP or MarkovChain, not {type(model).__name__}")
 
 
-def from_pandas(frame: Any, *, discount: Number | None = None, snap: bool = False, normalize: bool = False) -> Game:
+def from_pandas(
+    frame: Any,
+    *,
+    discount: Number | None = None,
+    nature: str | None = None,
+    snap: bool = False,
+    normalize: bool = False,
+) -> Game:
     """A game from a table of transitions, or a chain from a square matrix whose rows and columns name the states.
 
     Args:
         frame: With the columns state, next_state and probability, and perhaps action, reward and owner.
         discount: Ask for the discounted total, and not for the long-run average.
+        nature: Whose side it takes, "white" or "black", if some probabilities are pairs of an interval's ends.
         snap: Read each float as the simplest fraction within its rounding.
         normalize: Divide any row by its sum.
 
@@ -69,7 +78,7 @@ def from_pandas(frame: Any, *, discount: Number | None = None, snap: bool = Fals
     rows = [(f"row {number}", cells) for number, cells in enumerate(zip(*columns, strict=True))]
     filled = [row for row in rows if any(cell != "" for cell in row[1])]
     game = read([("the headings", headings), *filled], NumberOptions(snap=snap, normalize=normalize))
-    return with_discount(game, discount)
+    return with_discount(with_nature(game, nature_named(nature)), discount)
 
 
 def _cells(column: Any) -> list[Any]:

@@ -93,8 +93,15 @@ def from_rows(rows: Sequence[Row], options: NumberOptions) -> Game:
                     f"the state {quoted(row['next_state'])} has no row; to end there, give it one to itself"
                 )
             reward, action = row.get("reward", ""), _name(row.get("action", ""))
-            listing.add(_name(row["state"]), _name(row["next_state"]), reward or 0, row["probability"], action or 0)
+            probability = _probability(row["probability"])
+            listing.add(_name(row["state"]), _name(row["next_state"]), reward or 0, probability, action or 0)
     return _with_action_numbers(Game.listed(listing, next(iter(owners), None), options=options))
+
+
+def _probability(cell: Any) -> Any:
+    """A text such as "[0.3,0.6]" is an interval."""
+    is_interval = isinstance(cell, str) and cell.startswith("[") and cell.endswith("]")
+    return cell[1:-1].split(",") if is_interval else cell
 
 
 def _with_action_numbers(game: Game) -> Game:
@@ -142,7 +149,7 @@ def from_matrix(rows: Sequence[Row], options: NumberOptions) -> Game:
     ]
     listing = Listing(dict.fromkeys(sources, RANDOM), places=[place for place, *_ in entries])
     for _, source, target, cell in entries:
-        listing.add(source, target, 0, cell)
+        listing.add(source, target, 0, _probability(cell))
     return Game.listed(listing, options=options)
 
 
