@@ -16,6 +16,7 @@ from exactbwr.runtime.workers import workers
 from exactbwr.testing.campaign import Campaign
 from exactbwr.testing.findings import Finding
 from exactbwr.testing.objectives import OBJECTIVES
+from exactbwr.testing.sets import UNCERTAIN
 from exactbwr.testing.shapes import MDP_CLASSES, OWNERS, STRUCTURES, shape_of
 from exactbwr.testing.solvers import Program
 
@@ -56,6 +57,8 @@ class _Keeper:
     help=f"{', '.join(OWNERS)}; or MDPs that are {', '.join(MDP_CLASSES)}.  [default: game]",
 )
 @click.option("--objective", type=options.choice(*OBJECTIVES), help="Of the games.  [default: that of the class]")
+@click.option("--uncertain", type=options.choice(*UNCERTAIN), help="Give the games sets of distributions.")
+@click.option("--nature", type=options.choice("white", "black"), help="Whose side it takes.  [default: either]")
 @click.option("--corpus/--no-corpus", default=True, help="With or without the corpus games.  [default: with]")
 @click.option("--skip", metavar="GAME", multiple=True, help="A corpus game's name, or a seeded game's number.")
 @click.option(
@@ -91,10 +94,11 @@ def test_solver(command: tuple[str, ...], kind: str, format: str, out: Path, as_
     kind = _ALIASES.get(kind, kind)
     if format == "drn" and kind not in ("mdp", "chain", *MDP_CLASSES):
         raise InputError("DRN cannot hold a two-player game; use --class mdp or chain, or --format tra")
+    if format != "json" and given["uncertain"] in ("l1", "both"):
+        raise InputError("only JSON can hold an L1 ball; use --uncertain intervals, or --format json")
     program = Program(command, format, given["timeout"])
-    bounds = {
-        key: given[key] for key in ("structure", "extreme", "max_positions", "objective") if given[key] is not None
-    }
+    keys = ("structure", "extreme", "max_positions", "objective", "uncertain", "nature")
+    bounds = {key: given[key] for key in keys if given[key] is not None}
     if kind == "mdp" and format == "json" and not given["objective"]:
         bounds["bwr"] = True
     standard = (given["examples"], given["seed"], given["epsilon"])

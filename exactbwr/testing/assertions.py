@@ -77,7 +77,7 @@ def check_solver(
         skip: Known failures: corpus games by name, and seeded ones by number.
         jobs: Local processes.
         scheduler: The address of a Dask cluster.
-        shape: The bounds of the strategies and an `objective`, with sequences for `rewards` and `weights`.
+        shape: The keywords of the strategies, such as `uncertain`, with sequences for `rewards` and `weights`.
 
     Raises:
         SolverError: The solver failed. Its `findings` has each failure.

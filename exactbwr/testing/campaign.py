@@ -28,7 +28,7 @@ def _affine(game: Game) -> Game:
 
 
 def _swapped(game: Game) -> Game:
-    return replace(game.with_rewards(-game.rewards), owners=-game.owners)
+    return game.with_rewards(-game.rewards).swapped()
 
 
 def _renamed(game: Game) -> Game:

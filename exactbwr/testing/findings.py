@@ -45,7 +45,10 @@ class Finding:
         lines = [f"{_TITLES[self.kind]}{f', shrunk from {self.origin}' if self.origin else ''}.", self.detail, ""]
         lines += ["The game:", json_text(self.game), f"The claim: {output[:1000] or '(none)'}"]
         strategies = "" if truth.needs_memory else f", strategies {truth.strategies}"
-        return "\n".join([*lines, f"The truth: values {truth.values}{strategies}"])
+        lines.append(f"The truth: values {truth.values}{strategies}")
+        if truth.has_distributions:
+            lines.append(f"Nature picks: {json.dumps(truth.distributions.to_json())}")
+        return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:
         described = {"kind": self.kind, "origin": self.origin, "detail": self.detail, "game": to_json(self.game)}

@@ -5,7 +5,9 @@ from fractions import Fraction
 
 from exactbwr.core.arena import RANDOM
 from exactbwr.model.game import Game
+from exactbwr.model.sets import with_nature
 from exactbwr.testing.objectives import posed_like
+from exactbwr.testing.sets import with_drawn_set
 from exactbwr.testing.shapes import OWNERS, WEIGHTS, Seeded, Shape
 from exactbwr.testing.sketches import Place, Sketch, Step, renumbered, to_game, to_sketch
 
@@ -18,7 +20,9 @@ def mutated(game: Game, shape: Shape, source: Seeded, nudges: bool = False) -> G
     weights = shape.weights or [weight for palette in WEIGHTS for weight in palette]
     for _ in range(source.pick((1, 1, 2, 3))):
         sketch = _changed(sketch, shape, source, rewards, weights, nudges)
-    return posed_like(to_game(sketch), game)
+    changed = posed_like(to_game(sketch), game)
+    has_first_set = changed.uncertainty is not None and not changed.nature
+    return with_nature(changed, source.pick(shape.sides)) if has_first_set else changed
 
 
 def _changed(
@@ -34,7 +38,10 @@ def _changed(
     choice = source.pick(choices)
     index = source.pick(range(len(choice)))
     step, new = choice[index], Step(source.pick(range(len(sketch))), source.pick(rewards), source.pick(weights))
-    match source.pick(("target", "reward", "reward", "weight", "add", "drop", "stretch", "copy", "skip", "owner")):
+    changes = ("target", "reward", "reward", "weight", "add", "drop", "stretch", "copy", "skip", "owner")
+    match source.pick((*changes, "set", "set") if shape.uncertain else changes):
+        case "set" if shape.uncertain:
+            choice[:] = with_drawn_set(choice, shape.uncertain, source.pick)
         case "target":
             choice[index] = step._replace(target=new.target)
         case "reward":

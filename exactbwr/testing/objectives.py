@@ -10,6 +10,7 @@ from exactbwr.core.objectives import Discounted, Horizon, MeanPayoff, Objective,
 from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.premises import require_premises
 from exactbwr.model.game import Game
+from exactbwr.model.sets import with_nature
 
 OBJECTIVES: dict[str, type[Objective]] = {
     "mean-payoff": MeanPayoff,
@@ -42,8 +43,11 @@ def with_objective(game: Game, name: str, discount: Fraction, steps: int) -> Gam
 
 
 def posed_like(game: Game, original: Game) -> Game:
-    """With the kind of objective that `original` has, and its discount or number of steps."""
-    objective = original.objective
+    """With the kind of objective that `original` has, and its discount or number of steps.
+
+    Nature takes the same side too, unless `game` says otherwise.
+    """
+    game, objective = with_nature(game, game.nature or original.nature), original.objective
     name = next(name for name, kind in OBJECTIVES.items() if isinstance(objective, kind))
     discount = objective.factors.at(0) if isinstance(objective, Discounted) else Fraction(0)
     return with_objective(game, name, discount, objective.steps if isinstance(objective, Horizon) else 0)

@@ -19,7 +19,9 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
 from exactbwr.model.messages import quoted
 from exactbwr.model.numbers import fraction
+from exactbwr.model.sets import nature_named, with_nature
 from exactbwr.testing.objectives import DISCOUNTS, OBJECTIVES, has_objective, with_objective
+from exactbwr.testing.sets import UNCERTAIN, kind_of, sure_steps, with_drawn_set
 from exactbwr.testing.sketches import Place, Sketch, Step, to_game, to_sketch
 
 T = TypeVar("T")
@@ -94,6 +96,8 @@ class Shape:
     """`structure` holds under every pair of strategies: one closed class ("unichain"), or besides that no transient
     position and no period ("ergodic"); or every play gets to the last position ("ending"). That position is the
     target of an `objective` that has one. `rewards` and `weights` replace the built-in mixtures.
+
+    With `uncertain`, choices may have sets of distributions, and `structure` holds whatever nature picks.
     """
 
     kind: str = "game"
@@ -108,6 +112,8 @@ class Shape:
     rewards: Any = None
     weights: Any = None
     objective: str = "mean-payoff"
+    uncertain: str | None = None  # a key of UNCERTAIN
+    nature: str | None = None  # "white" or "black"; by default either
 
     def __post_init__(self) -> None:
         if self.kind not in OWNERS:
@@ -124,6 +130,17 @@ class Shape:
             raise InputError("a simple stochastic game has two sinks and a third position, and so no structure")
         if self.structure == "ergodic" and (self.kind == "mean-payoff" or (self.bwr and self.max_random == 0)):
             raise InputError("an ergodic game needs chance; ask for structure='unichain'")
+        if self.uncertain not in (None, *UNCERTAIN):
+            raise InputError(f"uncertain={quoted(self.uncertain)} must be None or one of {', '.join(UNCERTAIN)}")
+        if self.uncertain and self.kind in ("mean-payoff", "ssg"):
+            raise InputError(f"the class {self.kind} has fixed probabilities, and so no sets of distributions")
+        if nature_named(self.nature) and not self.uncertain:
+            raise InputError("nature takes a side only among sets of distributions; ask for uncertain games")
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """Those that nature may take."""
+        return (nature_named(self.nature),) if self.nature else (BLACK, WHITE)
 
     def draw(self, source: Source) -> Game:
         palettes = (REWARDS, NEAR_TIES, REWARDS, NEAR_TIES, REWARDS + EXTREME_REWARDS * 6 * self.extreme)
@@ -167,15 +184,23 @@ class Shape:
         if self.structure == "ergodic":
             for choice in sketch[0].choices:
                 choice += [step(source)._replace(target=v) for v in range(size) if all(s.target != v for s in choice)]
+        game = self._with_sets(sketch, self.uncertain, source) if self.uncertain else to_game(sketch)
         if self.objective == "mean-payoff":
-            return to_game(sketch)
+            return game
         has_one_sign = self.objective in ("total", "reward-until") and self.structure != "ending"
-        game = to_game(sketch)
         if has_one_sign and game.rewards.min() < 0 < game.rewards.max():
             game = game.with_rewards(
                 game.rewards.where(game.rewards.num >= 0, Rationals.full(game.move_count, game.rewards.max()))
             )
         return with_objective(game, self.objective, source.pick(DISCOUNTS), source.pick(range(1, 9)))
+
+    def _with_sets(self, sketch: Sketch, uncertain: str, source: Source) -> Game:
+        """A structure rests on each choice's first move, and an ergodic one on all moves. Those cannot vanish."""
+        for _, choices in sketch:
+            for choice in choices:
+                sure = len(choice) if self.structure == "ergodic" else int(self.structure is not None)
+                choice[:] = with_drawn_set(choice, uncertain, source.pick, sure)
+        return with_nature(to_game(sketch), source.pick(self.sides))
 
     def contains(self, game: Game) -> bool:
         """As `admits`, but its sizes and numbers must be those of the shape too."""
@@ -190,10 +215,14 @@ class Shape:
         )
 
     def has_numbers(self, game: Game) -> bool:
-        """Whether its rewards are among `rewards`, and each distribution is proportional to some of `weights`."""
+        """Whether its rewards are among `rewards`, and each distribution is proportional to some of `weights`.
+
+        A choice with intervals has no weights of its own.
+        """
         if self.rewards is not None and not set(game.rewards) <= set(map(fraction, self.rewards)):
             return False
-        choices = ([step.weight for step in choice] for place in to_sketch(game) for choice in place.choices)
+        weighted = (choice for place in to_sketch(game) for choice in place.choices if kind_of(choice) != "intervals")
+        choices = ([step.weight for step in choice] for choice in weighted)
         return self.weights is None or all(
             any(all(Fraction(first * weight, own[0]) in self.weights for weight in own) for first in self.weights)
             for own in choices
@@ -212,9 +241,12 @@ class Shape:
         """Whether a small game is of this class. Its size and the mixtures play no part."""
         sketch = to_sketch(game)
         steps = [step for place in sketch for choice in place.choices for step in choice]
-        numbers = (n for step in steps for n in (abs(step.reward.numerator), step.reward.denominator, step.weight))
+        numbers = (n for step in steps for n in _integers_of(step))
+        kinds = {kind_of(choice) for place in sketch for choice in place.choices} - {None}
         return (
             all(place.owner in OWNERS[self.kind] for place in sketch)
+            and kinds <= set(UNCERTAIN.get(self.uncertain or "", ()))
+            and (not kinds or game.nature in self.sides)
             and (game.is_bwr or not (self.bwr or self.kind in ("mean-payoff", "ssg")))
             and (
                 self.max_random is None
@@ -225,6 +257,12 @@ class Shape:
             and (self.kind != "ssg" or all(_is_simple(v, place) for v, place in enumerate(sketch)))
             and (self.structure is None or _has_structure(sketch, self.structure))
         )
+
+
+def _integers_of(step: Step) -> list[int]:
+    """Those that a solver has to read."""
+    of_chance = [end.denominator for end in step.ends] if step.ends else [step.weight]
+    return [abs(step.reward.numerator), step.reward.denominator, *of_chance]
 
 
 def _with_twin(place: Place, rewards: Sequence[Fraction | int]) -> Place:
@@ -256,13 +294,13 @@ def _has_structure(sketch: Sketch, structure: str) -> bool:
     """Sets of positions are bit masks. Walks may idle for "unichain"; for "ergodic" they must all have one length."""
     size, idles = len(sketch), structure != "ergodic"
     options = [
-        {reduce(or_, (1 << step.target for step in choice), idles << v) for choice in place.choices}
+        {reduce(or_, (1 << step.target for step in sure_steps(choice)), idles << v) for choice in place.choices}
         for v, place in enumerate(sketch)
     ]
     for chosen in product(*options):
         reached = list(chosen)
         for _ in range(2 * size.bit_length()):
-            reached = [reduce(or_, (reached[u] for u in range(size) if mask >> u & 1)) for mask in reached]
+            reached = [reduce(or_, (reached[u] for u in range(size) if mask >> u & 1), 0) for mask in reached]
         common = reduce(and_, reached)
         if structure == "ending" and not common >> (size - 1):
             return False

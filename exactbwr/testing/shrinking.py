@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from exactbwr.model.game import Game
 from exactbwr.testing.objectives import posed_like
+from exactbwr.testing.sets import plainer_sets, set_size
 from exactbwr.testing.sketches import Place, Sketch, Step, renumbered, to_game, to_sketch
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ def shrink(game: Game, found: T, fault: Callable[[Game], T | None], *, tries: in
 def _complexity(sketch: Sketch) -> tuple[int, ...]:
     steps = [step for place in sketch for choice in place.choices for step in choice]
     sizes = (abs(s.reward.numerator) + s.reward.denominator + s.weight + (s.reward < 0) for s in steps)
-    return len(sketch), len(steps), sum(sizes)
+    return len(sketch), len(steps), sum(map(set_size, steps)), sum(sizes)
 
 
 def _simpler(sketch: Sketch) -> Iterator[Sketch]:
@@ -57,6 +58,8 @@ def _simpler(sketch: Sketch) -> Iterator[Sketch]:
             yield changed(v, index, [])
         for i in range(len(choice)) if len(choice) > 1 else ():
             yield changed(v, index, [choice[:i] + choice[i + 1 :]])
+    for v, index, choice in everywhere:
+        yield from (changed(v, index, [plainer]) for plainer in plainer_sets(choice))
     for simplified in (lambda s: s._replace(reward=(s.reward > 0) - (s.reward < 0)), lambda s: s._replace(weight=1)):
         yield [Place(owner, [list(map(simplified, choice)) for choice in choices]) for owner, choices in sketch]
     for v, index, choice in everywhere:

@@ -15,6 +15,9 @@ All take `min_positions`, `max_positions`, `max_choices`, `max_moves` (per distr
         position.
     rewards: a strategy for the rewards.
     weights: a strategy for positive integers, to which the probabilities are proportional.
+    uncertain: "intervals", "l1" or "both" gives most distributions a set of that kind, and many moves the lower end 0.
+        Sets shrink towards none at all, and towards the widest.
+    nature: "white" or "black", if nature is always to take that side.
 """
 
 from collections.abc import Callable
@@ -39,6 +42,8 @@ class Bounds(TypedDict, total=False):
     extreme: bool
     structure: str | None
     objective: str
+    uncertain: str | None
+    nature: str | None
     rewards: st.SearchStrategy[Number]
     weights: st.SearchStrategy[int]
 
