@@ -148,11 +148,14 @@ class Solution:
         return np.asarray(proof.preferences[np.arange(game.move_count) + shifts[game.move_choices]])
 
     @property
+    def is_nature_positional(self) -> bool:
+        """Whether nature can pick the same distribution at every visit."""
+        return not self.game.objective.counts_rewards and isinstance(self.steps[-1].proof, Sides)
+
+    @property
     def has_distributions(self) -> bool:
-        """Whether nature has a say, and can pick the same distribution at every visit to a choice."""
-        if self.game.uncertainty is None or self.game.objective.counts_rewards:
-            return False
-        return isinstance(self.steps[-1].proof, Sides)
+        """Whether nature has a say, and its picks can be listed."""
+        return self.game.uncertainty is not None and self.is_nature_positional
 
     @property
     def nature_columns(self) -> dict[str, ByPosition[str]]:

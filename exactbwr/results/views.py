@@ -92,14 +92,14 @@ class Distributions(ByPosition[list[dict[str, Fraction]]]):
     """For each choice of a position, the probability of each successor."""
 
     def __init__(self, game: Game) -> None:
-        super().__init__(game, lambda position: list(map(self._of_choice, game.choices(position))))
+        super().__init__(game, lambda position: list(map(self.of_choice, game.choices(position))))
 
     def describe(self, choice: int) -> str:
         """One choice's distribution, for people."""
-        entries = [f"{name}: {readable(p)}" for name, p in self._of_choice(choice).items()]
+        entries = [f"{name}: {readable(p)}" for name, p in self.of_choice(choice).items()]
         return ", ".join(entries[:_SUCCESSORS] + ["..."] * (len(entries) > _SUCCESSORS))
 
-    def _of_choice(self, choice: int) -> dict[str, Fraction]:
+    def of_choice(self, choice: int) -> dict[str, Fraction]:
         game, probabilities = self.game, dict[str, Fraction]()
         for move in game.moves_of(choice):
             name, probability = (
