@@ -18,6 +18,7 @@ class EndComponents(NamedTuple):
 
 def end_components(arena: Arena, allowed: Array) -> EndComponents:
     """In the arena of the `allowed` choices, whoever owns them."""
+    arena.require_certain("the search for end components")  # nature may be able to leave out a move
     graph, is_inside = Graph(arena), allowed
     while True:
         moves = np.flatnonzero(is_inside[arena.move_choices])
@@ -35,6 +36,7 @@ def collapsed(arena: Arena, group: Array, is_kept: Array, owner: int) -> tuple[A
 
     Every group must keep a choice.
     """
+    arena.require_certain("collapsing end components")
     kept = np.flatnonzero(is_kept)
     sources = group[arena.choice_sources[kept]]
     choices = kept[sources.argsort(kind="stable")]

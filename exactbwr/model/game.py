@@ -367,7 +367,7 @@ def as_mean_payoff(game: Game) -> Game:
     Raises:
         UnsupportedError: There is none.
     """
-    game.require_certain()
+    game.require_certain("the paper's setting")
     if isinstance(game.objective, MeanPayoff):
         return game
     arena = game.objective.as_mean_payoff(game)

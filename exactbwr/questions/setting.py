@@ -54,5 +54,6 @@ class Setting:
                 game = evaluation.game(question.values)
                 origin = replace(game.origin, deadlock_rewards=evaluation.deadlock_rewards)
                 game = replace(game, origin=origin.noting(*self.builds.notes))
-            require_premises(game)
+            if game.uncertainty is None or game.nature:  # without a side for nature it can still be converted
+                require_premises(game)
             return game

@@ -26,12 +26,14 @@ def analyze(game: Game, answer: Any = None) -> Analysis:
 
     Raises:
         InputError: The answer lacks a choice that is needed.
-        UnsupportedError: The game is in continuous time.
+        UnsupportedError: The game is in continuous time, or has sets of distributions. Of such a game, analyse
+            `solve(game).under_nature`.
 
     >>> analyze(Game.of(random={"a": ["b"], "b": ["a"]})).stationary
     {'a': 1/2, 'b': 1/2}
     """
     require_game(game)
+    game.require_certain("the analysis of a chain")
     if game.is_timed:
         raise UnsupportedError(
             "a chain is analysed in discrete time only; ask S=? for a share of time, or use Model.transient"

@@ -24,6 +24,7 @@ def verify_stationary(answer: Answer, notion: str, epsilon: Fraction) -> Verdict
     """Raises InputError if the game is no chain in discrete time, or if the answer claims more than shares."""
     chain, claimed = answer.game, answer.stationary
     assert claimed is not None
+    chain.require_certain("a stationary distribution")
     if chain.players or chain.is_timed:
         raise InputError(
             "a stationary distribution is claimed of a chain in discrete time; analyze(game, policy).markov is the "

@@ -219,12 +219,13 @@ def to_arrays(game: Game) -> tuple[Array, Array]:
         game: A chain or an MDP.
 
     Raises:
-        InputError: It has two players.
+        InputError: It has two players, or sets of distributions.
 
     >>> P, R = to_arrays(exactbwr.load("examples/machine.csv"))
     >>> P.shape, R.shape
     ((2, 2, 2), (2, 2))
     """
+    game.require_certain("to_arrays")
     if len(game.players) > 1:
         raise InputError("arrays cannot hold a two-player game")
     sign = -1 if game.players == (BLACK,) else 1

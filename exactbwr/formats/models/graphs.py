@@ -67,6 +67,7 @@ def to_networkx(game: Game) -> Any:
     """
     import networkx
 
+    game.require_certain("to_networkx")
     game = as_mean_payoff(game)
     graph = networkx.MultiDiGraph(start=game.start)
     graph.add_nodes_from((name, {"owner": owner}) for name, owner in game.positions.items())
