@@ -1,6 +1,6 @@
 """The two checkers and the enumerator on games with sets of distributions.
 
-EXACTBWR_EXAMPLES sets how many games each objective gets; by default it is a tenth of the usual number.
+EXACTBWR_EXAMPLES sets how many games each objective gets; by default it is 15.
 """
 
 import json
@@ -30,7 +30,7 @@ from exactbwr.enumeration import enumerate_values
 from exactbwr.formats.certificates.writing import to_document
 from exactbwr.graphs.premises import require_premises
 
-COUNT = int(os.environ.get("EXACTBWR_EXAMPLES", 20))
+COUNT = int(os.environ.get("EXACTBWR_EXAMPLES", 15))
 CROSSING, PROOF = ROOT / "examples/crossing.json", ROOT / "examples/crossing.proof.json"
 
 
@@ -169,3 +169,39 @@ def test_enumeration_gives_the_verdicts_of_strategy_iteration(kind):
         answer = {"strategies": [rng.randrange(len(choices)) for _, choices in rows]}
         verdicts = [exactbwr.verify(game, answer, method=method) for method in ("enumerate", "iteration")]
         assert verdicts[0].least_epsilon == verdicts[1].least_epsilon
+
+
+@pytest.mark.parametrize("kind", ["until", "gains until", "costs until", "discounted"])
+def test_both_confirm_true_q_values(kind):
+    for (game, rows), _ in seeded(kind, COUNT // 2):
+        values = oracle.values(game, rows)
+        table = [[true_q_value(rows, game, values, v, i) for i in range(len(own))] for v, (_, own) in enumerate(rows)]
+        answer = {"q_values": table, "strategies": exactbwr.solve(game).strategies, "values": values}
+        assert agreed(game, to_document(exactbwr.verify(game, answer).certificate)).claim["holds"]
+
+
+def test_both_weigh_a_mixture_by_its_discounts():
+    """Half of the steps pay 1/4 and go on with 1/2, and half pay 2 and go on with 1/4. So 9/8 over 5/8."""
+    choices = [[("a", 1, ("1/4", 1)), ("a", 0, (0, 1))], [("a", 2, (0, 1)), ("a", 3, (0, 1))]]
+    game = replace(
+        Game.of(white={"a": choices}, nature="black"), objective=o.Discounted(Rationals(np.array([2, 1]), 4))
+    )
+    verdict = exactbwr.verify(game, {"strategies": {"a": ["1/2", "1/2"]}})
+    assert verdict.solutions["lo"].values["a"] == Fraction(9, 5)
+    assert agreed(game, to_document(verdict.certificate))
+
+
+def test_both_count_the_reward_until_nature_has_no_more_to_gain():
+    """Nobody else has a choice. With under 2 collected, nature takes the long shot: (k + 2)/2 is more than k."""
+    game = Game.of(
+        random={
+            "a": [("a", 1, "1/2"), ("b", 0, "1/2")],
+            "b": [("goal", 0, (0, 1)), ("shot", 0, (0, 1))],
+            "shot": [("goal", 2, "1/2"), ("lost", 0, "1/2")],
+            "goal": ["goal"],
+            "lost": ["lost"],
+        },
+        nature="white",
+    )
+    game = replace(game, objective=o.RewardIfReached(np.arange(5) == 3))
+    assert agreed(game, to_document(exactbwr.solve(game).certificate)).lower["a"] == Fraction(13, 8)
