@@ -68,6 +68,11 @@ class BareGame(Arena):
         """Where White certainly wins by the sign of `values`, and where White may."""
         return values.compared(">=" if self.objective.winner_at_zero == WHITE else ">")
 
+    @property
+    def has_q_values(self) -> bool:
+        """Whether the objective defines them. That does not depend on what nature picks."""
+        return self.objective.q_terms(self.resolved()) is not None
+
     def q_values(self, values: Enclosure) -> Enclosure:
         """What each choice is worth under optimal play after it. At a decided position, that position's value."""
         if self.uncertainty is not None:

@@ -13,7 +13,7 @@ def determines_policy(answer: Answer) -> bool:
     """False if the table has a tie between infinite entries. Picking evenly among those may well be finite."""
     game, table = answer.game, answer.q_values
     assert table is not None
-    if answer.choices is not None or game.objective.q_terms(game) is None:
+    if answer.choices is not None or not game.has_q_values:
         return True
     sources = game.choice_sources[table.places]
     is_infinitely_good = (table.numbers.infinite * game.deciders[sources] > 0) & ~game.decided_positions[sources]
@@ -28,7 +28,7 @@ def with_greedy_policy(answer: Answer) -> Answer:
     """Unless the answer has a policy, it picks evenly among the best choices of each row that is whole."""
     game, table = answer.game, answer.q_values
     assert table is not None
-    if game.objective.q_terms(game) is None:
+    if not game.has_q_values:
         note = "this objective does not fix the Q-values, so only the policy is judged"
         answer = replace(answer, q_values=None, notes=(*answer.notes, note))
     if answer.choices is not None:
