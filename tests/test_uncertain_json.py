@@ -152,3 +152,10 @@ def test_a_verdict_names_the_side_and_says_that_distributions_are_not_judged(cli
     assert verdict.status == 0
     assert "where nature minimises" in verdict.out
     assert "distributions for nature were not judged" in verdict.out + verdict.err
+
+
+def test_a_property_is_printed_with_the_side_that_the_file_gives_nature(cli, write):
+    document = json.loads(CROSSING.read_bytes())
+    del document["objective"]
+    lines = cli("solve", write("game.json", document), "--prop", 'Pmax=? [F "across"]').out.splitlines()
+    assert lines[:2] == ['Pmax=? [F "across"], where nature minimises', "Result: 3/5 (0.6)"]

@@ -126,7 +126,8 @@ def _say_result(result: Result, brief: bool) -> None:
         say(result.text)
         return
     if solution is None or solution.game.question:
-        say(result.prop, f"Result: {result.text}")
+        side = "" if solution is None else solution.game.nature_clause
+        say(result.prop + side, f"Result: {result.text}")
     elif solution.game.nature:
         say(f"The question: {solution.game.question_text}")
     if solution is not None:

@@ -138,8 +138,12 @@ class Game(BareGame):
     @property
     def question_text(self) -> str:
         """That property, or else what the objective is; and whose side nature takes."""
-        sides = {WHITE: ", where nature maximises", BLACK: ", where nature minimises", RANDOM: ""}
-        return (self.question or self.objective.describe()) + sides[self.nature]
+        return (self.question or self.objective.describe()) + self.nature_clause
+
+    @property
+    def nature_clause(self) -> str:
+        """The end of a question that says whose side nature takes, if it takes one."""
+        return {WHITE: ", where nature maximises", BLACK: ", where nature minimises", RANDOM: ""}[self.nature]
 
     @property
     def notes(self) -> tuple[str, ...]:
