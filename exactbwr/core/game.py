@@ -41,7 +41,10 @@ class BareGame(Arena):
             raise UndefinedObjective(f"a {self.objective.json_type} game has no random moves")
         self.require_distributions()
         if self.uncertainty is not None and self.nature not in (WHITE, BLACK):
-            raise UndefinedObjective("some choices have sets of distributions, so say whose side nature takes")
+            position = int(self.move_sources[self.uncertainty.starts[self.uncertainty.spare.argmax()]])
+            raise UndefinedObjective(
+                f"{self.place(position)} has a set of distributions, so say whose side nature takes"
+            )
         premise = self.objective.premise(self)
         if premise is None:
             return
@@ -64,6 +67,11 @@ class BareGame(Arena):
     def white_wins(self, values: Enclosure) -> tuple[Array, Array]:
         """Where White certainly wins by the sign of `values`, and where White may."""
         return values.compared(">=" if self.objective.winner_at_zero == WHITE else ">")
+
+    @property
+    def has_q_values(self) -> bool:
+        """Whether the objective defines them. That does not depend on what nature picks."""
+        return self.objective.q_terms(self.resolved()) is not None
 
     def q_values(self, values: Enclosure) -> Enclosure:
         """What each choice is worth under optimal play after it. At a decided position, that position's value."""
