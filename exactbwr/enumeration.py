@@ -48,6 +48,7 @@ def require_enumerable(arena: Arena) -> None:
 
 def enumerate_values(game: Game) -> Enclosure:
     """The exact values. Raises LimitError if there are too many strategies."""
+    game.require_rational("enumeration")
     return game.objective.values(game, _enumerated)
 
 

@@ -134,7 +134,7 @@ def _say_result(result: Result, brief: bool) -> None:
 def _say_solution(solution: Solution) -> None:
     if solution.game.is_parity:
         columns = {"winner": solution.winners.entry}
-    elif solution.game.objective.is_irrational:  # the bounds' own fractions are long, and mean nothing
+    elif solution.game.has_only_bounds():  # the bounds' own fractions are long, and mean nothing
         ends = solution.enclosure.ends
         columns = {"lower": lambda v: bounds_apart(*ends(v))[0], "upper": lambda v: bounds_apart(*ends(v))[1]}
     elif solution.wants_bounds:

@@ -11,6 +11,7 @@ from exactbwr.cli.terminal import say, say_json, say_notes, say_table, working
 from exactbwr.core.errors import UndefinedObjective
 from exactbwr.formats.files import require_writable
 from exactbwr.model.messages import located
+from exactbwr.model.numbers import fraction
 from exactbwr.questions.model import Model
 from exactbwr.results.printed import parse_outcome
 from exactbwr.results.verdict import Verdict
@@ -50,15 +51,20 @@ def verify(
         raise click.UsageError("--states goes with an ANSWER file")
     if certificate:
         require_writable(certificate)
-    with working():
+
+    def judged(model: Model) -> Verdict:
         if answer is None and how["value"] is not None and how["start"] is None:
-            verdict = _on_result(model, prop, brief=not certificate, **how)
-        else:
-            model.require_numbers(prop, at_each_state=answer is None)
-            game = model.game(prop)
-            claimed = None if answer is None else exactbwr.load_answer(answer, game, states=states)
-            with located(answer) if answer else nullcontext():
-                verdict = exactbwr.verify(game, claimed, **how)
+            return _on_result(model, prop, brief=not certificate, **how)
+        model.require_numbers(prop, at_each_state=answer is None)
+        game = model.game(prop)
+        claimed = None if answer is None else exactbwr.load_answer(answer, game, states=states)
+        with located(answer) if answer else nullcontext():
+            return exactbwr.verify(game, claimed, **how)
+
+    with located("epsilon"):
+        epsilon = fraction(how["epsilon"])
+    with working():
+        verdict = model.refining(judged, epsilon)
     if certificate:
         exactbwr.save_certificate(verdict.certificate, certificate)
     if as_json:

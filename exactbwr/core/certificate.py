@@ -35,6 +35,7 @@ class Certificate:
     parts: Sequence[Certificate] | None = None  # one for each of the property's games, innermost first
     result: Outcome | None = None  # without a verdict: the exact result, or its bounds as a range
     is_brief: bool = False  # nothing past a target was explored
+    bits: int | None = None  # to which irrational numbers were rounded, if that is more than usual
 
     # For people. The check does not read these.
     question: str | None = None
@@ -103,6 +104,7 @@ def _stationary(chain: BareGame, claim: Claim, proofs: Mapping[str, Sequence[Pro
 def stationary_problem(chain: BareGame, claim: Claim) -> Stationary:
     """Where there are several closed classes, each is given its part of the mass that the claim puts on them."""
     assert claim.stationary is not None
+    chain.require_rational("a stationary distribution")
     if chain.choice_count > chain.size or chain.objective.is_timed:
         raise InputError("a stationary distribution is claimed of a chain in discrete time, with no decisions left")
     require_rationals(chain, claim.stationary)
@@ -139,7 +141,7 @@ def proved_values(game: BareGame, proofs: Sequence[Proof], quantity: str = "valu
         return values
 
     try:
-        values = game.objective.values(game, prove)
+        values = game.true_values(game.objective.values(game, prove), prove)
     except BrokenProof as error:
         if error.position is None:
             raise

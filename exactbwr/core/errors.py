@@ -31,5 +31,9 @@ class LimitError(ExactBWRError):
     """The work asked for is past a limit, so there is no verdict."""
 
 
+class TooCoarse(LimitError):
+    """Irrational numbers were rounded to too few bits for what is asked."""
+
+
 class InternalError(ExactBWRError):
     """exactbwr could not prove its own result, so there is no verdict."""

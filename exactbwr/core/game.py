@@ -1,6 +1,7 @@
 """A game as mathematics has it: an arena and an objective."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +10,10 @@ from exactbwr.core.arena import WHITE, Arena
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import UndefinedObjective, UnsupportedError
 from exactbwr.core.integers import Array
+from exactbwr.core.neighbourhood import Neighbourhood
 from exactbwr.core.objectives import Objective
 from exactbwr.core.objectives.objective import Lister
+from exactbwr.core.problems import Prover
 from exactbwr.core.problems.termination import RankSearch
 from exactbwr.core.rationals import Rationals
 
@@ -20,6 +23,7 @@ class BareGame(Arena):
     """It has no names. `exactbwr.Game` adds those."""
 
     objective: Objective
+    neighbourhood: Neighbourhood | None = field(default=None, kw_only=True)  # if irrational numbers were rounded
 
     def quote(self, position: int) -> str:
         """What messages call a position."""
@@ -33,7 +37,26 @@ class BareGame(Arena):
 
     def objective_json(self, listed: Lister = lambda positions: np.flatnonzero(positions).tolist()) -> dict[str, Any]:
         """With every key written out. By default it lists positions by their numbers."""
-        return {"type": self.objective.json_type} | self.objective.to_json(listed)
+        rounding = {} if self.neighbourhood is None else {"irrational": self.neighbourhood.to_json(listed)}
+        return {"type": self.objective.json_type} | self.objective.to_json(listed) | rounding
+
+    @cached_property
+    def depends_on_rounding(self) -> Array:
+        """Per position, whether its value may depend on a number that stands for an irrational one."""
+        if self.neighbourhood is None:
+            return np.zeros(self.size, dtype=bool)
+        return self.neighbourhood.affected(self, self.objective)
+
+    def true_values(self, values: Enclosure, prove: Prover) -> Enclosure:
+        """From the values under the numbers that the game holds, to those under the numbers that it stands for."""
+        if self.neighbourhood is None or not self.depends_on_rounding.any():
+            return values
+        return self.neighbourhood.widened(self, self.objective, values, self.depends_on_rounding, prove)
+
+    def require_rational(self, purpose: str) -> None:
+        """Raises UnsupportedError if some numbers only stand for irrational ones."""
+        if self.neighbourhood is not None:
+            raise UnsupportedError(f"{purpose} needs rational numbers, but this model has irrational ones")
 
     def require_premises(self, search: RankSearch) -> None:
         """Raises UndefinedObjective unless every play has a payoff. Without that, no proof means anything."""
@@ -58,6 +81,7 @@ class BareGame(Arena):
 
     def q_values(self, values: Enclosure) -> Enclosure:
         """What each choice is worth under optimal play after it. At a decided position, that position's value."""
+        self.require_rational("judging Q-values")
         terms = self.objective.q_terms(self)
         if terms is None:
             raise UnsupportedError("Q-values are defined for a total, a discounted total or the chance of a target")

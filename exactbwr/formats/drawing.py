@@ -40,6 +40,7 @@ def draw(game: Game, verdict: Any = None) -> Any:
     """
     if game.size > limits.DRAWN_POSITIONS or game.move_count > 10 * limits.DRAWN_POSITIONS:
         raise LimitError(f"a drawing takes at most {limits.DRAWN_POSITIONS} positions and ten times as many moves")
+    game.require_rational("a drawing")
     solution, witness = solve(game), None if verdict is None else verdict.witness
     refuted = witness.choices[0] if witness and witness.choices else None
     legend = "white box: maximiser    black box: minimiser    oval: chance    blue: optimal"

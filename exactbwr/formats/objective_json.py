@@ -5,14 +5,34 @@ from typing import Any
 
 import numpy as np
 
+from exactbwr.core import limits
 from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
+from exactbwr.core.neighbourhood import Neighbourhood
 from exactbwr.core.objectives import OBJECTIVES, Discounted, Objective
 from exactbwr.core.rationals import Rationals
 from exactbwr.formats.files import require_keys
 from exactbwr.model.game import Game
-from exactbwr.model.messages import quoted
+from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import Number, discount_factor, read_column
+from exactbwr.model.rounded import ROUNDED_NOTE
+
+
+def with_objective(game: Game, document: Any) -> Game:
+    """With this objective, and with what its key `irrational` says. Raises InputError as `objective_from_json` does."""
+    if not isinstance(document, dict) or "irrational" not in document:
+        return replace(game, objective=objective_from_json(document, game))
+    objective = objective_from_json({key: value for key, value in document.items() if key != "irrational"}, game)
+    with located("irrational"):
+        require_keys(document["irrational"], ("bits", "positions"), ("share",))
+        keys = _Keys(document["irrational"], game)
+        bits = keys.natural("bits")
+        if not 0 < bits <= limits.ROUNDED_BITS:
+            raise InputError(f"bits must be from 1 to {limits.ROUNDED_BITS:,}")
+        if not objective.allows_chance:
+            raise InputError(f"a {objective.json_type} game has no such numbers")
+        neighbourhood = Neighbourhood(bits, keys.positions("positions"), keys.one_of("share", False, True))
+    return replace(game, objective=objective, neighbourhood=neighbourhood, origin=game.origin.noting(ROUNDED_NOTE))
 
 
 def objective_from_json(document: Any, game: Game) -> Objective:

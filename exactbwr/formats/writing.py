@@ -84,7 +84,7 @@ def json_text(game: Game) -> str:
     rest = ""
     if game.start is not None and not game.origin.lacks_start:
         rest += f',\n "start": {encode_basestring(game.start)}'
-    if game.objective != MeanPayoff():
+    if game.objective != MeanPayoff() or game.neighbourhood is not None:
         objective = game.objective_json(lambda marked: list(game.names.at(np.flatnonzero(marked))))
         rest += f',\n "objective": {json.dumps(objective, ensure_ascii=False)}'
     return f'{{"positions": {{{joined_lines(names, owners)[:-2]}}},\n "moves": [{moves[1:]}\n ]{rest}}}\n'

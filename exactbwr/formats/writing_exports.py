@@ -50,6 +50,7 @@ class _Posed(NamedTuple):
 
 
 def _posed(game: Game) -> _Posed:
+    game.require_rational("any format but JSON")
     kind, direction = {(): ("DTMC", ""), (WHITE,): ("MDP", "max"), (BLACK,): ("MDP", "min")}.get(
         game.players, ("SMG", "max")
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -20,15 +21,16 @@ from exactbwr.model.labelled import Kind, LabelledModel, Players, Rewards, Rewar
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Naming
 from exactbwr.model.origin import Origin
+from exactbwr.model.rounded import FIRST_BITS
 
 
 class Build:
     """A program's states. Labels and rewards are evaluated only when they are asked for."""
 
-    def __init__(self, program: Program, stop: Expression | None = None) -> None:
-        self.program, self.explored = program, explore(program, stop)
+    def __init__(self, program: Program, stop: Expression | None = None, bits: int = FIRST_BITS) -> None:
+        self.program, self.explored = program, explore(program, stop, bits=bits)
         self.states, self.arena = self.explored.states, self.explored.arena
-        self.evaluator = Evaluator(self.states.column, self.states.__getitem__)
+        self.evaluator = Evaluator(self.states.column, self.states.__getitem__, bits=bits)
         self.firings = self.explored.firings
         self.model = LabelledModel(
             program.kind,
@@ -48,6 +50,7 @@ class Build:
             rewards_are_numbered=program.declared is not None,
             players=self._players() if program.kind is Kind.SMG else None,
             read_durations=self._durations if program.kind.is_timed else None,
+            rounded=self.explored.rounded,
         )
 
     def _is_as_storms(self, stop: Expression | None) -> bool:
@@ -108,22 +111,43 @@ class Build:
 
     def rewards(self, earning: Earning) -> Rewards:
         states = np.arange(self.arena.size)
-        on_choices = None if earning.on_firing is None else self._on_choices(earning)
+        rewards = Rewards() if earning.on_firing is None else self._on_choices(earning)
         if earning.on_exit:
-            leaving = self.evaluator.sum(earning.on_exit, states)[self._choice_sources()]
-            on_choices = leaving if on_choices is None else on_choices + leaving
-        return Rewards(self.evaluator.sum(earning.in_states, states) if earning.in_states else None, on_choices)
+            leaving, is_rounded = self.evaluator.sum(earning.on_exit, states)
+            leaving, is_rounded = leaving[self._choice_sources()], is_rounded[self._choice_sources()]
+            rewards = rewards._replace(choices=_plus(rewards.choices, leaving))
+            if is_rounded.any():
+                terms = abs(leaving).masked(is_rounded)
+                rewards = rewards._replace(rounded_choices=_plus(rewards.rounded_choices, terms))
+        if earning.in_states:
+            in_states, is_rounded = self.evaluator.sum(earning.in_states, states)
+            rewards = rewards._replace(states=in_states)
+            if is_rounded.any():
+                rewards = rewards._replace(rounded_states=abs(in_states).masked(is_rounded))
+        return rewards
 
-    def _on_choices(self, earning: Earning) -> Rationals:
-        """The mean over each choice's firings, each weighted by its rate."""
-        explored, earned = self.explored, self._on_firings(earning)
+    def _on_choices(self, earning: Earning) -> Rewards:
+        earned, is_rounded = self._on_firings(earning)
+        if self.firings.starts is not None and self.model.rounded is not None:  # the firings' shares may be rounded
+            counts = ints.lengths(self.firings.starts)
+            has_rounded_rate = np.logical_or.reduceat(self.explored.has_rounded_rate, self.firings.starts[:-1])
+            is_rounded = is_rounded | (has_rounded_rate & (counts > 1)).repeat(counts)
+        terms = self._mean_of_firings(abs(earned).masked(is_rounded)) if is_rounded.any() else None
+        return Rewards(choices=self._mean_of_firings(earned), rounded_choices=terms)
+
+    def _mean_of_firings(self, earned: Rationals) -> Rationals:
+        """Per choice. Each firing is weighted by its rate."""
         if self.firings.starts is None:
             return earned
-        weighted = (earned * explored.rates.compact()).sums(self.firings.starts)
-        return (weighted / explored.totals).reduced().compact()
+        rates = self.explored.rates.compact()
+        weighted = (earned * rates).sums(self.firings.starts)
+        return (weighted / rates.sums(self.firings.starts)).reduced().compact()
 
-    def _on_firings(self, earning: Earning) -> Rationals:
-        """Firings with the same items form a group. Its number is a further variable, so that one sum serves all."""
+    def _on_firings(self, earning: Earning) -> tuple[Rationals, Array]:
+        """What each firing earns, and whether that was rounded.
+
+        Firings with the same items form a group. Its number is a further variable, so that one sum serves all.
+        """
         groups, of_firings = self._groups(earning)
         factory, further = self.program.scope.factory, len(self.program.variables)
         group = factory.variable(further, Type.INT, 0, len(groups) - 1)
@@ -140,9 +164,11 @@ class Build:
         def column(variable: int, firings: Array) -> Array:
             return of_firings[firings] if variable == further else self.states.column(variable, sources[firings])
 
-        evaluator = Evaluator(column, lambda firing: self.states[sources[firing]], notes=self.evaluator.notes)
+        evaluator = replace(self.evaluator, column=column, describe=lambda firing: self.states[sources[firing]])
         earning_firings = of_firings.nonzero()[0]
-        return evaluator.sum(items, earning_firings).scattered(earning_firings, len(of_firings))
+        is_rounded = np.zeros(len(of_firings), dtype=bool)
+        earned, is_rounded[earning_firings] = evaluator.sum(items, earning_firings)
+        return earned.scattered(earning_firings, len(of_firings)), is_rounded
 
     def _groups(self, earning: Earning) -> tuple[list[tuple[RewardItem, ...]], Array]:
         """The distinct lists of items, of which the first is empty, and which of them each firing has."""
@@ -162,6 +188,10 @@ class Build:
                 items = tuple(earning.on_firing(synchronisations[number], commands))
                 of_keys[slot] = groups.setdefault(items, len(groups))
         return list(groups), of_keys[keys]
+
+
+def _plus(so_far: Rationals | None, more: Rationals) -> Rationals:
+    return more if so_far is None else so_far + more
 
 
 def _commands(synchronisation: Synchronisation, combination: int) -> list[Command]:

@@ -10,7 +10,8 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
-from exactbwr.language.operators import MEANINGS, Undefined, Value
+from exactbwr.language.operators import MEANINGS, Value
+from exactbwr.language.undefined import Undefined
 
 MACHINE_INTEGER = 2**61  # an integer up to this is safe in a kernel
 UNKNOWN_INTEGER = 2**44  # the limit on an integer whose range cannot be told in advance, such as a floor

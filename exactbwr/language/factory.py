@@ -15,11 +15,11 @@ from exactbwr.language.operators import (
     COMPARISONS,
     MEANINGS,
     ROUNDINGS,
-    TooLarge,
-    Undefined,
     Value,
     nearest_double,
 )
+from exactbwr.language.reals.functions import FUNCTIONS
+from exactbwr.language.undefined import TooLarge, Undefined
 from exactbwr.model.messages import quoted
 
 BOOL, INT, REAL = Type.BOOL, Type.INT, Type.REAL
@@ -178,7 +178,7 @@ class Factory:
         with suppress(Undefined, ArithmeticError, ValueError):
             double = evaluate(node, (), in_doubles=True)
         return self.literal(
-            value if isinstance(value, float) else Fraction(value), is_decimal=node.is_decimal, double=double
+            Fraction(value) if isinstance(value, int) else value, is_decimal=node.is_decimal, double=double
         )
 
 
@@ -199,7 +199,7 @@ def _result_type(op: str, args: Sequence[Expression]) -> Type:
     _require(BOOL not in kinds, f"{'-' if op == 'neg' else op} needs numbers, not Booleans", BOOL)
     if op in COMPARISONS:
         return BOOL
-    if op in ("/", "log", "real", "irrational"):
+    if op in ("/", "log", "real") or op in FUNCTIONS:
         return REAL
     return INT if op in ROUNDINGS or REAL not in kinds else REAL
 

@@ -8,7 +8,11 @@ from itertools import product
 from flint import arb, ctx, fmpq
 
 from exactbwr.language.expressions import Expression, Type, applied
-from exactbwr.language.operators import Undefined, Value
+from exactbwr.language.operators import Value
+from exactbwr.language.reals.irrational import Irrational
+from exactbwr.language.reals.rounding import around
+from exactbwr.language.undefined import Undefined
+from exactbwr.model.rounded import FIRST_BITS
 
 Bounds = tuple[Value, Value]
 
@@ -17,6 +21,7 @@ _FOLDED = ("+", "*", "min", "max")  # they take any number of operands, two at a
 # While no operand changes its sign, each of these is monotone in each operand.
 _MONOTONE = {*_FOLDED, "neg", "abs", "/", "pow", "real", "<", "<=", ">", ">="}
 _MONOTONE |= {"sgn", "floor", "ceil", "round", "trunc", "floor_log"}
+_MONOTONE |= {"exp", "sinh", "cosh", "tanh", "sech", "asin", "acos", "atan", "asinh", "acosh", "atanh", "asech"}
 
 _GUARD_BITS = 64
 _LARGEST_EXPONENT = 100_000  # of 2, in a power that is worth writing out
@@ -26,8 +31,10 @@ class TooWide(Exception):
     """Narrower bounds are needed, and perhaps exact numbers."""
 
 
-def enclose(expression: Expression, valuation: Mapping[int, Bounds]) -> Bounds:
+def enclose(expression: Expression, valuation: Mapping[int, Bounds], bits: int = FIRST_BITS) -> Bounds:
     """Bounds on the value. Those on a Boolean or an integer are always equal.
+
+    Where irrational operands have to be rounded, they keep so many `bits`.
 
     Raises:
         TooWide: The bounds do not decide such a part, or do not show that each operation has a value.
@@ -59,13 +66,13 @@ def enclose(expression: Expression, valuation: Mapping[int, Bounds]) -> Bounds:
             return bounds(next((value for condition, value in cases if holds(condition)), args[-1]))
         operands = list(map(bounds, args))
         if op in _FOLDED:
-            return reduce(lambda left, right: _operation(op, [left, right]), operands)
-        return _operation(op, operands)
+            return reduce(lambda left, right: _operation(op, [left, right], bits), operands)
+        return _operation(op, operands, bits)
 
     return bounds(expression)
 
 
-def _operation(op: str, operands: list[Bounds]) -> Bounds:
+def _operation(op: str, operands: list[Bounds], bits: int) -> Bounds:
     if all(low == high for low, high in operands):
         value = applied(op, [low for low, _ in operands])
         return value, value
@@ -74,7 +81,7 @@ def _operation(op: str, operands: list[Bounds]) -> Bounds:
         if high < other_low or other_high < low:
             return op == "!=", op == "!="
     if op == "log" or (op == "pow" and not _is_one_integer(operands[1])):
-        return _irrational(op, operands)
+        return _irrational(op, [(around(low, bits)[0], around(high, bits)[1]) for low, high in operands])
     if op not in _MONOTONE or (op == "floor_log" and operands[1][0] != operands[1][1]):
         raise TooWide
     turning_points = [[low, 0, high] if low < 0 < high else [low, high] for low, high in operands]
@@ -86,10 +93,11 @@ def _operation(op: str, operands: list[Bounds]) -> Bounds:
 
 
 def _is_one_integer(bounds: Bounds) -> bool:
-    return bounds[0] == bounds[1] and Fraction(bounds[0]).denominator == 1
+    low, high = bounds
+    return not isinstance(low, Irrational) and low == high and Fraction(low).denominator == 1
 
 
-def _irrational(op: str, operands: list[Bounds]) -> Bounds:
+def _irrational(op: str, operands: list[tuple[Fraction | float, Fraction | float]]) -> Bounds:
     """A logarithm or a power, by Arb. On positive numbers, both are largest and least at corners of the bounds."""
     (low, _), (base_low, base_high) = operands
     if low <= 0 or (op == "log" and (base_low <= 0 or base_low <= 1 <= base_high)):

@@ -3,35 +3,32 @@
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from flint import fmpz
 
-from exactbwr.core import limits
-from exactbwr.core.errors import InputError
-from exactbwr.model.numbers import readable
+from exactbwr.language.reals import functions
+from exactbwr.language.reals.irrational import Irrational
+from exactbwr.language.undefined import MOST_BITS, TooLarge, Undefined
+from exactbwr.model import numbers
 
-Value: TypeAlias = bool | int | Fraction | float  # a float is an infinite result, or else what another tool would get
+# A float is an infinite result, or else what another tool would get.
+Value: TypeAlias = bool | int | Fraction | Irrational | float
 
-MOST_BITS = math.ceil(limits.EXPRESSION_DIGITS * math.log2(10))
 _LOST_IN_ONE = Fraction(1, 2**60)  # a double cannot add this to 1
 
 
-class Undefined(InputError):
-    """An operation has no exact value."""
-
-
-class TooLarge(Undefined):
-    """A number has too many digits."""
-
-    def __init__(self, message: str = f"a number of more than {limits.EXPRESSION_DIGITS:,} digits") -> None:
-        super().__init__(message)
+def readable(number: Any) -> str:
+    return repr(number) if isinstance(number, Irrational) else numbers.readable(number)
 
 
 def within_limit(number: Any) -> Any:
     """The number itself. Raises TooLarge, so that no later operation is slow."""
-    if type(number) is not float and max(number.numerator.bit_length(), number.denominator.bit_length()) > MOST_BITS:
+    if type(number) in (float, Irrational):  # the latter keeps to the limit by itself
+        return number
+    if max(number.numerator.bit_length(), number.denominator.bit_length()) > MOST_BITS:
         raise TooLarge
     return number
 
@@ -78,12 +75,16 @@ def _power(base: Any, exponent: Any) -> Value:
         return math.pow(base, exponent)
     if not base and exponent < 0:
         raise Undefined("a division by zero")
-    root = _root(Fraction(base), exponent.denominator)
+    root = None if _has_irrational(base, exponent) else _root(Fraction(base), exponent.denominator)
     if root is None:
-        raise Undefined(f"pow({readable(base)}, {readable(exponent)}), which is not a rational number")
+        return functions.power(base, exponent)
     if (max(abs(root.numerator), root.denominator).bit_length() - 1) * abs(exponent.numerator) > MOST_BITS:
         raise TooLarge
     return within_limit(root**exponent.numerator)  # type: ignore[no-any-return]
+
+
+def _has_irrational(*operands: Any) -> bool:
+    return Irrational in map(type, operands)
 
 
 def _root(number: Fraction, degree: int) -> Fraction | None:
@@ -100,15 +101,17 @@ def _logarithm(number: Any, base: Any) -> Value:
         raise Undefined(f"log({readable(number)}, {readable(base)})")
     if isinstance(number, float) or isinstance(base, float):
         return math.log(number) / math.log(base)
-    guess = (_ln(number) / _ln(base)).limit_denominator(1000)
-    if (root := _root(Fraction(base), guess.denominator)) is None or _power(root, guess.numerator) != number:
-        raise Undefined(f"log({readable(number)}, {readable(base)}), which is not a rational number")
-    return guess
+    if not _has_irrational(number, base):
+        guess = (_ln(number) / _ln(base)).limit_denominator(1000)
+        with suppress(TooLarge):
+            if (root := _root(Fraction(base), guess.denominator)) and _power(root, guess.numerator) == number:
+                return guess
+    return _divide(functions.ln(number), functions.ln(base))
 
 
 def _floor_of_logarithm(number: Any, base: Any) -> int:
     """Exact, even where the logarithm itself is irrational."""
-    if isinstance(number, float) or isinstance(base, float) or number <= 0 or base <= 0 or base == 1:
+    if {type(number), type(base)} & {float, Irrational} or number <= 0 or base <= 0 or base == 1:
         return math.floor(_logarithm(number, base))
     if base < 1:
         number, base = 1 / Fraction(number), 1 / Fraction(base)
@@ -175,11 +178,12 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "whole": _whole,
     "real": lambda x: x,
     "outside": _fail("an index outside its array"),
-    "irrational": _fail("a number that is not rational"),
     "too_large": _too_large,
+    **functions.FUNCTIONS,
 }
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 ROUNDINGS = ("floor", "ceil", "round", "trunc", "sgn", "floor_log", "whole")
-ARITY = dict.fromkeys(("outside", "irrational", "too_large"), 0)  # any other operator takes one operand or more
+ARITY = dict.fromkeys(("outside", "too_large"), 0)  # any other operator takes one operand or more
 ARITY |= dict.fromkeys(("!", "neg", "abs", "sgn", "floor", "ceil", "round", "trunc", "whole", "real"), 1)
+ARITY |= dict.fromkeys(functions.FUNCTIONS, 1)
 ARITY |= dict.fromkeys((*COMPARISONS, "/", "mod", "pow", "whole_pow", "log", "floor_log", "=>", "<=>"), 2)

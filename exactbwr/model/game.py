@@ -154,6 +154,10 @@ class Game(BareGame):
         """Whether its moves take different times, even if its objective pays no heed to those."""
         return self.objective.is_timed or self.origin.is_timed
 
+    def has_only_bounds(self, positions: Array | slice = slice(None)) -> bool:
+        """Whether the values of some of these positions are mostly irrational."""
+        return self.objective.is_irrational or bool(self.neighbourhood and self.depends_on_rounding[positions].any())
+
     @property
     def start(self) -> str | None:
         return None if self.start_position is None else self.names[self.start_position]
@@ -296,6 +300,8 @@ class Game(BareGame):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game) or self.digest != other.digest:
             return False
+        if (self.neighbourhood or other.neighbourhood) and self.objective_json() != other.objective_json():
+            return False
         return self.objective == other.objective and list(self.names) == list(other.names)
 
     def __hash__(self) -> int:
@@ -303,7 +309,7 @@ class Game(BareGame):
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """For Hypothesis and IPython: a small game as the call that makes it."""
-        is_plain = self.move_count <= 100 and self.objective == MeanPayoff()
+        is_plain = self.move_count <= 100 and self.objective == MeanPayoff() and self.neighbourhood is None
         printer.text(listing.as_call(self, self.names, self.start) if is_plain else repr(self))
 
     def __repr__(self) -> str:
@@ -328,6 +334,7 @@ def as_mean_payoff(game: Game) -> Game:
     Raises:
         UnsupportedError: There is none.
     """
+    game.require_rational("the paper's form of a game, with all that is computed from it,")
     if isinstance(game.objective, MeanPayoff):
         return game
     arena = game.objective.as_mean_payoff(game)

@@ -20,6 +20,7 @@ from exactbwr.model.game import Game
 from exactbwr.model.messages import quoted
 from exactbwr.model.names import Naming
 from exactbwr.model.origin import Origin
+from exactbwr.model.rounded import Rounded
 
 _NOT_MODELLED = {
     "CTMDP": "a continuous-time MDP (CTMDP)",
@@ -65,6 +66,12 @@ class Rewards(NamedTuple):
     states: Rationals | None = None
     choices: Rationals | None = None
     moves: Rationals | None = None
+    rounded_states: Rationals | None = None  # if some stand for irrational numbers: their absolute values
+    rounded_choices: Rationals | None = None  # likewise: per choice, the absolute values of such terms, summed
+
+    @property
+    def is_rounded(self) -> bool:
+        return self.rounded_states is not None or self.rounded_choices is not None
 
 
 class RewardStructure(NamedTuple):
@@ -92,6 +99,7 @@ class LabelledModel:
     rewards_are_numbered: bool = False  # they come in the order in which PRISM numbers them
     players: Players | None = None
     read_durations: Callable[[], Rationals] | None = None  # in continuous time
+    rounded: Rounded | None = None  # if some probability or rate is irrational
 
     @staticmethod
     def of(game: Game) -> LabelledModel:
@@ -107,6 +115,7 @@ class LabelledModel:
             deadlocks=ints.integers([]),
             rewards=(RewardStructure("", lambda: Rewards(moves=game.rewards)),),
             players=players,
+            rounded=Rounded.of(game),
         )
 
     @property

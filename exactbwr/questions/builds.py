@@ -9,16 +9,25 @@ from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.program import Program
 from exactbwr.language.syntax.trees import Query
 from exactbwr.model.labelled import LabelledModel
+from exactbwr.model.rounded import FIRST_BITS
 from exactbwr.questions.catalogue import Catalogue, Question
 from exactbwr.questions.paths import plan_of
 from exactbwr.questions.space import Space
 
 
 class Builds:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, catalogue: Catalogue, bits: int = FIRST_BITS) -> None:
+        self._catalogue, self.bits = catalogue, bits
+        self._finer: Builds | None = None
         self._whole: Space | None = None
         self._stopped: Space | None = None
+
+    def with_bits(self, bits: int) -> "Builds":
+        """The builds whose irrational numbers have at least so many bits. Each has twice as many as the one before."""
+        if bits <= self.bits:
+            return self
+        self._finer = self._finer or Builds(self._catalogue, 2 * self.bits)
+        return self._finer.with_bits(bits)
 
     @property
     def whole(self) -> Space:
@@ -62,11 +71,11 @@ class Builds:
     def _built(self, stop: Expression | None) -> Space:
         source, vocabulary, signature = self._catalogue.source, self._catalogue.vocabulary, self._catalogue.signature
         if isinstance(source, Program):
-            build = Build(source, stop)
-            return Space(build.model, signature, vocabulary, build, stop)
+            build = Build(source, stop, self.bits)
+            return Space(build.model, signature, vocabulary, build, stop, bits=self.bits)
         if isinstance(source, LabelledModel):
-            return Space(source, signature, vocabulary)
-        return Space(LabelledModel.of(source), signature, vocabulary, has_named_states=True)
+            return Space(source, signature, vocabulary, bits=self.bits)
+        return Space(LabelledModel.of(source), signature, vocabulary, has_named_states=True, bits=self.bits)
 
     def _stop(self, question: Question) -> Expression | None:
         """The states of a program at which the question is decided, if the variables alone say so."""

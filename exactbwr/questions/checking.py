@@ -17,6 +17,7 @@ from exactbwr.questions.catalogue import Prop
 from exactbwr.questions.evaluation import Accuracy, own_outcome
 from exactbwr.questions.oracles import Replaying
 from exactbwr.questions.posing import DeadlockChoice
+from exactbwr.questions.refining import stated_bits
 from exactbwr.questions.setting import Setting
 from exactbwr.results.check import Check
 
@@ -28,7 +29,8 @@ class Checker:
 
     def check(self, certificate: Saved) -> Check:
         """See `Model.check`."""
-        checked = self._in_either_meaning(opened(certificate))
+        saved = opened(certificate)
+        checked = Checker(self.setting.with_bits(stated_bits(saved)), self.prop)._in_either_meaning(saved)
         if checked.valid and (given := self.setting.catalogue.given):
             constants = ", ".join(f"{name}={text_of(value)}" for name, value in given.items())
             return replace(checked, question=f"{checked.question}, with {constants}")

@@ -11,6 +11,7 @@ from exactbwr.core.outcome import Outcome
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.intervals import TooWide, enclose
 from exactbwr.language.operators import Value
+from exactbwr.language.reals.rounding import around
 
 
 class Column(NamedTuple):
@@ -28,10 +29,12 @@ class Column(NamedTuple):
         return self.value(entry), self.value(entry) if self.upper is None else self.upper[entry]
 
 
-def as_enclosure(column: Column) -> Enclosure:
+def as_enclosure(column: Column, bits: int) -> Enclosure:
+    """Irrational numbers are rounded outward, to so many `bits`."""
     distinct, which = np.unique(column.entries, return_inverse=True)
     bounds = list(map(column.bounds, distinct.tolist()))
-    lows, highs = Enclosure.of([low for low, _ in bounds]), Enclosure.of([high for _, high in bounds])
+    lows = Enclosure.of([around(low, bits)[0] for low, _ in bounds])
+    highs = Enclosure.of([around(high, bits)[1] for _, high in bounds])
     return Enclosure.between(lows.low, highs.low, lows.infinite)[which]
 
 
@@ -43,7 +46,7 @@ def as_column(values: Enclosure) -> Column:
 
 
 def enclosed(
-    expression: Expression, entries: Callable[[int, Array], Array], extras: Mapping[int, Column], count: int
+    expression: Expression, entries: Callable[[int, Array], Array], extras: Mapping[int, Column], count: int, bits: int
 ) -> Column:
     """An expression in `count` states, where some variables are `extras` that may be known only between bounds.
 
@@ -58,16 +61,18 @@ def enclosed(
         entry = int(columns[variable][row])
         return extras[variable].bounds(entry) if variable in extras else (entry, entry)
 
-    found = [enclose(expression, {variable: bounds(variable, row) for variable in columns}) for row in firsts.tolist()]
+    found = [
+        enclose(expression, {variable: bounds(variable, row) for variable in columns}, bits) for row in firsts.tolist()
+    ]
     lows, highs = [low for low, _ in found], [high for _, high in found]
     if expression.fits:
         return Column(expression.type, np.array(lows, dtype=np.int64)[which])
     return Column(expression.type, which, lows, None if lows == highs else highs)
 
 
-def extreme_entries(op: str, column: Column) -> Array:
+def extreme_entries(op: str, column: Column, bits: int) -> Array:
     """Which entries are the "min" or the "max". Bounds can show that only if one entry alone comes into question."""
-    values = as_enclosure(column)
+    values = as_enclosure(column, bits)
     extreme = Outcome.of_filter(op, values, column.type is Type.BOOL).ends
     certainly, possibly = values.minus(extreme[np.zeros(len(values), dtype=np.int64)]).compared("=")
     if np.count_nonzero(possibly) > 1 and not np.array_equal(certainly, possibly):

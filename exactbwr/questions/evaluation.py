@@ -15,12 +15,14 @@ from exactbwr.core.integers import Array
 from exactbwr.core.objectives import TimedReach
 from exactbwr.core.objectives.total import UntilGoal
 from exactbwr.core.outcome import Outcome
+from exactbwr.core.rationals import Rationals
 from exactbwr.graphs.premises import require_premises
 from exactbwr.graphs.targets import ended_out_of_reach
 from exactbwr.language.exploration.columns import Evaluator
 from exactbwr.language.expressions import Expression, Type
 from exactbwr.language.intervals import TooWide
 from exactbwr.language.operators import COMPARISONS, Value
+from exactbwr.language.reals.rounding import around
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.trees import Apply, Filter, Name, Query, Quoted, Tree
 from exactbwr.model.game import Game
@@ -46,17 +48,21 @@ class Accuracy(NamedTuple):
 
     precisions: Callable[[Game, Array], Iterable[Precision | None]] = lambda game, states: [None]  # to try in turn
     suffices: Callable[[Outcome], bool] = lambda outcome: True
+    finest: Fraction = Fraction(1)  # the least difference that it names
+    of_all_states: Precision | None = None  # what their bounds must meet, if the result comes with them
 
 
 def exact_where_possible(brief: bool) -> Accuracy:
     """Any other result gets the default precision."""
 
     def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
-        if not game.objective.is_irrational:
+        if not game.has_only_bounds(states):
             return [None]
-        return Precision.by_default(game.size, states, shows_all=not brief).narrower_ones()
+        size = game.size if game.neighbourhood is None else limits.POSITIONS  # each digit of a 0 would cost a build
+        return Precision.by_default(size, states, shows_all=not brief).narrower_ones()
 
-    return Accuracy(precisions, suffices=lambda outcome: Precision.by_default(limits.POSITIONS).is_met(outcome.ends))
+    default = Precision.by_default(limits.POSITIONS)
+    return Accuracy(precisions, suffices=lambda outcome: default.is_met(outcome.ends), finest=default.minute)
 
 
 _DECIDING = Accuracy(lambda game, states: narrowing(game, Fraction(0), len(states) == 1, states))  # for a truth value
@@ -168,7 +174,7 @@ class Evaluation:
         expression = self.space.vocabulary.scope_with(extra_variable).resolve(tree)
         if any(extra.upper is not None for extra in extras):
             with located(quoted(text_of(tree), 200)):
-                return enclosed(expression, entries, dict(enumerate(extras, first_extra)), len(states))
+                return enclosed(expression, entries, dict(enumerate(extras, first_extra)), len(states), self.space.bits)
         evaluator = Evaluator(entries, lambda row: self.model.naming.describe(states[row]), tables, self.notes)
         return Column(
             expression.type, *evaluator.evaluate(expression, np.arange(len(states)), quoted(text_of(tree), 200))
@@ -193,16 +199,21 @@ class Evaluation:
 
     def _threshold(self, query: Query, states: Array) -> Array:
         assert query.relation is not None
-        relation, threshold = query.relation, threshold_of(query, self.space.vocabulary.constants)
+        relation = query.relation
+        threshold, upper = around(threshold_of(query, self.space.vocabulary.constants), self.space.bits)
+        bounds = Enclosure.between(Rationals.full(len(states), threshold), Rationals.full(len(states), upper))
+
+        def compared(values: Enclosure) -> tuple[Array, Array]:
+            return values[states].minus(bounds).compared(relation)
 
         def decides(values: Enclosure) -> bool:
-            return np.array_equal(*values[states].compared(relation, threshold))
+            return np.array_equal(*compared(values))
 
         game = self.game(query, states)
         is_relative = len(states) == 1 and threshold != 0
         last_digit = last_digit_of(Enclosure.of([threshold]), is_relative)
         values = self.oracle.values(game, narrowing(game, Fraction(0), is_relative, states, last_digit), decides)
-        return values[states].compared(relation, threshold)[0]
+        return compared(values)[0]
 
     def _nested_filter(self, tree: Filter, states: Array) -> Column:
         if tree.op in PASSING_FILTERS:
@@ -210,7 +221,8 @@ class Evaluation:
         selected = self._selected(tree.states)
         column = self.column(tree.values, selected)
         if tree.op in SELECTING_FILTERS:
-            return Column(Type.BOOL, np.isin(states, selected[extreme_entries(tree.op.removeprefix("arg"), column)]))
+            is_extreme = extreme_entries(tree.op.removeprefix("arg"), column, self.space.bits)
+            return Column(Type.BOOL, np.isin(states, selected[is_extreme]))
         outcome = self._filtered_column(tree.op, column, selected)
         if outcome.is_range:
             raise InputError("a range of values cannot stand inside a property")
@@ -221,7 +233,7 @@ class Evaluation:
         return as_column(outcome.ends)._replace(entries=np.zeros_like(states))
 
     def _filtered_column(self, op: str, column: Column, states: Array) -> Outcome:
-        return self._filtered(op, as_enclosure(column), states, are_boolean=column.type is Type.BOOL)
+        return self._filtered(op, as_enclosure(column, self.space.bits), states, are_boolean=column.type is Type.BOOL)
 
     def _filtered(self, op: str, values: Enclosure, states: Array, are_boolean: bool = False) -> Outcome:
         """`values` are those of `states`."""

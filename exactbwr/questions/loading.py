@@ -11,7 +11,9 @@ from exactbwr.formats.loading import read_source
 from exactbwr.formats.logs.prism_constants import CONSTANT_DIGITS
 from exactbwr.formats.models.stormpy_models import labelled_model
 from exactbwr.language.expressions import Type
+from exactbwr.language.operators import readable
 from exactbwr.language.program import Program
+from exactbwr.language.reals import rounding
 from exactbwr.language.scope import Scope, parse_constants
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import Property, parse_properties
@@ -20,7 +22,8 @@ from exactbwr.model.game import Game
 from exactbwr.model.labelled import Kind
 from exactbwr.model.messages import located, quoted, within_nesting
 from exactbwr.model.number_options import NumberOptions
-from exactbwr.model.numbers import Number, readable
+from exactbwr.model.numbers import Number
+from exactbwr.model.rounded import FIRST_BITS
 from exactbwr.model.significant import rounded
 from exactbwr.questions.catalogue import Catalogue
 from exactbwr.questions.model import Model
@@ -122,7 +125,7 @@ def _require_agreement(scope: Scope, name: str, listed: Tree) -> None:
         return
     allowed = [own.value]
     if own.type is Type.REAL and not isinstance(own.value, float):
-        allowed.append(rounded(Fraction(own.value), CONSTANT_DIGITS))
+        allowed.append(rounded(Fraction(rounding.rounded(own.value, FIRST_BITS)), CONSTANT_DIGITS))
     if scope.resolve(listed).value not in allowed:
         value = str(own.value).lower() if own.type is Type.BOOL else readable(own.value)
         raise InputError(f"the constant {quoted(name)} is {value} here, but the result is for {text_of(listed)}")

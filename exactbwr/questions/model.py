@@ -1,13 +1,13 @@
 """A model that is built once, and asked many questions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
-from exactbwr.core import verdict as core
+from exactbwr.core import limits, verdict as core
 from exactbwr.core.claims import Claim
-from exactbwr.core.errors import InputError
+from exactbwr.core.errors import InputError, TooCoarse
 from exactbwr.core.integers import Array
 from exactbwr.core.outcome import Outcome
 from exactbwr.enumeration import enumerate_values, require_agreement
@@ -21,12 +21,14 @@ from exactbwr.model.game import Game
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import Number, discount_factor, fraction
 from exactbwr.model.origin import ASSUMED_PARITY
+from exactbwr.model.rounded import FIRST_BITS
 from exactbwr.questions.builds import Builds
 from exactbwr.questions.catalogue import Catalogue, Prop
 from exactbwr.questions.checking import Checker
 from exactbwr.questions.evaluation import Accuracy, exact_where_possible, own_outcome
 from exactbwr.questions.oracles import Solving
 from exactbwr.questions.posing import spelt_out
+from exactbwr.questions.refining import refining
 from exactbwr.questions.setting import Setting
 from exactbwr.questions.transient import transient
 from exactbwr.results.check import Check
@@ -35,6 +37,8 @@ from exactbwr.results.printed import outcome_text, parse_outcome
 from exactbwr.results.result import Result
 from exactbwr.results.verdict import Verdict, tolerance_json
 from exactbwr.solver.precision import Precision, last_digit_of, narrowing
+
+T = TypeVar("T")
 
 
 class NoTruthValue(InputError):
@@ -112,7 +116,7 @@ class Model:
             InputError: The property does not fit the model, or is more than one game.
             UnsupportedError: It asks for what exactbwr does not answer.
         """
-        return self._setting.game(prop, brief)
+        return self.refining(lambda model: model._setting.game(prop, brief))
 
     def ask(
         self, prop: Prop = None, *, precision: Number | None = None, relative: bool = False, brief: bool = False
@@ -122,7 +126,7 @@ class Model:
         Args:
             prop: A property in PRISM's syntax, or the name or number of one.
             precision: Ask for proven bounds at most this far apart. By default the result is exact, or else, with a
-                bound on the time, it has bounds of a relative 1e-6.
+                bound on the time or with irrational numbers, it has bounds of a relative 1e-6.
             relative: The precision is a share of the value.
             brief: Only the result is wanted, so what cannot matter from the start may be skipped.
 
@@ -138,7 +142,12 @@ class Model:
         def precisions(game: Game, states: Array) -> Iterable[Precision | None]:
             return replace(wanted, scope=states if brief else None).narrower_ones()
 
-        accuracy = Accuracy(precisions, suffices=lambda outcome: wanted.is_met(outcome.ends))
+        accuracy = Accuracy(
+            precisions,
+            suffices=lambda outcome: wanted.is_met(outcome.ends),
+            finest=wanted.gap,
+            of_all_states=None if brief else wanted,
+        )
         return replace(self._answered(prop, brief, accuracy), wants_bounds=True)
 
     def verify(
@@ -180,7 +189,11 @@ class Model:
                 return [None]
             return narrowing(game, claim.epsilon, relative, states, last_digit_of(claimed.ends, relative))
 
-        accuracy = Accuracy(precisions, suffices=lambda outcome: _judged(claim, outcome).holds is not None)
+        accuracy = Accuracy(
+            precisions,
+            suffices=lambda outcome: _judged(claim, outcome).holds is not None,
+            finest=claim.epsilon or last_digit_of(claimed.ends, relative),
+        )
         truth = self._answered(prop, brief=True, accuracy=accuracy)
         for solution in truth.solutions if method == "enumerate" else ():
             require_agreement(enumerate_values(solution.game), solution.enclosure)
@@ -229,6 +242,30 @@ class Model:
     def meaning(self, deadlock_rewards: bool | None) -> "Model":
         """The same model, in which deadlocks earn their state rewards or do not. The two share their builds."""
         return Model(replace(self._setting, deadlock_rewards=deadlock_rewards))
+
+    def with_bits(self, bits: int) -> "Model":
+        """The same model, whose games hold irrational numbers to at least so many bits.
+
+        `ask` and `verify` take the bits that they need. This is for a `game` that is solved or judged more finely.
+
+        Raises:
+            InputError: That is past the limit.
+        """
+        if bits > limits.ROUNDED_BITS:
+            raise InputError(f"an irrational number gets at most {limits.ROUNDED_BITS:,} bits")
+        return Model(self._setting.with_bits(bits))
+
+    def refining(self, work: Callable[["Model"], T], finest: Number = 1) -> T:
+        """What `work` gives on this model, whose irrational numbers get more bits for as long as it needs them.
+
+        Args:
+            work: It solves or judges games of the model that it is given.
+            finest: The precision or the tolerance that it asks for.
+
+        Raises:
+            LimitError: 500 bits beyond those of `finest` were too few.
+        """
+        return refining(lambda bits: work(self.with_bits(bits)), self._builds.bits, fraction(finest))
 
     def explore(self, props: Sequence[Prop] = (), *, brief: bool = True) -> int:
         """Build the model once, and return the number of its states.
@@ -315,10 +352,17 @@ class Model:
             raise InputError("the model marks no start, so say with --start where the value is claimed")
 
     def _answered(self, prop: Prop, brief: bool, accuracy: Accuracy, shares_builds: bool = True) -> Result:
-        solving = Solving()
         with self._setting.located():
             if (game := self._catalogue.own_game(prop)) is not None:
-                return _own_result(game, accuracy)
+                return _precise(_own_result(game, accuracy), accuracy)
+        return self.refining(
+            lambda model: _precise(model._answered_once(prop, brief, accuracy, shares_builds), accuracy),
+            accuracy.finest,
+        )
+
+    def _answered_once(self, prop: Prop, brief: bool, accuracy: Accuracy, shares_builds: bool) -> Result:
+        solving = Solving()
+        with self._setting.located():
             question = self._catalogue.question(prop)
             space = self._setting.space(question, brief) if shares_builds else self._builds.stopped_exactly(question)
             evaluation = self._setting.evaluation(space, solving)
@@ -340,6 +384,7 @@ class Model:
             is_plain=is_one_game and is_one_operator and len(evaluation.games) == 1,
             is_brief=space.stop is not None,
             has_several_starts=start_count > 1,
+            bits=space.bits if space.bits > FIRST_BITS else None,
             on_own_build=partial(self._answered, prop, brief, accuracy, shares_builds=False) if is_borrowed else None,
         )
 
@@ -359,6 +404,14 @@ def _own_result(game: Game, accuracy: Accuracy) -> Result:
         is_one_game=True,
         is_plain=True,
     )
+
+
+def _precise(result: Result, accuracy: Accuracy) -> Result:
+    """The result itself. Raises TooCoarse if irrational numbers keep the bounds of some state too far apart."""
+    solution, wanted = result.solution, accuracy.of_all_states
+    if solution is not None and solution.is_coarse and wanted is not None and not wanted.is_met(solution.enclosure):
+        raise TooCoarse("the bounds of some states are too far apart; --brief (brief= in Python) leaves them out")
+    return result
 
 
 def _require_same_kind(claimed: Outcome, is_boolean: bool) -> None:

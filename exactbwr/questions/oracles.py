@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from exactbwr.core.certificate import InvalidCertificate
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import InternalError
+from exactbwr.core.errors import TooCoarse
 from exactbwr.language.intervals import TooWide
 from exactbwr.model.game import Game
 from exactbwr.results.solution import Solution
@@ -13,6 +13,8 @@ from exactbwr.solver.precision import Precision
 from exactbwr.solver.solving import solve_to
 
 T = TypeVar("T")
+
+_MOST_ATTEMPTS = 16  # more than any list of precisions has, so only irrational numbers can use them up
 
 
 class Oracle(Protocol):
@@ -37,16 +39,21 @@ class Solving:
             if suffices(solution.enclosure):
                 self.solutions.append(solution)
                 return solution.enclosure
-        raise InternalError("exact values left a question open; please report this model")
+            if solution.is_coarse:
+                break
+        raise TooCoarse(f"the bounds on {game.question_text} leave the question open")
 
     def narrowing(self, work: Callable[[int], T]) -> T:
-        kept, attempt = len(self.solutions), 0
-        while True:  # it ends, since exact values are never too wide
+        kept = len(self.solutions)
+        for attempt in range(_MOST_ATTEMPTS):
             try:
                 return work(attempt)
             except TooWide:
+                can_narrow = not all(solution.is_exact or solution.is_coarse for solution in self.solutions[kept:])
                 del self.solutions[kept:]
-                attempt += 1
+                if not can_narrow:
+                    break
+        raise TooCoarse("the bounds leave the property open")
 
 
 class Replaying:

@@ -24,6 +24,8 @@ from exactbwr.core.objectives import (
 from exactbwr.core.objectives.objective import require_steps
 from exactbwr.core.rationals import Rationals
 from exactbwr.language.expressions import Type
+from exactbwr.language.reals.irrational import Irrational, Real
+from exactbwr.language.reals.rounding import rounded
 from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import not_asked
@@ -31,6 +33,7 @@ from exactbwr.language.syntax.trees import TRUE, Apply, Path, Query, Steps, Tree
 from exactbwr.model.labelled import Kind, LabelledModel
 from exactbwr.model.messages import quoted
 from exactbwr.model.numbers import discount_factor
+from exactbwr.model.rounded import FIRST_BITS
 
 _UNTIL_GOAL = {"F": RewardUntil, "Fc": Total, "F0": RewardIfReached}
 
@@ -41,12 +44,16 @@ class Plan(NamedTuple):
     formulas: tuple[Tree, ...]  # the state formulas in the path
     objective: Callable[..., Objective]  # from the model, and the states that satisfy each formula
     decided: Tree | None = None  # holds where the payoff is known, so that exploration may stop
+    is_rounded: bool = False  # the discount or the time stands for an irrational one
 
 
-def plan_of(query: Query, kind: Kind, constants: Scope) -> Plan:
-    """Raises UnsupportedError for what is not answered, and InputError for a wrong bound or discount."""
+def plan_of(query: Query, kind: Kind, constants: Scope, bits: int = FIRST_BITS) -> Plan:
+    """An irrational discount or time is rounded to so many `bits`.
+
+    Raises UnsupportedError for what is not answered, and InputError for a wrong bound or discount.
+    """
     if query.operator == "P":
-        return _probability(query.path, kind, constants)
+        return _probability(query.path, kind, constants, bits)
     if query.operator == "LRA":
         return Plan((query.path,), lambda model, _: _long_run(model))
     match query.path:
@@ -57,10 +64,14 @@ def plan_of(query: Query, kind: Kind, constants: Scope) -> Plan:
         case Path("C", (), None):
             return Plan((), lambda model: Total(np.zeros(model.size, dtype=bool)))
         case Path("C" | "I" as op, (), Steps() as steps) if _is_of_time(steps, kind):
-            start, end = _time_range(steps, constants)
+            start, end, is_rounded = _time_range(steps, constants, bits)
             if end is None or (op == "C" and steps.first is not None) or (op == "I" and start != end):
                 raise InputError("a reward at a time is written C<=t or I=t")
-            return Plan((), lambda model: TimedHorizon(_durations(model), end, Rationals.full(model.size, 0)))
+            return Plan(
+                (),
+                lambda model: TimedHorizon(_durations(model), end, Rationals.full(model.size, 0)),
+                is_rounded=is_rounded,
+            )
         case Path("C" | "I" as op, (), Steps() as steps):
             first, last = _step_range(steps, constants)
             if last is None or (op == "C" and first):
@@ -69,15 +80,23 @@ def plan_of(query: Query, kind: Kind, constants: Scope) -> Plan:
         case Path("Cdiscount", (factor,)):
             if kind.is_timed:
                 raise not_asked("a discount in continuous time")
-            discount = discount_factor(constants.constant(factor, Type.REAL, "a discount"))
-            return Plan((), lambda model: Discounted(Rationals.full(model.arena.choice_count, discount)))
+            discount, is_rounded = _discount(constants.constant(factor, Type.REAL, "a discount"), bits)
+            return Plan(
+                (), lambda model: Discounted(Rationals.full(model.arena.choice_count, discount)), is_rounded=is_rounded
+            )
     raise not_asked("a reward until a formula of LTL")
 
 
-def threshold_of(query: Query, constants: Scope) -> Fraction:
+def _discount(factor: Real, bits: int) -> tuple[Fraction, bool]:
+    """And whether it was rounded. Both it and 1 minus it then keep their digits."""
+    near = rounded(factor, bits) if factor < Fraction(1, 2) else 1 - rounded(1 - factor, bits)
+    return discount_factor(near), isinstance(factor, Irrational)
+
+
+def threshold_of(query: Query, constants: Scope) -> Fraction | Irrational:
     """Raises InputError unless it is a constant, and for a probability from 0 to 1."""
     assert query.threshold is not None
-    threshold: Fraction = constants.constant(query.threshold, Type.REAL, "a threshold")
+    threshold: Fraction | Irrational = constants.constant(query.threshold, Type.REAL, "a threshold")
     if query.operator in ("P", "LRA") and not 0 <= threshold <= 1:
         raise InputError("a threshold on a probability must lie between 0 and 1")
     return threshold
@@ -91,7 +110,7 @@ def _long_run(model: LabelledModel) -> Objective:
     return MeanPayoff() if model.durations is None else TimeAverage(model.durations)
 
 
-def _probability(path: Tree, kind: Kind, constants: Scope) -> Plan:
+def _probability(path: Tree, kind: Kind, constants: Scope, bits: int) -> Plan:
     is_negated = False
     while isinstance(path, Apply) and path.op == "!":
         path, is_negated = path.args[0], not is_negated
@@ -102,7 +121,7 @@ def _probability(path: Tree, kind: Kind, constants: Scope) -> Plan:
     elif path.op == "X":
         first, last = 1, 1
     elif path.steps is not None and _is_of_time(path.steps, kind):
-        return _timed_probability(stay, goal, path.steps, is_negated != is_dual, kind, constants)
+        return _timed_probability(stay, goal, path.steps, is_negated != is_dual, kind, constants, bits)
     elif path.steps is not None:
         first, last = _step_range(path.steps, constants)
     return Plan(
@@ -112,8 +131,10 @@ def _probability(path: Tree, kind: Kind, constants: Scope) -> Plan:
     )
 
 
-def _timed_probability(stay: Tree, goal: Tree, steps: Steps, is_negated: bool, kind: Kind, constants: Scope) -> Plan:
-    first, last = _time_range(steps, constants)
+def _timed_probability(
+    stay: Tree, goal: Tree, steps: Steps, is_negated: bool, kind: Kind, constants: Scope, bits: int
+) -> Plan:
+    first, last, is_rounded = _time_range(steps, constants, bits)
     can_tell_the_start = stay != TRUE or kind is not Kind.CTMC  # from the moment after it
     if not first and steps.excludes_first and can_tell_the_start:
         raise InputError("the tools read the bound >0 as >=0, which can differ here; write >=0, or a positive time")
@@ -124,7 +145,7 @@ def _timed_probability(stay: Tree, goal: Tree, steps: Steps, is_negated: bool, k
         return TimedReach(_durations(model), staying, targets, first, last, is_negated)
 
     decided = Apply("|", (goal, _negated(stay))) if steps.first is None else None
-    return Plan((stay, goal), objective, decided)
+    return Plan((stay, goal), objective, decided, is_rounded)
 
 
 def _durations(model: LabelledModel) -> Rationals:
@@ -167,17 +188,26 @@ def _is_of_time(steps: Steps, kind: Kind) -> bool:
     return kind.is_timed
 
 
-def _time_range(steps: Steps, constants: Scope) -> tuple[Fraction, Fraction | None]:
-    """The first time that counts, and the last if there is one. No jump falls on a given positive time."""
+def _time_range(steps: Steps, constants: Scope, bits: int) -> tuple[Fraction, Fraction | None, bool]:
+    """The first time that counts, the last if there is one, and whether they were rounded.
+
+    No jump falls on a given positive time. Rounding changes the unit of time, so it must scale both times alike.
+    """
     first, last = (
-        None if end is None else Fraction(constants.constant(end, Type.REAL, "a bound on the time"))
+        None if end is None else constants.constant(end, Type.REAL, "a bound on the time")
         for end in (steps.first, steps.last)
     )
     first = first or Fraction(0)
     is_strict = steps.excludes_first or steps.excludes_last
     if first < 0 or (last is not None and (last < first or (last == first and is_strict))):
         raise InputError("the bound on the time is negative, or leaves none")
-    return first, last
+    if last is None:
+        return Fraction(rounded(first, bits)), None, isinstance(first, Irrational)
+    ratio = first / last if first else first
+    if isinstance(ratio, Irrational):
+        raise not_asked("an interval of time whose ends have an irrational ratio")
+    near = Fraction(rounded(last, bits))
+    return ratio * near, near, isinstance(last, Irrational)
 
 
 def _step_range(steps: Steps, constants: Scope) -> tuple[int, int | None]:

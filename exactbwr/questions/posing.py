@@ -16,6 +16,7 @@ from exactbwr.language.syntax.properties import not_asked
 from exactbwr.language.syntax.trees import Accumulated, Coalition, Path, Query, Tree
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import Rewards
+from exactbwr.questions.neighbours import with_neighbourhood
 from exactbwr.questions.paths import plan_of, threshold_of
 from exactbwr.questions.qualitative import without_time
 from exactbwr.questions.space import Space
@@ -38,7 +39,7 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     query = spelt_out(query, space)
     asked, query = query, _as_number(query, space)
     owners = _owners(query, space)
-    plan = plan_of(query, model.kind, space.vocabulary.constants)
+    plan = plan_of(query, model.kind, space.vocabulary.constants, space.bits)
     marked = list(map(satisfying, plan.formulas))
     posed = plan.objective(model, *marked)
     threshold = None if asked.relation is None else threshold_of(asked, space.vocabulary.constants)
@@ -51,8 +52,10 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     if _pays_disputed_deadlocks(query, space, rewards, objective):
         rewards, deadlock_rewards = _with_deadlocks(space, rewards, objective), space.deadlock_rewards
     if isinstance(objective, Horizon | TimedHorizon) and isinstance(query.path, Path) and query.path.op == "I":
-        objective, rewards = replace(objective, final=rewards.states or objective.final), Rewards()
+        objective = replace(objective, final=rewards.states or objective.final)
+        rewards = Rewards(rounded_states=rewards.rounded_states)
     game = model.game(owners, rewards, objective, text)
+    game = with_neighbourhood(game, model, rewards, space.bits, plan.is_rounded)
     if isinstance(objective, RewardUntil):
         objective = reward_until(game, objective.goal, model.initial)
     return replace(game, objective=objective, origin=replace(game.origin, deadlock_rewards=deadlock_rewards))

@@ -1,12 +1,11 @@
 """Whether a probability with a bound on the time is 0 or 1 depends on the graph alone, and bounds could not show it."""
 
-from fractions import Fraction
-
 from exactbwr.core.arena import Arena
 from exactbwr.core.objectives import Objective, Reach, TimedReach
+from exactbwr.language.reals.irrational import Real
 
 
-def without_time(objective: Objective, arena: Arena, threshold: Fraction | None) -> Objective:
+def without_time(objective: Objective, arena: Arena, threshold: Real | None) -> Objective:
     """An objective with no bound on the time whose values compare alike with the `threshold`, or else this one.
 
     A delay may be shorter or longer than any positive time. So a target is possible in time if it is possible at all,

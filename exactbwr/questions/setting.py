@@ -28,6 +28,9 @@ class Setting:
         with located(self.place), within_nesting():
             yield
 
+    def with_bits(self, bits: int) -> "Setting":
+        return replace(self, builds=self.builds.with_bits(bits))
+
     def space(self, question: Question, brief: bool) -> Space:
         return self.builds.brief([question]) if brief else self.builds.whole
 

@@ -15,6 +15,7 @@ from exactbwr.language.scope import Scope
 from exactbwr.language.syntax.trees import Accumulated, Definition, Name, Quoted, Tree
 from exactbwr.model.labelled import LabelledModel, Rewards
 from exactbwr.model.messages import quoted
+from exactbwr.model.rounded import FIRST_BITS
 from exactbwr.questions.columns import Column
 from exactbwr.questions.signature import Signature
 
@@ -75,6 +76,7 @@ class Space:
     stop: Expression | None = None  # holds in the states that were left unexplored
     deadlock_rewards: bool | None = None  # whether a program's deadlocks earn their state rewards, if the user said
     has_named_states: bool = False  # a state's name then serves as a label
+    bits: int = FIRST_BITS  # to which irrational numbers are rounded
 
     def column(self, reference: Name | Quoted) -> Column:
         """What the scope does not know: a label of the explicit model, or a variable of its valuations."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from exactbwr.core.errors import InputError
+from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.core.objectives.timed import require_time
 from exactbwr.model.labelled import LabelledModel
 from exactbwr.model.messages import located
@@ -28,6 +28,8 @@ def transient(
     wanted = Precision.of(precision, relative=True)
     assert wanted is not None
     assert model.durations is not None
+    if model.rounded is not None:
+        raise UnsupportedError("a whole distribution needs rational rates; with irrational ones, ask P=? [F=t ..]")
     game = model.bare_game()
     if start is None and len(model.initial) != 1:
         raise InputError(f"the model has {len(model.initial):,} initial states, so name one as start=")

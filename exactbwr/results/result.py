@@ -30,6 +30,7 @@ class Result:
     is_brief: bool = False  # nothing past a target was explored
     wants_bounds: bool = False  # a precision was given
     has_several_starts: bool = False
+    bits: int | None = None  # to which irrational numbers were rounded, if that is more than usual
     on_own_build: Callable[[], "Result"] | None = None  # asks again, if a certificate cannot be about this one's build
 
     @property
@@ -40,7 +41,9 @@ class Result:
     def result(self) -> Printed:
         """A Fraction, an infinity or a bool. Over several initial states whose values differ, their range."""
         if not self.is_exact:
-            raise InputError("this result has only bounds: read .bounds, or ask without a precision")
+            raise InputError(
+                "this result has only bounds: read .bounds" + ", or ask without a precision" * self.wants_bounds
+            )
         return printed(self.outcome)
 
     @property
@@ -77,7 +80,9 @@ class Result:
 
     def _certificate(self, kind: Any, **stated: Any) -> Certificate:
         parts = [solution.certificate for solution in self.solutions]
-        return Certificate(kind, parts=parts, is_brief=self.is_brief, question=self.prop, notes=self.notes, **stated)
+        return Certificate(
+            kind, parts=parts, is_brief=self.is_brief, bits=self.bits, question=self.prop, notes=self.notes, **stated
+        )
 
     def document(self, brief: bool = False) -> dict[str, Any]:
         solution = None if brief or self.is_brief else self.solution

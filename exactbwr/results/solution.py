@@ -37,9 +37,14 @@ class Solution:
     steps: tuple[Step, ...]
     wants_bounds: bool = False  # a precision was given
 
+    # If irrational numbers were rounded:
+    of_neighbour: Enclosure | None = None  # what `steps` prove, before it is widened
+    widening_steps: tuple[Step, ...] = ()  # the further problems that widening needs
+    is_coarse: bool = False  # narrower bounds need those numbers to more bits
+
     @property
     def proofs(self) -> list[Proof]:
-        return [step.proof for step in self.steps]
+        return [step.proof for step in (*self.steps, *self.widening_steps)]
 
     @property
     def certificate(self) -> Certificate:
@@ -62,14 +67,20 @@ class Solution:
 
     @property
     def values(self) -> Values:
-        if not self.is_exact:
-            raise InputError("this solution has only bounds: read .lower and .upper, or solve without a precision")
+        self._require_exact(self.enclosure)
         return self.lower
+
+    def _require_exact(self, values: Enclosure) -> None:
+        if not values.is_exact:
+            otherwise = "" if self.game.has_only_bounds() else ", or solve without a precision"
+            raise InputError(f"this solution has only bounds: read .lower and .upper{otherwise}")
 
     @property
     def result(self) -> Printed:
         """The value at the start. Without a start, the one value of all positions, or their range."""
-        return printed(Outcome.over(self.values.numbers[self.game.start_scope]))
+        at_start = self.enclosure[self.game.start_scope]
+        self._require_exact(at_start)
+        return printed(Outcome.over(at_start))
 
     def to_numpy(self) -> Array:
         """The values as floats, in the order of the states."""
@@ -155,7 +166,7 @@ class Solution:
             parts.append("winners")
         document: dict[str, Any] = {part: getattr(self, part) for part in parts}
         if not game.is_parity and (game.start_position is not None or game.question is None):
-            document |= outcome_json(Outcome.over(self.enclosure[game.start_scope]), self._gives_bounds)
+            document |= outcome_json(Outcome.over(self.enclosure[game.start_scope]), self.wants_bounds)
         return document | {"start": game.start, "notes": self.notes}
 
     def __repr__(self) -> str:

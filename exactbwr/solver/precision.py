@@ -52,6 +52,14 @@ class Precision:
             return True
         return not (values.high - values.low > self.allowed(values)).any()
 
+    def is_out_of_reach(self, values: Enclosure, of_neighbour: Enclosure) -> bool:
+        """Whether `values`, wherever they are too far apart, owe most of that to the rounding of irrational numbers."""
+        if self.scope is not None:
+            values, of_neighbour = values[self.scope], of_neighbour[self.scope]
+        widths = values.high - values.low
+        is_rounding = widths > (of_neighbour.high - of_neighbour.low) * 2
+        return bool(is_rounding[widths > self.allowed(values)].all())
+
     def allowed(self, values: Enclosure) -> Rationals:
         """How far apart each of these bounds may be."""
         if not self.is_relative:
@@ -89,6 +97,7 @@ def narrowing(
         yield from _irrational_narrowing(game, tolerance, is_relative, scope)
     has_many_steps = game.objective.step_count > TUNING.long_steps
     is_long = game.move_count - game.choice_count > TUNING.long_moves or (has_many_steps and game.has_chance)
+    is_long |= game.neighbourhood is not None and game.move_count > TUNING.small_moves  # its weights are long
     if is_long and not game.objective.is_irrational:
         scale = Fraction(1) if is_relative else game.largest_reward or Fraction(1)
         finest = (tolerance or last_digit) / TUNING.tightening**2

@@ -8,8 +8,8 @@ from fractions import Fraction
 import numpy as np
 
 from exactbwr.core.enclosure import Enclosure
-from exactbwr.core.errors import BrokenProof, InternalError, LimitError
-from exactbwr.core.problems import Problem, Proof
+from exactbwr.core.errors import BrokenProof, InternalError, LimitError, TooCoarse
+from exactbwr.core.problems import Problem, Proof, Prover
 from exactbwr.core.problems.average import Average
 from exactbwr.core.problems.induction import Induction, InductionProof
 from exactbwr.core.problems.total_reward import TotalReward
@@ -37,25 +37,32 @@ def solve(game: Game, *, precision: Number | None = None, relative: bool = False
     Args:
         game: What `load`, `Game.of` or a converter gives.
         precision: Ask for proven bounds at most this far apart, which take linear space where exact values may not.
-            With a bound on the time there are only bounds, by default of a relative 1e-6 at the start.
+            With a bound on the time or with irrational numbers there are only bounds, by default of a relative 1e-6
+            at the start.
         relative: The precision is a share of each value.
 
     Raises:
         InputError: The precision is not positive, or the objective is undefined on this game.
-        LimitError: The exact numbers would be too long.
+        LimitError: The exact numbers would be too long, or irrational ones were rounded too coarsely.
 
     >>> solve(Game.of(white={"a": [("a", 1), ("a", 2)]})).values["a"]
     Fraction(2, 1)
     """
     require_game(game)
     wanted = Precision.of(precision, relative)
-    if wanted is None and game.objective.is_irrational:
+    if wanted is None and game.has_only_bounds(game.start_scope):
         wanted = Precision.by_default(game.size, game.start_scope, shows_all=True)
-    return solve_to(game, wanted)
+    solution = solve_to(game, wanted)
+    if solution.is_coarse and wanted is not None and not wanted.is_met(solution.enclosure):
+        raise TooCoarse("the game's irrational numbers are too coarse for this; ask its Model, or use Model.with_bits")
+    return solution
 
 
 def solve_to(game: Game, precision: Precision | None) -> Solution:
-    """A reduction may widen what its problems give, so narrow those until the game's own bounds will do."""
+    """A reduction may widen what its problems give, so narrow those until the game's own bounds will do.
+
+    If rounded irrational numbers stand in the way of that, the solution `is_coarse`.
+    """
     require_premises(game)
     if precision is None:
         return _solved(game, None)
@@ -64,6 +71,8 @@ def solve_to(game: Game, precision: Precision | None) -> Solution:
         solution = _solved(game, asked)
         if precision.is_met(solution.enclosure):
             return replace(solution, wants_bounds=True)
+        if solution.of_neighbour is not None and precision.is_out_of_reach(solution.enclosure, solution.of_neighbour):
+            return replace(solution, wants_bounds=True, is_coarse=True)
         asked = _narrowed(asked, precision, solution)
     return replace(_solved(game, None), wants_bounds=True)
 
@@ -85,6 +94,24 @@ def _narrowed(asked: Precision, wanted: Precision, solution: Solution) -> Precis
 
 def _solved(game: Game, precision: Precision | None) -> Solution:
     steps: list[Step] = []
+    values = game.objective.values(game, _prover(precision, steps))
+    if game.neighbourhood is None:
+        return Solution(game, values, tuple(steps))
+    widening_steps: list[Step] = []
+    rough = Precision(game.largest_reward or Fraction(1))  # what it bounds is multiplied by a minute number
+    widened = game.true_values(values, _prover(rough, widening_steps))
+    return Solution(
+        game,
+        widened,
+        tuple(steps),
+        of_neighbour=values,
+        widening_steps=tuple(widening_steps),
+        is_coarse=values.is_exact and not widened.is_exact,
+    )
+
+
+def _prover(precision: Precision | None, steps: list[Step]) -> Prover:
+    """It adds each problem, with its proof, to `steps`."""
 
     def prove(problem: Problem, *, exactly: bool = False) -> Enclosure:
         wanted = None if exactly else precision
@@ -103,7 +130,7 @@ def _solved(game: Game, precision: Precision | None) -> Solution:
                     return values
         raise InternalError("the solver's result did not pass the checker; please report this game")
 
-    return Solution(game, game.objective.values(game, prove), tuple(steps))
+    return prove
 
 
 def _is_promising(problem: Problem, precision: Precision, values: Enclosure) -> bool:

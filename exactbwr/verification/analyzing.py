@@ -32,6 +32,7 @@ def analyze(game: Game, answer: Any = None) -> Analysis:
     {'a': 1/2, 'b': 1/2}
     """
     require_game(game)
+    game.require_rational("the analysis of a chain")
     if game.is_timed:
         raise UnsupportedError(
             "a chain is analysed in discrete time only; ask S=? for a share of time, or use Model.transient"

@@ -13,7 +13,7 @@ from exactbwr.core import verdict as core
 from exactbwr.core.arena import BLACK, OWNER_NAMES, WHITE
 from exactbwr.core.certificate import Certificate, proved_values
 from exactbwr.core.claims import HELD_PLAYERS, NUMBERED, Claim
-from exactbwr.core.errors import InputError, InternalError
+from exactbwr.core.errors import InputError, InternalError, TooCoarse
 from exactbwr.core.integers import Array
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.enumeration import enumerate_values, require_agreement
@@ -98,6 +98,10 @@ def verify(
         verdict = core.judge_answer(game, claim, {name: solution.enclosure for name, solution in solutions.items()})
         if verdict.holds is not None:
             return _explained(verdict, answer, solutions, method)
+        if all(solution.is_coarse or solution.is_exact for solution in solutions.values()):
+            break
+    if game.neighbourhood is not None:
+        raise TooCoarse("the bounds leave the verdict open")
     raise InternalError("exact values left the verdict open; please report this game")
 
 

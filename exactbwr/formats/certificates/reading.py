@@ -101,14 +101,16 @@ def _about_stationary(document: dict[str, Any]) -> Certificate:
 
 
 def _about_result(document: dict[str, Any]) -> Certificate:
-    require_keys(document, ("format", "version", "brief", "claim", "parts"), _REMARKS)
+    require_keys(document, ("format", "version", "brief", "claim", "parts"), (*_REMARKS, "bits"))
+    if type(document.get("bits", 0)) is not int:
+        raise InputError("bits must be an integer")
     parts = []
     for number, part in enumerate(_listed(document, "parts"), 1):
         with located(f"part {number}"):
             if is_about_a_result(part):
                 raise InputError("it must be about one game")
             parts.append(from_document(part))
-    about: dict[str, Any] = {"parts": parts, "is_brief": _boolean(document, "brief")}
+    about: dict[str, Any] = {"parts": parts, "is_brief": _boolean(document, "brief"), "bits": document.get("bits")}
     stated = document["claim"]
     with located("claim"):
         if _type_of(stated, "result", "verdict") == "verdict":

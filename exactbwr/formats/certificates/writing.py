@@ -50,7 +50,8 @@ def to_document(certificate: Certificate) -> dict[str, Any]:
     claim = _claim(certificate)
     if certificate.parts is not None:
         parts = list(map(to_document, certificate.parts))
-        return header | remarks | {"brief": certificate.is_brief, "claim": claim, "parts": parts}
+        bits = {} if certificate.bits is None else {"bits": certificate.bits}
+        return header | remarks | bits | {"brief": certificate.is_brief, "claim": claim, "parts": parts}
     header["game"] = certificate.digest
     if claim["type"] == "stationary":
         return header | {"claim": claim, "stationary": _vectors(certificate.proofs["stationary"][0])}

@@ -172,6 +172,7 @@ def to_arrays(game: Game) -> tuple[Array, Array]:
     """
     if len(game.players) > 1:
         raise InputError("arrays cannot hold a two-player game")
+    game.require_rational("writing arrays")
     sign = -1 if game.players == (BLACK,) else 1
     is_over = game.decided_positions
     stopped = absorbing(replace(game.arena, rewards=game.rewards.masked(~is_over[game.move_sources])), is_over)

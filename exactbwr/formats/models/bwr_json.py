@@ -1,7 +1,6 @@
 """exactbwr's own JSON game."""
 
 from contextlib import suppress
-from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 from types import NoneType
@@ -13,7 +12,7 @@ from msgspec import UNSET
 from exactbwr.core.arena import OWNER_CODES
 from exactbwr.core.errors import InputError
 from exactbwr.formats import files
-from exactbwr.formats.objective_json import objective_from_json
+from exactbwr.formats.objective_json import with_objective
 from exactbwr.language.garbage import uncollected
 from exactbwr.model.game import Game
 from exactbwr.model.listing import Listing
@@ -68,7 +67,7 @@ def _game(document: Any, options: NumberOptions) -> Game:
     listing.columns = _columns(document["moves"])
     game = Game.listed(listing, document.get("start"), options=options)
     with located("objective"):
-        return replace(game, objective=objective_from_json(document.get("objective", "mean-payoff"), game))
+        return with_objective(game, document.get("objective", "mean-payoff"))
 
 
 def _columns(listed: list[Any]) -> tuple[list[Any], ...]:

@@ -111,7 +111,7 @@ class Draft:
 
 def _kept_rewards(structure: RewardStructure, choices: Array, moves: Array, options: NumberOptions) -> Rewards:
     parts = (snapped_rewards(part, options.digits) if options.snap and part else part for part in structure.read())
-    on_states, on_choices, on_moves = parts
+    on_states, on_choices, on_moves, *_ = parts
     return Rewards(
         on_states, None if on_choices is None else on_choices[choices], None if on_moves is None else on_moves[moves]
     )

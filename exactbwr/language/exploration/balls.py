@@ -43,7 +43,7 @@ def estimated(operator: int, x: float, x_radius: float, y: float, y_radius: floa
     return z, (radius + ROUNDING * abs(z)) * _GROWTH + _UNDERFLOW
 
 
-def ball_around(value: Value, double: Value) -> tuple[float, float]:
+def ball_around(value: Fraction | float, double: Value) -> tuple[float, float]:
     """Of a finite constant, for which another tool has `double`."""
     midpoint = nearest_double(double)
     if not math.isfinite(midpoint):
@@ -70,7 +70,7 @@ def factors_of(power: Expression) -> tuple[Expression, ...]:
 
 def _has_ball(expression: Expression) -> bool:
     if expression.is_literal:
-        return not isinstance(expression.value, float)  # which would be infinite
+        return isinstance(expression.value, int | Fraction)  # and so neither infinite nor irrational
     if expression.fits:
         return expression.type is Type.INT
     if factors := factors_of(expression):

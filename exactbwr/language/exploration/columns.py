@@ -15,6 +15,7 @@ from exactbwr.language.expressions import Expression
 from exactbwr.language.garbage import uncollected
 from exactbwr.language.operators import Value
 from exactbwr.language.program import RewardItem
+from exactbwr.model.rounded import FIRST_BITS
 from exactbwr.runtime.kernels import is_compiling
 
 _STRETCH = 1 << 14  # states at once, which keeps their columns in the cache
@@ -27,6 +28,7 @@ class Evaluator:
     describe: Callable[[int], str]  # a state
     tables: Mapping[int, Sequence[Value]] = field(default_factory=dict)  # what the values of real variables index
     notes: list[str] = field(default_factory=list)
+    bits: int = FIRST_BITS  # to which irrational sums are rounded
 
     def evaluate(self, expression: Expression, states: Array, place: str) -> tuple[Array, Sequence[Value] | None]:
         """An integer for each state. Unless the expression fits one, it is an index into the table that comes with it.
@@ -57,8 +59,11 @@ class Evaluator:
         return np.asarray(self.evaluate(expression, states, place)[0] != 0)
 
     @uncollected()
-    def sum(self, items: Sequence[RewardItem], states: Array) -> Rationals:
-        """For each state, the values of the items whose guards hold. Raises InputError as `evaluate` does."""
+    def sum(self, items: Sequence[RewardItem], states: Array) -> tuple[Rationals, Array]:
+        """For each state, the values of the items whose guards hold; and whether that sum had to be rounded.
+
+        Raises InputError as `evaluate` does.
+        """
         compiler = Compiler(tables=self.tables)
         total, current = compiler.sum(items)
 
@@ -67,7 +72,9 @@ class Evaluator:
                 compiler, distrusted, total, 2, states, lambda registers: items[registers[current]].place
             )
 
-        return compiler.long_numbers.rationals(*with_guesses(job)).compact()
+        numerators, denominators = with_guesses(job)
+        sums = compiler.long_numbers.rationals(numerators, denominators, self.bits).compact()
+        return sums, compiler.long_numbers.are_irrational(numerators, denominators)
 
     def _tabulated(
         self,

@@ -229,7 +229,7 @@ class Compiler:
         """Of a number that a double holds exactly."""
         return self._constant_numbers(("number", value), [(Fraction(value), value)])
 
-    def _constant_ball(self, value: Value, double: Value) -> int:
+    def _constant_ball(self, value: Fraction | float, double: Value) -> int:
         if (key := ("ball", value, double)) not in self._constants:
             self._constants[key] = len(self.registers)
             self.registers += map(bits_of, ball_around(value, double))

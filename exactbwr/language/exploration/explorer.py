@@ -26,6 +26,7 @@ from exactbwr.language.garbage import uncollected
 from exactbwr.language.program import Program, Synchronisation
 from exactbwr.model.building import rounding_notes
 from exactbwr.model.messages import quoted
+from exactbwr.model.rounded import FIRST_BITS, Rounded
 from exactbwr.runtime.kernels import is_compiling
 from exactbwr.runtime.progress import report
 
@@ -57,6 +58,21 @@ class Explored:
     synchronisations: list[Synchronisation]
     long_numbers: LongNumbers
     notes: tuple[str, ...]
+    bits: int  # to which irrational numbers are rounded
+
+    @property
+    def rounded(self) -> Rounded | None:
+        """None if all probabilities and rates are rational."""
+        if self.long_choices is None or not self.long_choices.is_rounded.any():
+            return None
+        is_rounded = np.zeros(self.arena.choice_count, dtype=bool)
+        is_rounded[self.long_choices.choices] = self.long_choices.is_rounded[self.long_choices.rows]
+        return Rounded(self.bits, is_rounded)
+
+    @property
+    def has_rounded_rate(self) -> Array:
+        """Per firing."""
+        return self.long_numbers.are_irrational(*self.firings.rates.T.astype(np.int64))
 
     @property
     def totals(self) -> Rationals:
@@ -77,21 +93,24 @@ class Explored:
         is_one = numerators == 0
         numerators += is_one
         denominators += is_one
-        return self.long_numbers.rationals(numerators, denominators)
+        return self.long_numbers.rationals(numerators, denominators, self.bits)
 
 
 @uncollected()
-def explore(program: Program, stop: Expression | None = None, initial: Array | None = None) -> Explored:
+def explore(
+    program: Program, stop: Expression | None = None, initial: Array | None = None, bits: int = FIRST_BITS
+) -> Explored:
     """States in which `stop` holds get a loop in the place of their choices.
 
-    `initial` lists the initial valuations, if they are wanted in another order than the usual one.
+    `initial` lists the initial valuations, if they are wanted in another order than the usual one. Irrational
+    probabilities and rates are rounded to so many `bits` at the very end, so the graph is the true one.
 
     Raises:
         InputError: A reachable state has a wrong sum, an update out of range or an undefined number.
         LimitError: There are too many states.
     """
     valuations = initial_valuations(program) if initial is None else initial
-    return with_guesses(lambda distrusted: _Explorer(program, stop, valuations, distrusted).run())
+    return with_guesses(lambda distrusted: _Explorer(program, stop, valuations, distrusted).run(bits))
 
 
 class _Explorer:
@@ -128,7 +147,7 @@ class _Explorer:
             tasks=np.zeros((len(tables.commands) + 1, 2), dtype=np.int64),
         )
 
-    def run(self) -> Explored:
+    def run(self, bits: int) -> Explored:
         counts, control = self.space.counts, self.runner.machine.control
         started = time.thread_time()
         while (expanded := counts.item(x.EXPANDED)) < counts[x.STATES] or counts[x.DONE_WAITING]:
@@ -145,7 +164,7 @@ class _Explorer:
                 self._grow()
             else:
                 self._serve()
-        return self._explored()
+        return self._explored(bits)
 
     def _is_worth_compiling(self, seconds: float) -> bool:
         """By the work done. Once there is a sample, the states that are still to come are taken to cost as much."""
@@ -213,11 +232,11 @@ class _Explorer:
         for name, length in lengths.items():
             self.space = self.space._replace(**{name: grown(getattr(self.space, name), length)})
 
-    def _explored(self) -> Explored:
+    def _explored(self, bits: int) -> Explored:
         space, long_numbers = self.space, self.translation.compiler.long_numbers
         size, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
         move_starts, totals = space.move_starts[: choices + 1], space.totals[:choices]
-        weights, long_choices = with_long_choices(space.weights[:moves], move_starts, totals, self.runner)
+        weights, long_choices = with_long_choices(space.weights[:moves], move_starts, totals, self.runner, bits)
         arena = Arena(
             owners=np.full(size, WHITE, dtype=np.int8),
             choice_starts=space.choice_starts[: size + 1],
@@ -238,6 +257,7 @@ class _Explorer:
             synchronisations=self.translation.synchronisations,
             long_numbers=long_numbers,
             notes=notes,
+            bits=bits,
         )
 
 

@@ -19,6 +19,7 @@ class LongChoices(NamedTuple):
     divisors: Array  # what the kernel divided each one's weights by
     rows: Array  # which of the distinct rows each has
     units: Rationals  # per distinct row: the probability or the rate that a weight of 1 stands for
+    is_rounded: Array  # per distinct row: whether it had an irrational number
 
     def totals(self, arena: Arena) -> Rationals:
         """The sum of each one's probabilities or rates."""
@@ -28,9 +29,12 @@ class LongChoices(NamedTuple):
 
 
 def with_long_choices(
-    weights: Array, move_starts: Array, totals: Array, runner: Runner
+    weights: Array, move_starts: Array, totals: Array, runner: Runner, bits: int
 ) -> tuple[Array, LongChoices | None]:
-    """All weights, from those that the kernel has left. The totals of the long choices are cleared."""
+    """All weights, from those that the kernel has left. The totals of the long choices are cleared.
+
+    Irrational probabilities and rates are rounded to so many `bits`.
+    """
     # A long choice has no total, but its row's entry of the memo as the numerator, and -divisor as the denominator.
     choices = (totals[:, DENOMINATOR] < 0).nonzero()[0]
     if not len(choices):
@@ -38,24 +42,25 @@ def with_long_choices(
     entries, divisors = totals[choices, 0], -totals[choices, DENOMINATOR]
     totals[choices] = 0
     rows = ints.numbered(entries)
-    row_weights, row_starts, units = _worked_out(entries[ints.representatives(rows)], runner)
+    row_weights, row_starts, units, is_rounded = _worked_out(entries[ints.representatives(rows)], runner, bits)
     moves = ints.segment_entries(move_starts, choices)[0]
     long_weights, numerators = row_weights[ints.segment_entries(row_starts, rows)[0]], weights[moves]
     if numerators.max() > 1:
         long_weights = ints.integers(ints.multiply(long_weights, numerators))
     weights[moves] = 0  # which takes no object of its own
-    return replaced(weights, moves, long_weights), LongChoices(choices, divisors, rows, units)
+    return replaced(weights, moves, long_weights), LongChoices(choices, divisors, rows, units, is_rounded)
 
 
-def _worked_out(entries: Array, runner: Runner) -> tuple[Array, Array, Rationals]:
-    """The coprime weights of the rows at these entries of the memo, where each row's weights start, and their units."""
+def _worked_out(entries: Array, runner: Runner, bits: int) -> tuple[Array, Array, Rationals, Array]:
+    """Of the rows at these entries of the memo: coprime weights, where those start, units, and which were rounded."""
     memo = runner.machine.memo
     lengths = memo[entries + LENGTH] // MOVE_SIZE
     starts = ints.offsets(lengths)
     places_in_rows = np.arange(starts[-1]) - starts[:-1].repeat(lengths)
     words = (entries + OPERANDS).repeat(lengths) + MOVE_SIZE * places_in_rows  # where each move is in the memo
-    shares = runner.long_numbers.rationals(memo[words], memo[words + DENOMINATOR])
+    shares = runner.long_numbers.rationals(memo[words], memo[words + DENOMINATOR], bits)
     firsts = starts[:-1]
+    is_irrational = runner.long_numbers.are_irrational(memo[words], memo[words + DENOMINATOR])
     common = np.lcm.reduceat(ints.widen(shares.dens), firsts)
     divisors = np.gcd.reduceat(shares.num, firsts)  # of fractions in lowest terms, and far cheaper than afterwards
     weights = common.repeat(lengths) // shares.dens
@@ -70,4 +75,5 @@ def _worked_out(entries: Array, runner: Runner) -> tuple[Array, Array, Rationals
         further = np.gcd.reduceat(weights[moves], merged_starts[:-1])
         weights[moves] //= further.repeat(ints.lengths(merged_starts))
         divisors = replaced(divisors, merged, further * divisors[merged])
-    return ints.integers(weights), move_starts, Rationals(ints.integers(divisors), ints.integers(common))
+    units = Rationals(ints.integers(divisors), ints.integers(common))
+    return ints.integers(weights), move_starts, units, np.logical_or.reduceat(is_irrational, firsts)

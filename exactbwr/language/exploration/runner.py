@@ -22,15 +22,15 @@ from exactbwr.language.operators import (
     ARITY,
     COMPARISONS,
     MEANINGS,
-    MOST_BITS,
     ROUNDINGS,
-    TooLarge,
-    Undefined,
     Value,
     nearest_double,
+    readable,
 )
+from exactbwr.language.reals.irrational import Irrational
+from exactbwr.language.reals.rounding import stand_ins
+from exactbwr.language.undefined import MOST_BITS, TooLarge, Undefined
 from exactbwr.model.building import rounding_misses
-from exactbwr.model.numbers import readable
 
 _Result = TypeVar("_Result")
 
@@ -95,7 +95,8 @@ class Runner:
     ) -> None:
         """The machine does not guess at the `distrusted` sites. With None, it guesses nowhere."""
         may_guess = np.zeros(compiler.size + 1, dtype=np.int64)
-        if distrusted is not None and not compiler.long_numbers.has_infinity:  # which FLINT does not know
+        is_in_flint = not (compiler.long_numbers.has_infinity or compiler.long_numbers.irrational_places)
+        if distrusted is not None and is_in_flint:
             may_guess[:] = True
             may_guess[list(distrusted)] = False
         self.long_numbers = compiler.long_numbers
@@ -147,6 +148,8 @@ class Runner:
         control = self.machine.control
         if not (count := control.item(m.GUESSES)):
             return
+        if self.long_numbers.irrational_places:  # FLINT's rationals cannot confirm a guess about those
+            raise WrongGuess
         control[m.GUESSES] = 0
         try:
             self._confirm(self.machine.guesses[:count])
@@ -215,14 +218,13 @@ class Runner:
     def _normalized(self, numbers: list[Value], is_decimal: bool) -> list[int]:
         """A total and its weights, divided by that total. Only rounding may have made it miss 1."""
         total, *weights = numbers
-        if (least := min(weights, default=total)) < 0:
-            raise InputError(f"a probability or a rate is {readable(least)}")
-        if total != 1:
-            self._note_miss(weights, is_decimal)
-        return [word for number in numbers for word in (*self.long_numbers.pair(Fraction(number) / total), 0)]
+        if negative := [weight for weight in weights or [total] if weight < 0]:
+            raise InputError(f"a probability or a rate is {readable(min(negative))}")
+        self._note_miss(stand_ins(weights, total) if Irrational in map(type, weights) else weights, is_decimal)
+        return [word for number in numbers for word in (*self.long_numbers.pair(applied("/", [number, total])), 0)]
 
     def _note_miss(self, weights: list[Value], is_decimal: bool) -> None:
-        if tuple(weights) not in self.misses:
+        if tuple(weights) not in self.misses and sum(weights) != 1:
             misses = rounding_misses(Rationals.of(weights), np.array([0, len(weights)]), is_decimal, None)
             self.misses[tuple(weights)] = misses.at(0)
 

@@ -4,10 +4,11 @@ from collections import Counter
 from typing import Any
 
 from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.language.reals.functions import FUNCTIONS
 from exactbwr.model.messages import quoted
 
 _FEATURES = ("arrays", "derived-operators", "functions", "nondet-selection", "state-exit-rewards")
-# These only add operators, each of which is refused where it is needed.
+# These only add operators, of which an unknown one is refused where it is needed.
 _FEATURES_OF_OPERATORS = (
     "cvar-properties",
     "hyperbolic-functions",
@@ -88,6 +89,7 @@ _INSTANTS = {"time-instant": "expression", "reward-instants": "unread"}
 _OPERATORS: dict[str, Keys] = {
     **dict.fromkeys(_BINARY, _operator("left", "right")),
     **dict.fromkeys(("¬", "floor", "ceil", "abs", "sgn", "trc", "Pmin", "Pmax"), _operator("exp")),
+    **dict.fromkeys(FUNCTIONS, _operator("exp")),
     "ite": _operator("if", "then", "else"),
     "aa": _operator("exp", "index"),
     "av": _operator("elements"),

@@ -8,6 +8,7 @@ from typing import Any
 from exactbwr.core.errors import InputError, UnsupportedError
 from exactbwr.language.operators import within_limit
 from exactbwr.language.readers.jani_schema import require_known
+from exactbwr.language.reals.functions import FUNCTIONS
 from exactbwr.language.syntax.grouping import cases, joined
 from exactbwr.language.syntax.numerals import number
 from exactbwr.language.syntax.properties import Property, not_asked
@@ -32,7 +33,8 @@ from exactbwr.model.numbers import exact_text
 
 _BINARY = {"∨": "|", "∧": "&", "⇒": "=>", "≠": "!=", "≤": "<=", "≥": ">=", "%": "mod"}
 _BINARY |= {op: op for op in ("=", "<", ">", "+", "-", "*", "/", "pow", "log", "min", "max")}
-_UNARY = {"¬": "!", "trc": "trunc"} | {op: op for op in ("floor", "ceil", "abs", "sgn")}
+_UNARY = {"¬": "!", "trc": "trunc"} | {op: op for op in ("floor", "ceil", "abs", "sgn", *FUNCTIONS)}
+_CONSTANTS = {"e": Apply("exp", (Literal(1, "1"),)), "π": Apply("acos", (Literal(-1, "-1"),))}
 _FILTERS = {"∀": "forall", "∃": "exists"}
 _STATES = {"initial": "init", "deadlock": "deadlock"}
 
@@ -43,7 +45,7 @@ def tree_of(written: Any) -> Tree:
     if isinstance(written, Decimal):
         return number(str(written))
     if "constant" in written:
-        return Apply("irrational", ())
+        return _constant(written["constant"])
     op = written["op"]
     if op in _BINARY:
         return _binary(written)
@@ -61,6 +63,12 @@ def _leaf(written: str | int) -> Tree:
     if isinstance(written, bool):
         return TRUE if written else FALSE
     return Literal(within_limit(written), exact_text(written))
+
+
+def _constant(name: Any) -> Tree:
+    if not isinstance(name, str) or name not in _CONSTANTS:
+        raise InputError(f"JANI has the constants e and π, but not {quoted(name)}")
+    return _CONSTANTS[name]
 
 
 def _binary(written: dict[str, Any]) -> Tree:
