@@ -4,6 +4,7 @@ Loading Numba takes most of a second, so a kernel is interpreted until it has co
 the same results. A kernel returns what it computes, since it may have been given copies.
 """
 
+import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 INTERPRETED_ENTRIES = 600_000  # what one kernel may be handed, in all, before it is compiled
 LONG = 30_000  # an array of this length is worth compiling for at once
+_loading = threading.Lock()
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -50,12 +52,18 @@ def fetch_max(counts: Vector, index: int, value: int) -> int:
     return old
 
 
-_helpers: list[Callable[..., Any]] = []
+_helpers: list[tuple[Callable[..., Any], bool]] = []  # each with whether an argument may be None
 
 
 def helper(function: F) -> F:
     """Marks a function that kernels of its own subpackage call. It allocates nothing."""
-    _helpers.append(function)
+    _helpers.append((function, False))
+    return function
+
+
+def helper_on_none(function: F) -> F:
+    """A helper that tests an argument for None. Numba drops the other branch, which costs it more passes."""
+    _helpers.append((function, True))
     return function
 
 
@@ -95,11 +103,18 @@ class kernel:
 
     @cached_property
     def compiled(self) -> Any:
+        with _loading:  # another thread may have got here first
+            if "compiled" not in vars(self):
+                vars(self)["compiled"] = self._dispatcher()
+            return vars(self)["compiled"]
+
+    def _dispatcher(self) -> Any:
         numba = _numba()
         import_module("exactbwr.runtime.atomics")
         import_module("exactbwr.runtime.references")
         while _helpers:
-            numba.extending.register_jitable(forceinline=True, _nrt=False, no_rewrites=True)(_helpers.pop())
+            function, takes_none = _helpers.pop()
+            numba.extending.register_jitable(forceinline=True, _nrt=False, no_rewrites=not takes_none)(function)
         self.source.__qualname__ += f"_{_checksum(_subpackage_of(self.source)):08x}"
         try:
             return numba.njit(self.source, cache=True, **self.options)
