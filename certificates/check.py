@@ -147,7 +147,7 @@ def as_choice(moves):
 def read_objective(written, index, game):
     written = {"type": written} if isinstance(written, str) else written
     kind, choice_count = written["type"].strip().lower(), len(all_choices(game))
-    require_keys(written, "type " + OBJECTIVE_KEYS[kind][0], OBJECTIVE_KEYS[kind][1])
+    require_keys(written, "type " + OBJECTIVE_KEYS[kind][0], OBJECTIVE_KEYS[kind][1] + " irrational")
     targets, avoid = (sorted({index[name] for name in written.get(key, [])}) for key in ("targets", "avoid"))
     playing = set(range(len(game))) - set(targets)
     signs = {move.reward > 0 for v in playing for choice in game[v].choices for move in choice.moves if move.reward}
@@ -168,19 +168,32 @@ def read_objective(written, index, game):
     (end,) = [None] if written.get("until") is None else vector("until", 1, number(start))
     require(kind != "timed-reach" or end is not None or start != "0", "the time has no bound")
     sets = {"targets": targets, "avoid": avoid}
-    return {"type": kind} | {
-        "mean-payoff": {"zero_wins": one_of(written.get("zero_wins", "white"), "white", "black")},
-        "time-average": {"durations": durations},
-        "parity": {"priorities": list(map(int, vector("priorities", len(game), 0)))},
-        "reach": sets | {"first": first, "last": last, "negated": is_negated},
-        "total": {"targets": targets},
-        "reward-until": {"targets": targets, "missed": missed},
-        "reward-if-reached": {"targets": targets},
-        "discounted": {"discount": factors if len(set(factors)) > 1 else factors[0]},
-        "horizon": {"steps": steps, "final": vector("final", len(game))},
-        "timed-reach": {"durations": durations} | sets | {"from": start, "until": end, "negated": is_negated},
-        "timed-horizon": {"durations": durations, "time": time, "final": vector("final", len(game))},
-    }[kind]
+    rounding = {"irrational": read_rounding(written["irrational"], index, kind)} if "irrational" in written else {}
+    return (
+        {"type": kind}
+        | {
+            "mean-payoff": {"zero_wins": one_of(written.get("zero_wins", "white"), "white", "black")},
+            "time-average": {"durations": durations},
+            "parity": {"priorities": list(map(int, vector("priorities", len(game), 0)))},
+            "reach": sets | {"first": first, "last": last, "negated": is_negated},
+            "total": {"targets": targets},
+            "reward-until": {"targets": targets, "missed": missed},
+            "reward-if-reached": {"targets": targets},
+            "discounted": {"discount": factors if len(set(factors)) > 1 else factors[0]},
+            "horizon": {"steps": steps, "final": vector("final", len(game))},
+            "timed-reach": {"durations": durations} | sets | {"from": start, "until": end, "negated": is_negated},
+            "timed-horizon": {"durations": durations, "time": time, "final": vector("final", len(game))},
+        }[kind]
+        | rounding
+    )
+
+
+def read_rounding(written, index, kind):
+    require_keys(written, "bits positions", "share")
+    require(type(written["bits"]) is int and 0 < written["bits"] <= 2**16, "bits is out of range")
+    require(kind != "parity" and isinstance(written["positions"], list), "the irrational numbers are misplaced")
+    positions = sorted({index[name] for name in written["positions"]})
+    return {"bits": written["bits"], "positions": positions, "share": one_of(written.get("share", False), False, True)}
 
 
 def digest(game):
@@ -689,6 +702,83 @@ def counting(game, final, enough, c, s):
     return copied, {v + count * len(game) for v in final for count in range(copies)}
 
 
+# Irrational numbers
+
+
+def affected(game, objective, decided):
+    """The positions from which a play can meet a rounded one while that still matters."""
+    sources, found = defaultdict(set), set()
+    for v, choice in all_choices(game):
+        for move in choice.moves:
+            sources[move.target].add(v)
+    visits = objective["steps"] + 1 if "steps" in objective else objective.get("last")
+    layer, layers = set(objective["irrational"]["positions"]) - decided, 0
+    while layer and layers != visits:
+        found |= layer
+        layer, layers = {v for target in layer for v in sources[target]} - decided - found, layers + 1
+    return found
+
+
+def rounding_effects(game, objective):
+    """The share and the amount by which an expectation of payoffs >= 0 can change."""
+    bits, count = objective["irrational"]["bits"], len(objective["irrational"]["positions"])
+    steps = objective.get("steps") or objective.get("last") or objective.get("first", 0)
+    factors, tail = steps + 4 * count + 2, 0
+    if objective["type"] in ("timed-reach", "timed-horizon"):
+        time = number(objective.get("time") or objective["until"] or objective["from"])
+        jumps = max((time / choice.scale for _, choice in all_choices(game) if choice.scale), default=0)
+        factors, largest = (2 * count + 3) * (ceil(3 * jumps) + 8 * bits + 2), 1
+        if "final" in objective:
+            rewards = (abs(move.reward) for _, choice in all_choices(game) for move in choice.moves)
+            largest = max(abs(number(payoff)) for payoff in objective["final"]) + jumps * max(rewards)
+        tail = Fraction(4 * largest, 2 ** (8 * bits))
+    require(2 * factors <= 2**bits, "the irrational numbers have too few bits")
+    return Fraction(2 * factors, 2**bits), tail
+
+
+def payoff_range(game, objective, decided):
+    moves = [(v, choice, move) for v, choice in all_choices(game) for move in choice.moves]
+    is_share = objective["irrational"]["share"] and objective["type"] in ("mean-payoff", "time-average")
+    if objective["type"] in ("reach", "timed-reach") or (
+        is_share and all(m.reward in (0, c.scale) for _, c, m in moves)
+    ):
+        return 0, 1
+    payoffs = [0, *(move.reward for v, _, move in moves if v not in decided), *map(number, objective.get("final", ()))]
+    return -inf if min(payoffs) < 0 else 0, inf if max(payoffs) > 0 else 0
+
+
+def most_gained(game, objective, proofs):
+    """Upper bounds on what the players can earn together if only the positive payoffs count."""
+    gains = with_moves(game, lambda v, move: move._replace(reward=max(move.reward, 0)))
+    if "final" in objective:
+        objective = objective | {"final": [max(number(payoff), 0) for payoff in objective["final"]]}
+    if objective["type"] == "reward-until":
+        objective = {"type": "total", "targets": objective["targets"]}
+    return [high for _, high in values_of([Position(WHITE, choices) for _, choices in gains], objective, proofs)]
+
+
+def widened(game, objective, bounds, proofs):
+    """From bounds on the game's values, to bounds on those of the true game that it stands for."""
+    is_late = objective.get("first") or objective.get("from", "0") != "0"
+    decided = set() if is_late else {*objective.get("targets", ()), *objective.get("avoid", ())}
+    if "irrational" not in objective or not (positions := affected(game, objective, decided)):
+        return bounds
+    is_chain = len(all_choices(game)) == len(game)
+    require(is_chain or objective["type"] != "reward-if-reached", "with irrational numbers, this needs a chain")
+    (share, tail), (least, most) = rounding_effects(game, objective), payoff_range(game, objective, decided)
+    gained = most_gained(game, objective, proofs) if least < 0 < most else [0] * len(game)
+
+    def moved(v, x, direction):
+        if v not in positions or abs(x) == inf:
+            return x
+        require(gained[v] != inf, "the gains are infinite")
+        x = min(max(x, least), most)
+        size = min(x, 1 - x) if most == 1 else abs(x) + 2 * gained[v]
+        return min(max(x + direction * (share * size + (tail if size else 0)), least), most)
+
+    return [(moved(v, low, -1), moved(v, high, 1)) for v, (low, high) in enumerate(bounds)]
+
+
 # Verdicts
 
 
@@ -766,6 +856,10 @@ def choice_value(v, choice, objective, values, decided):
 
 
 def require_defined(game, objective, notion, answer):
+    if "irrational" in objective:
+        signs = {move.reward > 0 for _, choice in all_choices(game) for move in choice.moves if move.reward}
+        may_cancel = "mixture" in answer and objective["type"] == "discounted" and len(signs) == 2
+        require("q_values" not in answer and not may_cancel, "this answer needs rational numbers")
     if "q_values" in answer:
         is_unbounded = objective["type"] == "reach" and (objective["first"], objective["last"]) == (0, None)
         require(is_unbounded or objective["type"] in ("total", "reward-until", "discounted"), "it has no Q-values")
@@ -901,7 +995,8 @@ def proved_quantities(game, objective, answer, certificate):
     for name, proofs in certificate["proofs"].items():
         proofs = [in_held_game(game, answer, name, proofs)] if certificate["version"] == 1 else proofs
         unused = iter(listed(proofs, len(proofs)))
-        known[name] = values_of(held(game, objective, answer, HELD[name]), objective, unused)
+        smaller = held(game, objective, answer, HELD[name])
+        known[name] = widened(smaller, objective, values_of(smaller, objective, unused), unused)
         require(not list(unused), "a proof is left over")
     return known
 
@@ -931,6 +1026,9 @@ def check(game_document, certificate):
     game, objective = read_game(game_document)
     require(certificate["format"] == "exactbwr-certificate", "this is no certificate")
     version = one_of(certificate["version"], 1, 2)
+    require(
+        "irrational" not in objective or (version == 2 and "stationary" not in certificate), "it needs rational numbers"
+    )
     if "stationary" in certificate:
         return check_stationary(game, objective, certificate)
     require_keys(certificate, "format version game claim proofs" + " objective" * (version == 2), "question notes")
@@ -968,6 +1066,8 @@ def show(proved, names):
     question, claim = dict(proved.question), dict(proved.claim)
     for key in question.keys() & {"targets", "avoid"}:
         question[key] = [names[v] for v in question[key]]
+    if rounding := question.get("irrational"):
+        question["irrational"] = rounding | {"positions": [names[v] for v in rounding["positions"]]}
     if "start" in claim:
         claim["start"] = None if claim["start"] is None else names[claim["start"]]
     print("VALID:", claim)

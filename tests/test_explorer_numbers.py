@@ -144,7 +144,7 @@ def test_powers_near_and_past_the_machines_limit(kernels, power):
 
 @pytest.mark.parametrize(
     ("power", "message"),
-    [("pow(x/2,-1)", "a division by zero"), ("pow(x+2,0.5)", "not a rational"), ("2^(x-1)", "negative exponent")],
+    [("pow(x/2,-1)", "a division by zero"), ("pow(x-2,0.5)", "negative number"), ("2^(x-1)", "negative exponent")],
 )
 def test_a_power_without_a_value_is_refused(kernels, power, message):
     with pytest.raises(InputError, match=message):

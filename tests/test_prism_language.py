@@ -61,7 +61,7 @@ REFUSALS = [
     (changed("[] done", "[] x"), "p=0.5", "line 9: a guard must be of the type bool"),
     (changed("[] done", "[] don"), "p=0.5", "line 9: 'don' is no variable"),
     (changed("[] done", "[] 1/x>0"), "p=0.5", r"line 9, in the state \(x=0,done=false\): a division by zero"),
-    (changed("[] done", "[] pow(x+2,0.5)>0"), "p=0.5", "line 9, .*not a rational number"),
+    (changed("[] done", "[] pow(-x-2,0.5)>0"), "p=0.5", "line 9, .*power of a negative number"),
     (changed("[] done", "[] 2^(x-1)>0"), "p=0.5", "line 9, .*negative exponent"),
     (changed("init 0", "init 2"), "p=0.5", "line 4: 'x' starts at 2"),
     (changed("[0..1]", "[1..0]"), "p=0.5", "line 4: the range of 'x' is empty"),

@@ -53,7 +53,7 @@ def test_a_long_constant_can_be_given(write, value):
         ("x : [0..1]; [] true -> n:true;", "sum to 1000000000"),
         ("x : [0..1]; [] pow(2,-n)>0 -> true;", "negative exponent -100000000"),
         ("x : [0..1]; [] mod(x,-n)>0 -> true;", "modulo -100000000"),
-        ("x : [0..1]; [] pow(2,1/n)>0 -> true;", "not a rational number"),
+        ("x : [0..1]; [] log(-n,2)>0 -> true;", r"log\(-100000000"),
     ],
 )
 def test_a_message_abridges_a_long_number(write, module, cause):

@@ -62,6 +62,8 @@ class BareGame(Arena):
         """Raises UndefinedObjective unless every play has a payoff. Without that, no proof means anything."""
         if self.has_chance and not self.objective.allows_chance:
             raise UndefinedObjective(f"a {self.objective.json_type} game has no random moves")
+        if self.uncertainty is not None:
+            self.require_rational("a set of distributions")
         self.require_distributions()
         if self.uncertainty is not None and self.nature not in (WHITE, BLACK):
             raise UndefinedObjective("some choices have sets of distributions, so say whose side nature takes")
