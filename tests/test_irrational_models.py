@@ -190,9 +190,8 @@ def random_program(rng, kind):
         up, anywhere = min(x + 1, 3), rng.randrange(4) if is_rated or kind != "ma" else 3
         other = rng.choice(list(NUMBERS)) if is_rated or kind == "ctmc" else f"1-{p}"
         commands.append(f"{'<>' if is_rated else f'[{action}]'} x={x} -> {p}:(x'={up}) + {other}:(x'={anywhere});")
-        items.append(
-            f"{rng.choice(['', f'[{action}]' * (not is_rated)])} x={x} : {rng.choice([-7, 1, 3])}*{rng.choice(list(NUMBERS))};"
-        )
+        paid_on = "" if is_rated else rng.choice(["", f"[{action}]"])
+        items.append(f"{paid_on} x={x} : {rng.choice([-7, 1, 3])}*{rng.choice(list(NUMBERS))};")
     return f"{kind} module m x:[0..3]; {' '.join(commands)} endmodule rewards {' '.join(items)} endrewards"
 
 
@@ -313,9 +312,12 @@ def test_what_bounds_cannot_answer_is_refused(write, text, prop, error, cause):
         exactbwr.load_model(write("m.prism", text)).ask(prop)
 
 
-def test_a_whole_distribution_is_refused(write):
-    with pytest.raises(UnsupportedError, match="irrational"):
-        exactbwr.load_model(write("m.prism", BULB)).transient([1])
+@pytest.mark.parametrize("precision", ["1e-6", "1e-60"])
+def test_a_whole_distribution_allows_for_irrational_rates(write, precision):
+    (at,) = exactbwr.load_model(write("m.prism", BULB)).transient(iter([3]), precision=precision)
+    low, high = at.lower["(s=0)"], at.upper["(s=0)"]
+    assert in_oracle(low) < ORACLE.exp(-3 * ROOT_2) < in_oracle(high)
+    assert high - low <= low * Fraction(precision)
 
 
 def test_the_oscillators_of_qvbs_have_an_irrational_target_and_an_exact_result(data):

@@ -60,8 +60,9 @@ def test_random_expressions_agree_with_the_oracle():
     for _ in range(1200):
         try:
             number, truth = random_number(rng, 4)
-        except Undefined as error:
-            assert not isinstance(error, Undecided)
+        except Undecided:
+            raise
+        except Undefined:
             continue
         if isinstance(number, Irrational):
             irrational_count += 1

@@ -22,7 +22,8 @@ TIMED = ["timed-reach", "timed-horizon"]
 def random_game(rng, kind):
     """As JSON, with some rounded positions."""
     names = [f"p{v}" for v in range(rng.randint(2, 5))]
-    players = {"reward-if-reached": [], **dict.fromkeys(TIMED, [rng.choice(["white", "black"])])}
+    one = [rng.choice(["white", "black"])]
+    players = {"reward-if-reached": [], "timed-reach": one, "timed-horizon": one}
     owners = {name: rng.choice(["random", *players.get(kind, ["white", "black"])]) for name in names}
     rewards = rng.choice([[0, 1, 5], [0, -1, -5], [-5, -1, 0, 1, 5], [0, 1]])
     if kind == "timed-horizon" and set(owners.values()) != {"random"}:

@@ -76,7 +76,7 @@ class Neighbourhood:
         """
         if objective.counts_rewards and arena.players:
             raise UnsupportedError("with irrational numbers, the reward of the plays that reach a target needs a chain")
-        share, tail = self._effects(arena, objective)
+        share, tail = self.effects(arena, objective)
         is_probability = not objective.uses_rewards or (self.is_share and _is_share(arena, objective))
         least, most = (0, 1) if is_probability else _range_by_signs(arena, objective)
         is_widened = is_affected & (values.infinite == 0)
@@ -94,7 +94,7 @@ class Neighbourhood:
 
         return Enclosure.between(moved(values.low, -1), moved(values.high, 1), values.infinite)
 
-    def _effects(self, arena: Arena, objective: Objective) -> tuple[Fraction, Fraction]:
+    def effects(self, arena: Arena, objective: Objective) -> tuple[Fraction, Fraction]:
         """By what share of itself an expectation of payoffs >= 0 can change, and by what amount on top of that."""
         count = int(np.count_nonzero(self.is_rounded))
         factors, tail = objective.step_count + 4 * count + 2, Fraction(0)

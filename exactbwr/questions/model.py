@@ -1,6 +1,6 @@
 """A model that is built once, and asked many questions."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -225,7 +225,12 @@ class Model:
         with self._setting.located():
             if self.kind != "CTMC":
                 raise InputError(f"only a CTMC has a distribution at each time, and this is a {self.kind}")
-            return transient(self._builds.whole.model, times, start, precision)
+            listed = list(times) if isinstance(times, Iterator) else times  # it may be needed again
+            finest = Precision.of(precision, relative=True)
+            assert finest is not None
+            return self.refining(
+                lambda model: transient(model._builds.whole.model, listed, start, precision), finest.gap
+            )
 
     def check(self, certificate: Any, prop: Prop = None) -> Check:
         """Re-check a certificate. Nothing is solved, unless it is about the outermost game of a nested property.

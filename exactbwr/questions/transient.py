@@ -1,11 +1,17 @@
 """A CTMC's distribution at some times."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 
 import numpy as np
 
-from exactbwr.core.errors import InputError, UnsupportedError
+from exactbwr.core.enclosure import Enclosure
+from exactbwr.core.errors import InputError, InternalError, TooCoarse
+from exactbwr.core.neighbourhood import Neighbourhood
+from exactbwr.core.objectives import TimedHorizon
 from exactbwr.core.objectives.timed import require_time
+from exactbwr.core.problems import Problem
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.labelled import LabelledModel
 from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number, fraction
@@ -28,14 +34,36 @@ def transient(
     wanted = Precision.of(precision, relative=True)
     assert wanted is not None
     assert model.durations is not None
-    if model.rounded is not None:
-        raise UnsupportedError("a whole distribution needs rational rates; with irrational ones, ask P=? [F=t ..]")
     game = model.bare_game()
     if start is None and len(model.initial) != 1:
         raise InputError(f"the model has {len(model.initial):,} initial states, so name one as start=")
     position = int(model.initial[0]) if start is None else game.position(start)
-    found = distributions(game, model.durations, position, exact_times, wanted.gap) if exact_times else []
+    gap = wanted.gap if model.rounded is None else wanted.gap / 2  # the rest is for the rounding of the rates
+    found = distributions(game, model.durations, position, exact_times, gap) if exact_times else []
+    if model.rounded is not None:
+        found = [_widened(model, time, bounds, gap) for time, bounds in zip(exact_times, found, strict=True)]
     return [
         Distribution(time, Values(game, bounds.low), Values(game, bounds.high))
         for time, bounds in zip(exact_times, found, strict=True)
     ]
+
+
+def _widened(model: LabelledModel, time: Fraction, bounds: Enclosure, gap: Fraction) -> Enclosure:
+    """For irrational rates. Each probability is the value at the start if its state alone has the final payoff 1.
+
+    Raises:
+        TooCoarse: That adds more than half of the relative `gap`.
+    """
+    assert model.rounded is not None
+    assert model.durations is not None
+    everywhere = np.ones(model.size, dtype=bool)
+    neighbourhood = Neighbourhood(model.rounded.bits, everywhere)
+    objective = TimedHorizon(model.durations, time, Rationals.full(model.size, 1))
+    share, _ = neighbourhood.effects(model.arena, objective)
+    if 8 * share > min(gap, 1):
+        raise TooCoarse("the bounds on the distribution are too far apart")
+    return neighbourhood.widened(model.arena, objective, bounds, everywhere & (time > 0), _no_proof)
+
+
+def _no_proof(problem: Problem, *, exactly: bool = False) -> Enclosure:
+    raise InternalError("payoffs of one sign need no further proof")
