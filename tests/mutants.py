@@ -28,7 +28,7 @@ FILES = sorted(path for path in CORE.rglob("*.py") if path.name not in UNMUTATED
 # The tests of a file are tests/core/test_core_NAME.py, where NAME is the file's own unless it is given here.
 TESTS = {
     "claims.py": ["verdict"],
-    "game.py": ["objectives", "premises", "certificate", "reductions"],
+    "game.py": ["objectives", "premises", "certificate", "reductions", "neighbourhood"],
     "objectives/reward_if_reached.py": ["objectives", "premises", "if_reached"],
     "objectives/*.py": ["objectives", "premises", "mixing", "reductions"],
     "problems/average.py": ["rules"],

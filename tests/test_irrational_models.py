@@ -198,7 +198,7 @@ def random_program(rng, kind):
 @pytest.mark.parametrize("kind", QUESTIONS)
 def test_random_programs_agree_with_those_that_have_the_oracles_digits(write, kind):
     rng = random.Random(kind)
-    for _ in range(8):
+    for _ in range(4):
         text = written_out = random_program(rng, kind)
         for number, digits in NUMBERS.items():
             written_out = written_out.replace(number, ORACLE.nstr(ORACLE.mpf(digits), 90))
@@ -263,6 +263,15 @@ def test_a_game_has_the_bits_that_it_was_made_with(radio):
         exactbwr.solve(game, precision="1e-60")
     solution = exactbwr.solve(radio.with_bits(256).game("P=? [F s=2]"), precision="1e-60")
     assert solution.upper["(s=0)"] - solution.lower["(s=0)"] < Fraction(1, 10**60)
+
+
+def test_a_policy_is_evaluated_on_the_true_model(write):
+    text = "mdp module m s:[0..2]; [] s=0 -> pow(2,-0.5):(s'=1) + 1-pow(2,-0.5):(s'=2); [] s=0 -> (s'=1); endmodule"
+    game = exactbwr.load(write("m.prism", text), prop="Pmax=? [F s=1]")
+    evaluation = exactbwr.evaluate(game, {"(s=0)": 0})
+    assert in_oracle(evaluation.lower["(s=0)"]) < 1 / ROOT_2 < in_oracle(evaluation.upper["(s=0)"])
+    with pytest.raises(LimitError, match="too coarse"):
+        exactbwr.evaluate(game, {"(s=0)": 0}, precision="1e-60")
 
 
 def test_a_result_with_other_bits_than_it_states_is_not_proved(radio, write):

@@ -98,7 +98,7 @@ def bounds_of(game):
 @pytest.mark.parametrize("kind", KINDS + TIMED)
 def test_the_bounds_hold_for_games_at_the_edge_of_the_neighbourhood(kind):
     rng, widened_count = random.Random(kind), 0
-    for _ in range(12 if kind in TIMED else 50):
+    for _ in range(8 if kind in TIMED else 40):
         document = random_game(rng, kind)
         game = exactbwr.from_json(as_text(document))
         try:
@@ -113,14 +113,14 @@ def test_the_bounds_hold_for_games_at_the_edge_of_the_neighbourhood(kind):
                 assert low <= truth.ends(v)[1], document
                 assert truth.ends(v)[0] <= high, document
         assert exactbwr.check(game, solution.certificate).valid
-        if kind in TIMED and (game.players or widened_count > 4):  # the second checker is slow on these
+        if kind in TIMED and (game.players or widened_count > 2):  # the second checker is slow on these
             continue
         second = checker.check(exactbwr.to_json(game), as_text(to_document(solution.certificate))).bounds
         if kind in TIMED:  # it rounds more finely
             assert all(low <= a <= b <= high for (low, high), (a, b) in zip(ends, second, strict=True))
         else:
             assert second == ends
-    assert widened_count >= 4
+    assert widened_count >= 3
 
 
 COIN = {

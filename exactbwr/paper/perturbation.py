@@ -143,6 +143,7 @@ def perturb(
     """
     require_game(game)
     game.require_certain("perturb")
+    game.require_rational("perturb")
     if game.objective.is_irrational:
         raise UnsupportedError("perturb takes no question whose value is known only by bounds, such as one with a time")
     with located("epsilon"):

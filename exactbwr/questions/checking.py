@@ -17,7 +17,7 @@ from exactbwr.questions.catalogue import Prop
 from exactbwr.questions.evaluation import Accuracy, own_outcome
 from exactbwr.questions.oracles import Replaying
 from exactbwr.questions.posing import DeadlockChoice
-from exactbwr.questions.refining import stated_bits
+from exactbwr.questions.refining import refining, stated_bits
 from exactbwr.questions.setting import Setting
 from exactbwr.results.check import Check
 
@@ -39,13 +39,17 @@ class Checker:
     def _in_either_meaning(self, saved: Saved) -> Check:
         """If the user did not say what deadlocks earn, the certificate's digest shows it, and the check names it."""
         try:
-            return self._on_result(saved) if is_about_a_result(saved) else check(self.setting.game(self.prop), saved)
+            return self._on_result(saved) if is_about_a_result(saved) else check(self._game(), saved)
         except DeadlockChoice:
             for earn in (False, True):
                 checked = Checker(replace(self.setting, deadlock_rewards=earn), self.prop)._in_either_meaning(saved)
                 if checked.valid:
                     break
             return checked
+
+    def _game(self) -> Game:
+        """The thresholds that are nested in the property may need more bits than the game itself has."""
+        return refining(lambda bits: self.setting.with_bits(bits).game(self.prop), self.setting.builds.bits)
 
     def _on_result(self, saved: Saved) -> Check:
         try:

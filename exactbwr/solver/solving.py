@@ -54,8 +54,13 @@ def solve(game: Game, *, precision: Number | None = None, relative: bool = False
     wanted = Precision.of(precision, relative)
     if wanted is None and game.has_only_bounds(game.start_scope):
         wanted = Precision.by_default(game.size, game.start_scope, shows_all=True)
-    solution = solve_to(game, wanted)
-    if solution.is_coarse and wanted is not None and not wanted.is_met(solution.enclosure):
+    return solve_precisely(game, wanted)
+
+
+def solve_precisely(game: Game, precision: Precision | None) -> Solution:
+    """As `solve_to`, but it raises TooCoarse where that would miss the precision."""
+    solution = solve_to(game, precision)
+    if solution.is_coarse and precision is not None and not precision.is_met(solution.enclosure):
         raise TooCoarse("the game's irrational numbers are too coarse for this; ask its Model, or use Model.with_bits")
     return solution
 

@@ -36,7 +36,8 @@ def evaluate(game: Game, policy: Any, precision: Number | None = None) -> Evalua
             object. A bare matrix always holds probabilities. Write `{"q_values": table}` for the greedy policy of a
             Q-table, which picks evenly among ties.
         precision: Ask for proven bounds at most this far apart, on the values and on the gaps. With a NumPy array
-            they are far quicker than exact numbers. With a bound on the time there are only bounds, by default of 1e-6.
+            they are far quicker than exact numbers. With a bound on the time or with irrational numbers there are only
+            bounds, by default of 1e-6.
 
     Returns:
         An `Evaluation`.
@@ -62,7 +63,7 @@ def evaluate(game: Game, policy: Any, precision: Number | None = None) -> Evalua
 
 def _half_of(game: Game, precision: Number | None) -> Precision | None:
     """A gap is the difference of two values, so each of those gets half of the precision."""
-    if precision is None and game.objective.is_irrational:
+    if precision is None and game.has_only_bounds():
         precision = TUNING.default_gap
     wanted = Precision.of(precision)
     return None if wanted is None else Precision(wanted.gap / 2)
@@ -80,7 +81,7 @@ def _kind_and_entries(game: Game, policy: Any) -> tuple[str, Any]:
 
 def _in_doubles(game: Game, kind: str, entries: Any, precision: Precision) -> dict[str, Enclosure] | None:
     """The quantities that the gap needs, or None if this short cut does not give them."""
-    if len(game.players) != 1:
+    if len(game.players) != 1 or game.neighbourhood is not None:
         return None
     weights = choice_weights(game, entries, are_q_values=kind == "q_values")
     if weights is None:

@@ -10,7 +10,7 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.core.stepping.policy import Equations
 from exactbwr.model.game import Game
 from exactbwr.solver.precision import Precision
-from exactbwr.solver.solving import solve_to
+from exactbwr.solver.solving import solve_precisely, solve_to
 
 
 @dataclass
@@ -36,7 +36,7 @@ def _kept(game: Game) -> _Kept:
 def solved_values(game: Game, precision: Precision | None) -> Enclosure:
     """Solve a game anew. A parity game is worth 1 where White wins, and 0 elsewhere."""
     if not game.is_parity:
-        return solve_to(game, precision).enclosure
+        return solve_precisely(game, precision).enclosure
     white_wins, _ = game.white_wins(solve_to(game, None).enclosure)
     return Enclosure.exactly(Rationals(white_wins.astype(np.int64)))
 
