@@ -58,11 +58,11 @@ class Neighbourhood:
 
         found: set[int] = set()
         layer = set(np.flatnonzero(self.is_rounded & is_open).tolist())
-        layers_left = _visits_that_matter(objective)
-        while layer and layers_left:
+        for _ in range(_visits_that_matter(objective, arena.size)):
             found |= layer
             layer = {source for v in layer for source in sources[starts[v] : starts[v + 1]]} - found
-            layers_left -= 1
+            if not layer:
+                break
         return np.isin(np.arange(arena.size), list(found))
 
     def widened(
@@ -112,13 +112,13 @@ class Neighbourhood:
         return share, tail
 
 
-def _visits_that_matter(objective: Objective) -> float:
+def _visits_that_matter(objective: Objective, size: int) -> int:
     """How many of a play's first positions can have numbers that bear on its payoff."""
     if isinstance(objective, Horizon):
-        return objective.steps + 1
+        return min(objective.steps + 1, size)
     if isinstance(objective, Reach) and objective.last is not None:
-        return objective.last
-    return math.inf
+        return min(objective.last, size)
+    return size
 
 
 def _most_mean_jumps(objective: TimedReach | TimedHorizon) -> Fraction:

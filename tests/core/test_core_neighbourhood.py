@@ -91,7 +91,11 @@ def test_a_search_ends_in_a_cycle():
         (line(TimedReach(ZEROS, ALL, END, HALF)), HALF, 5 * 162 * UNIT / 2 + TAIL),
         (line(TimedReach(Rationals.of([0, 1, 0, 0]), ALL, END, Fraction(1))), HALF, 5 * 165 * UNIT / 2 + TAIL),
         (line(TimedReach(DURATIONS, ALL, END, HALF)), 0, 0),
-        (line(TimedHorizon(DURATIONS, Fraction(5), Rationals.full(4, -3)), (0, -2, 0, 0)), -1, 960 * UNIT + 23 * TAIL),
+        (
+            line(TimedHorizon(DURATIONS, Fraction(5), Rationals.of([0, -3, 0, 0])), (0, -2, 0, 0)),
+            -1,
+            960 * UNIT + 23 * TAIL,
+        ),
     ],
 )
 def test_a_value_moves_by_the_specified_error(game, value, error):
@@ -120,6 +124,16 @@ def test_both_signs_need_a_bound_on_the_gains(objective, factors):
     assert widened(line(objective, (1, -4, 0, 0)), Fraction(-3), prove) == (-3 - error, -3 + error)
 
 
+def test_the_final_payoffs_at_a_time_count_for_the_signs():
+    def prove(problem):
+        assert list(problem.last.exact) == [0, 0, 1, 0]
+        return Enclosure.exactly(Rationals.full(4, 1))
+
+    error = 5 * 162 * UNIT * 2 + TAIL
+    game = line(TimedHorizon(DURATIONS, Fraction(0), Rationals.of([-1, 0, 1, 0])))
+    assert widened(game, Fraction(0), prove) == (-error, error)
+
+
 def test_infinite_gains_are_refused_where_they_matter():
     game = line(Total(NOWHERE), (1, -1, 0, 0))
 
@@ -144,6 +158,7 @@ def test_the_reward_if_reached_needs_a_chain():
     values = Enclosure.of([Fraction(2), Fraction(0)])
     with pytest.raises(UnsupportedError, match="needs a chain"):
         game.true_values(values, None)
+    assert not replace(game, objective=Total(mask(2, [1]))).true_values(values, None).is_exact
     assert replace(game, neighbourhood=Neighbourhood(BITS, mask(2, [1]))).true_values(values, None) is values
 
 
@@ -151,6 +166,7 @@ def test_the_neighbourhood_is_part_of_the_objective():
     game = line(Total(END))
     assert game.objective_json()["irrational"] == {"bits": BITS, "positions": [2], "share": False}
     assert not Neighbourhood(BITS, END).is_share
+    assert Neighbourhood(BITS, END) != Neighbourhood(BITS, ALL)
     with pytest.raises(UnsupportedError, match="judging Q-values needs rational numbers"):
         game.q_values(Enclosure.exactly(ZEROS))
     assert not replace(game, neighbourhood=None).depends_on_rounding.any()
