@@ -128,3 +128,17 @@ def test_a_wrong_command_is_not_hidden_by_its_partner(write):
         module b y : bool; [go] true -> [0,1]:(y'=true) + [0,1]:(y'=false); endmodule"""
     with pytest.raises(InputError, match=r"line 1, .* is empty"):
         exactbwr.load_model(write("m.prism", text))
+
+
+@pytest.mark.parametrize(
+    ("branches", "cause"),
+    [
+        ("[pow(0.5,0.5),1]:(s'=1) + [0,1]:(s'=2)", "both intervals and irrational"),
+        ("[0,pow(0.5+s,0.5)]:(s'=1) + [0,1]:(s'=2)", "both intervals and irrational"),
+        ("[0,1]:(s'=1) + [0,1]:(s'=2); [] s=1 -> pow(0.5,0.5):(s'=2) + 1-pow(0.5,0.5):(s'=3)", "both intervals and"),
+        ("[pow(0.5,0.5),0.5]:(s'=1) + [0,1]:(s'=2)", r"\(s=0\): an interval begins below 0 or is reversed"),
+    ],
+)
+def test_irrational_probabilities_do_not_go_with_intervals(write, branches, cause):
+    with pytest.raises(InputError, match=cause):
+        exactbwr.load_model(write("m.prism", program(f"[] s=0 -> {branches};")))

@@ -1,5 +1,7 @@
 """Properties of models with intervals, and other tools' answers to them."""
 
+import subprocess
+import sys
 from fractions import Fraction
 
 import pytest
@@ -185,3 +187,17 @@ def test_storms_logs(audit, text, mode, prop, value, holds):
     result = audit(log, "--json", model=text)
     assert verdicts(result) == [holds]
     assert holds is not None or "nature" in column(result, "reason")[0]
+
+
+def test_a_bundle_passes_its_own_checker(cli, write, tmp_path):
+    assert cli("bundle", write("m.prism", PROGRAM), "out", "--prop", 'Pmaxmin=? [F "won"]').status == 0
+    game, proof = (next((tmp_path / "out").rglob(f"*{part}*.json")) for part in ("game", "certificate"))
+    checked = subprocess.run([sys.executable, "out/check.py", game, proof], capture_output=True, check=False)
+    assert checked.returncode == 0, checked
+
+
+def test_a_json_game_is_asked_a_property(cli, write):
+    moves = [{"from": "a", "to": target, "probability": ["1/4", "3/4"]} for target in "bc"]
+    moves += [{"from": position, "to": position} for position in "bc"]
+    game = {"positions": dict.fromkeys("abc", "random"), "moves": moves, "start": "a", "nature": "black"}
+    assert cli("solve", write("g.json", game), "--prop", 'Pmax=? [F "b"]', "--json").json["result"] == "3/4"

@@ -17,6 +17,7 @@ from exactbwr.language.syntax.trees import Accumulated, Coalition, Path, Query, 
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import Rewards
 from exactbwr.questions.nature import require_nature, with_nature, with_worst_nature
+from exactbwr.questions.neighbours import with_neighbourhood
 from exactbwr.questions.paths import plan_of, threshold_of
 from exactbwr.questions.qualitative import without_time
 from exactbwr.questions.space import Space
@@ -40,7 +41,7 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     asked, query = query, _as_number(query, space)
     require_nature(query, model)
     owners = _owners(query, space)
-    plan = plan_of(query, model.kind, space.vocabulary.constants)
+    plan = plan_of(query, model.kind, space.vocabulary.constants, space.bits)
     marked = list(map(satisfying, plan.formulas))
     posed = plan.objective(model, *marked)
     threshold = None if asked.relation is None else threshold_of(asked, space.vocabulary.constants)
@@ -53,8 +54,10 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     if _pays_disputed_deadlocks(query, space, rewards, objective):
         rewards, deadlock_rewards = _with_deadlocks(space, rewards, objective), space.deadlock_rewards
     if isinstance(objective, Horizon | TimedHorizon) and isinstance(query.path, Path) and query.path.op == "I":
-        objective, rewards = replace(objective, final=rewards.states or objective.final), Rewards()
+        objective = replace(objective, final=rewards.states or objective.final)
+        rewards = Rewards(rounded_states=rewards.rounded_states)
     game = with_nature(model.game(owners, rewards, objective, text), query, model)
+    game = with_neighbourhood(game, model, rewards, space.bits, plan.is_rounded)
     if isinstance(objective, RewardUntil):
         objective = reward_until(game, objective.goal, model.initial)
     return replace(game, objective=objective, origin=replace(game.origin, deadlock_rewards=deadlock_rewards))

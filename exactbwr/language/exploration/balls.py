@@ -46,7 +46,7 @@ def estimated(operator: int, x: float, x_radius: float, y: float, y_radius: floa
     return z, (radius + ROUNDING * abs(z)) * _GROWTH + _UNDERFLOW
 
 
-def ball_around(value: Value, double: Value) -> tuple[float, float]:
+def ball_around(value: Fraction | float, double: Value) -> tuple[float, float]:
     """A ball around `double` that holds the finite `value`."""
     midpoint = nearest_double(double)
     if not math.isfinite(midpoint):
@@ -73,7 +73,7 @@ def factors_of(power: Expression) -> tuple[Expression, ...]:
 
 def _has_ball(expression: Expression) -> bool:
     if expression.is_literal:
-        return not isinstance(expression.value, float)  # which would be infinite
+        return isinstance(expression.value, int | Fraction)  # and so neither infinite nor irrational
     if expression.fits:
         return expression.type is Type.INT and expression.is_pure
     if factors := factors_of(expression):

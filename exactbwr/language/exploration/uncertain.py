@@ -7,6 +7,7 @@ targets are added, as in PRISM and Storm. In a chain, each end is the mean over 
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Rational
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from exactbwr.language.expressions import Expression, evaluate
 from exactbwr.language.factory import Factory
 from exactbwr.language.program import Branch, Command, Program
 from exactbwr.model.building import Spread, build_arena
+from exactbwr.model.labelled import unsupported
 from exactbwr.model.number_options import ALWAYS_ROUNDING
 from exactbwr.model.sets import require_intervals
 
@@ -32,6 +34,7 @@ def explore_intervals(program: Program, stop: Expression | None = None) -> Explo
 
     Raises:
         InputError: As `explore` does, or the intervals of a command that fires hold no distribution.
+        UnsupportedError: A reachable probability is irrational.
         LimitError: There are too many states.
     """
     commands = [command for fired in program.synchronisations for part in fired.parts for command in part]
@@ -46,6 +49,8 @@ def explore_intervals(program: Program, stop: Expression | None = None) -> Explo
                 _require_distribution(command, fault)
         raise
     lower = explore(_with_commands(program, at_lower_ends), stop, initial=upper.states)
+    if lower.rounded is not None or upper.rounded is not None:
+        raise unsupported("a model with both intervals and irrational probabilities")
 
     arena, starts = upper.arena, upper.firings.starts
     firing_counts = np.ones(arena.choice_count, dtype=np.int64) if starts is None else ints.lengths(starts)
@@ -106,11 +111,13 @@ def _require_distribution(command: Command, fault: CommandFault) -> None:
     """Raises InputError with the better message, if the command's intervals are what stopped the explorer."""
     branches = command.branches
     try:
-        low = Rationals.of(evaluate(branch.lower_end, fault.values) for branch in branches)
-        high = Rationals.of(evaluate(branch.weight, fault.values) for branch in branches)
+        low = [evaluate(branch.lower_end, fault.values) for branch in branches]
+        high = [evaluate(branch.weight, fault.values) for branch in branches]
     except InputError:  # an end has no value, as the fault says
         return
-    require_intervals(low, high, np.array([0, len(branches)]), lambda _: fault.place)
+    if not all(isinstance(end, Rational) for end in (*low, *high)):
+        raise InputError(f"{fault.place}: an interval begins below 0 or is reversed, or the set is empty")
+    require_intervals(Rationals.of(low), Rationals.of(high), np.array([0, len(branches)]), lambda _: fault.place)
 
 
 def _ends(lower: Explored, upper: Explored, firing_counts: Array, is_chain: bool) -> tuple[Rationals, Rationals]:
