@@ -16,7 +16,7 @@ from exactbwr.language.syntax.properties import not_asked
 from exactbwr.language.syntax.trees import Accumulated, Coalition, Path, Query, Tree
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import Rewards
-from exactbwr.questions.nature import require_nature, with_nature, with_worst_nature
+from exactbwr.questions.nature import require_nature, with_nature, with_own_nature, with_worst_nature
 from exactbwr.questions.paths import plan_of, threshold_of
 from exactbwr.questions.qualitative import without_time
 from exactbwr.questions.space import Space
@@ -61,7 +61,7 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
 
 
 def spelt_out(query: Query, space: Space) -> Query:
-    """With the coalition and the reward structure that it leaves unsaid."""
+    """With the coalition, the reward structure and the side of nature that it leaves unsaid."""
     players, signature = space.model.players, space.signature
     if query.coalition is None and players is not None:
         is_universal = players.default is None and query.direction is None
@@ -69,7 +69,7 @@ def spelt_out(query: Query, space: Space) -> Query:
     if query.operator == "R" and not isinstance(query.reward, Accumulated):
         place = signature.reward_place(query.reward, space.vocabulary.constants)
         query = query._replace(reward=signature.reward_key(place))
-    return query
+    return with_own_nature(query, space.model)
 
 
 def _as_number(query: Query, space: Space) -> Query:
