@@ -128,7 +128,8 @@ def _ends(lower: Explored, upper: Explored, firing_counts: Array, is_chain: bool
 def _units(explored: Explored, firing_counts: Array) -> Rationals:
     """Per choice, the probability that a weight of 1 stands for."""
     sums = ints.segment_sums(explored.arena.weights, explored.arena.move_starts)
-    return (explored.totals / ints.multiply(sums, firing_counts)).reduced()
+    units: Rationals = explored.totals / ints.multiply(sums, firing_counts)
+    return units.reduced()
 
 
 def _over_one_denominator(first: Rationals, second: Rationals) -> tuple[Rationals, Rationals]:
