@@ -158,4 +158,4 @@ def test_a_property_is_printed_with_the_side_that_the_file_gives_nature(cli, wri
     document = json.loads(CROSSING.read_bytes())
     del document["objective"]
     lines = cli("solve", write("game.json", document), "--prop", 'Pmax=? [F "across"]').out.splitlines()
-    assert lines[:2] == ['Pmax=? [F "across"], where nature minimises', "Result: 3/5 (0.6)"]
+    assert lines[:2] == ['Pmaxmin=? [F "across"], where nature minimises', "Result: 3/5 (0.6)"]
