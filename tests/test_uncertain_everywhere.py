@@ -152,3 +152,20 @@ def test_no_certificate_about_fixed_probabilities_passes_for_the_sets(write):
         forged = document | {"game": CHAIN.digest}
         assert not exactbwr.check(CHAIN, forged)
         assert second.printed(write("game.json", exactbwr.to_json(CHAIN)), write("proof.json", forged)) is None
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        exactbwr.solve,
+        lambda game: exactbwr.solve(game, precision="1e-6"),
+        lambda game: exactbwr.verify(game, value=0),
+        lambda game: exactbwr.verify(game, value=0, method="enumerate"),
+        lambda game: exactbwr.evaluate(game, [0, 0]),
+        lambda game: exactbwr.evaluate(game, [0, 0], precision="1e-6"),
+        exactbwr.draw,
+    ],
+)
+def test_nothing_is_answered_until_nature_has_a_side(call):
+    with pytest.raises(exactbwr.UnsupportedError, match="'a' has a set of distributions"):
+        call(exactbwr.from_json(exactbwr.to_json(CHAIN) | {"nature": None}))
