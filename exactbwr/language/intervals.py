@@ -72,7 +72,7 @@ def enclose(expression: Expression, valuation: Mapping[int, Bounds], bits: int =
     return bounds(expression)
 
 
-def _operation(op: str, operands: list[Bounds], bits: int) -> Bounds:
+def _operation(op: str, operands: list[Bounds], bits: int = FIRST_BITS) -> Bounds:
     if all(low == high for low, high in operands):
         value = applied(op, [low for low, _ in operands])
         return value, value

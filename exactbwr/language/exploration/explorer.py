@@ -110,18 +110,19 @@ def explore(
         LimitError: There are too many states.
     """
     valuations = initial_valuations(program) if initial is None else initial
-    return with_guesses(lambda distrusted: _Explorer(program, stop, valuations, distrusted).run(bits))
+    return with_guesses(lambda distrusted: _Explorer(program, stop, valuations, distrusted, bits).run())
 
 
 class _Explorer:
     def __init__(
-        self, program: Program, stop: Expression | None, initial: Array, distrusted: Sequence[int] | None
+        self, program: Program, stop: Expression | None, initial: Array, distrusted: Sequence[int] | None, bits: int
     ) -> None:
         self.program, self.layout = program, Layout(program.variables)
         self.translation = Translation(program, stop)
         self.runner = Runner(self.translation.compiler, distrusted, self.layout.fields, self.layout.word_count)
         self.initial = self.layout.packed(initial)
         self.space = self._first_space()
+        self.bits = bits
         self.doubt: str | None = None
 
     def _first_space(self) -> Space:
@@ -147,7 +148,7 @@ class _Explorer:
             tasks=np.zeros((len(tables.commands) + 1, 2), dtype=np.int64),
         )
 
-    def run(self, bits: int) -> Explored:
+    def run(self) -> Explored:
         counts, control = self.space.counts, self.runner.machine.control
         started = time.thread_time()
         while (expanded := counts.item(x.EXPANDED)) < counts[x.STATES] or counts[x.DONE_WAITING]:
@@ -164,7 +165,7 @@ class _Explorer:
                 self._grow()
             else:
                 self._serve()
-        return self._explored(bits)
+        return self._explored()
 
     def _is_worth_compiling(self, seconds: float) -> bool:
         """By the work done. Once there is a sample, the states that are still to come are taken to cost as much."""
@@ -232,11 +233,11 @@ class _Explorer:
         for name, length in lengths.items():
             self.space = self.space._replace(**{name: grown(getattr(self.space, name), length)})
 
-    def _explored(self, bits: int) -> Explored:
+    def _explored(self) -> Explored:
         space, long_numbers = self.space, self.translation.compiler.long_numbers
         size, choices, moves, firings = space.counts[[x.STATES, x.CHOICES, x.MOVES, x.FIRINGS]].tolist()
         move_starts, totals = space.move_starts[: choices + 1], space.totals[:choices]
-        weights, long_choices = with_long_choices(space.weights[:moves], move_starts, totals, self.runner, bits)
+        weights, long_choices = with_long_choices(space.weights[:moves], move_starts, totals, self.runner, self.bits)
         arena = Arena(
             owners=np.full(size, WHITE, dtype=np.int8),
             choice_starts=space.choice_starts[: size + 1],
@@ -257,7 +258,7 @@ class _Explorer:
             synchronisations=self.translation.synchronisations,
             long_numbers=long_numbers,
             notes=notes,
-            bits=bits,
+            bits=self.bits,
         )
 
 
