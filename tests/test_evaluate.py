@@ -234,13 +234,13 @@ def test_bounds_do_not_pass_for_exact_numbers():
 
 
 def test_a_game_is_solved_once_and_then_freed(monkeypatch):
-    game, solved, solve_to = small_mdp(), [], optimum.solve_to
+    game, solved, solve = small_mdp(), [], optimum.solve_precisely
 
     def counted(other, precision):
         solved.append(other.choice_count)
-        return solve_to(other, precision)
+        return solve(other, precision)
 
-    monkeypatch.setattr(optimum, "solve_to", counted)
+    monkeypatch.setattr(optimum, "solve_precisely", counted)
     for precision in (None, 1e-6, None, 1e-3, 1e-6, 1e-9, 1e-6):
         evaluate(game, np.array([1, 2]), precision)
     assert solved.count(game.choice_count) == 3

@@ -60,7 +60,7 @@ def _widened(model: LabelledModel, time: Fraction, bounds: Enclosure, gap: Fract
     neighbourhood = Neighbourhood(model.rounded.bits, everywhere)
     objective = TimedHorizon(model.durations, time, Rationals.full(model.size, 1))
     share, _ = neighbourhood.effects(model.arena, objective)
-    if 8 * share > min(gap, 1):
+    if 8 * share > min(gap, Fraction(1)):
         raise TooCoarse("the bounds on the distribution are too far apart")
     return neighbourhood.widened(model.arena, objective, bounds, everywhere & (time > 0), _no_proof)
 
