@@ -36,7 +36,7 @@ def relative_error(roundings: int) -> Fraction:
 
 def can_hold(rows: Rows) -> bool:
     """Whether no probability is so small that a product with it could underflow."""
-    if not ints.is_wide(rows.totals) or not len(rows.totals):
+    if not ints.is_wide(rows.totals):
         return True
     least_weights = np.minimum.reduceat(rows.weights, rows.move_starts[:-1])
     return ints.magnitude(rows.totals // least_weights) < LARGEST
