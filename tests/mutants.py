@@ -30,11 +30,16 @@ TESTS = {
     "claims.py": ["verdict"],
     "game.py": ["objectives", "premises", "certificate", "reductions"],
     "objectives/reward_if_reached.py": ["objectives", "premises", "if_reached"],
+    "objectives/timed*.py": ["timed"],
     "objectives/*.py": ["objectives", "premises", "mixing", "reductions"],
     "problems/average.py": ["rules"],
     "problems/bounds.py": ["rules"],
+    "problems/induction.py": ["induction", "induction_in_doubles"],
     "problems/termination.py": ["premises"],
     "problems/total_reward.py": ["premises", "rules"],
+    "stepping/exact.py": ["induction"],
+    "stepping/outward.py": ["rows", "induction"],
+    "stepping/uniformisation.py": ["uniformisation", "uniformisation_work"],
 }
 PYTEST = ["-x", "--noconftest", "--assert=plain", "--capture=no", "-p", "no:cacheprovider", "-p", "no:terminal"]
 PYTEST += ["--override-ini", "addopts="]

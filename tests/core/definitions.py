@@ -1,12 +1,11 @@
 """The values of the three problems and of choices, by enumeration and by recursion, in plain Fractions."""
 
-import math
 from dataclasses import replace
 from fractions import Fraction
 
 import brute_force
 import numpy as np
-from small_games import choices_of, enclosing, exact, game_of, pairs_of, rows_of, vector
+from small_games import choices_of, enclosing, exact, game_of, pairs_of, rows_of, vector, worths
 
 from exactbwr import Game
 from exactbwr.core import objectives as o
@@ -23,10 +22,6 @@ def true_values(game):
     return brute_force.values(named(game))
 
 
-def worths(choices, x, rounded=Fraction):
-    return [rounded(sum(p * r for _, r, p in c)) + rounded(sum(p * x[t] for t, _, p in c)) for c in choices]
-
-
 def induced(problem, last, rounded=Fraction):
     """As docs/certificates.md specifies an induction."""
     rows = rows_of(problem.arena)
@@ -35,12 +30,6 @@ def induced(problem, last, rounded=Fraction):
         best = [(max if owner > 0 else min)(worths(choices, x, rounded)) for owner, choices in rows]
         x = [int(problem.fixed[v]) if problem.is_fixed[v] else best[v] for v in range(len(rows))]
     return x
-
-
-def rounding(places, direction):
-    """To a multiple of 2^-places: down if `direction` is -1, and up if it is 1."""
-    whole = math.ceil if direction > 0 else math.floor
-    return lambda x: Fraction(whole(x * 2**places), 2**places)
 
 
 def enumerated(problem, *, exactly=False):

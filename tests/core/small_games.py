@@ -117,6 +117,16 @@ def rows_of(arena):
     return [(int(owner), list(map(choice, range(starts[v], starts[v + 1])))) for v, owner in enumerate(arena.owners)]
 
 
+def worths(choices, x, rounded=Fraction):
+    return [rounded(sum(p * r for _, r, p in c)) + rounded(sum(p * x[t] for t, _, p in c)) for c in choices]
+
+
+def rounding(places, direction):
+    """To a multiple of 2^-places: down if `direction` is -1, and up if it is 1."""
+    whole = math.ceil if direction > 0 else math.floor
+    return lambda x: Fraction(whole(x * 2**places), 2**places)
+
+
 def sign(x):
     return int(x > 0) - int(x < 0)
 

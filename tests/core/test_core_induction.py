@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from definitions import induced, rounding, worths
+from definitions import induced
 from small_games import (
     DISTRIBUTIONS,
     HALF,
@@ -18,20 +18,25 @@ from small_games import (
     enclosing,
     exact,
     pairs_of,
+    rounding,
     rows_of,
     seeded,
     sign,
     values_of,
+    worths,
 )
+from watching import rationed, reports_of
 
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.errors import BrokenProof, LimitError
 from exactbwr.core.problems.induction import Induction, InductionProof
+from exactbwr.runtime.progress import on_progress
 
 
 def induce(problem, places, watch=None):
-    return problem.proved(InductionProof(places), watch=watch)
+    with on_progress(rationed(len, 500)):  # no test here needs more steps
+        return problem.proved(InductionProof(places), watch=watch)
 
 
 def drawn_problem(rng, widths=(0,)):
@@ -68,6 +73,13 @@ def test_a_rounded_induction_rounds_outward():
 @pytest.mark.parametrize(("steps", "last", "reward"), [(4, 0, 2**61), (1, 2**62, 2**62), (5, 0, -(2**61))])
 def test_a_sum_may_grow_past_int64(steps, last, reward):
     assert values_of(induce(free([(0, [[(0, reward, 1)]])], steps, [last]), 0)) == [last + steps * reward]
+
+
+@pytest.mark.parametrize("steps", [1, 9])
+def test_rounding_up_may_carry_a_sum_past_int64(steps):
+    start = 2**63 - 1 - steps
+    problem = free([(0, [[(0, Fraction(1, 100), 1)]])], steps, [start + THIRD])
+    assert pairs_of(induce(problem, 0)) == [(start, 2**63)]
 
 
 @pytest.mark.parametrize("places", [None, 1])
@@ -116,6 +128,11 @@ def test_values_that_have_settled_need_no_more_steps(places):
 COUNTING = [(0, [[(0, 1, 1)]])]
 
 
+def test_each_step_is_reported():
+    reports = reports_of(lambda: free(COUNTING, 2, [0]).proved(InductionProof()))
+    assert reports == ["backward induction, step 1 of 2", "backward induction, step 2 of 2"]
+
+
 @pytest.mark.parametrize("places", [None, 0])
 def test_the_limit_on_moves_is_judged_after_200_steps(monkeypatch, places):
     monkeypatch.setattr(limits, "INDUCTION_MOVES", 201 * 1001)  # each step counts as 1,000 moves more
@@ -143,7 +160,7 @@ def test_a_proof_that_does_not_fit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "DIGITS", 9)
     problem = Induction(arena_of(COUNTING), 1, enclosing([(0, 1)]), np.array([False]), array([0]))
     assert pairs_of(induce(problem, 9)) == [(1, 2)]
-    for places, cause in ((None, "needs exact values"), (-1, "from 0 to 9"), (10, "from 0 to 9")):
+    for places, cause in ((None, "needs exact values"), (-1, "number of places is from 0 to 9"), (10, "from 0 to 9")):
         with pytest.raises(BrokenProof, match=cause):
             induce(problem, places)
     with pytest.raises(BrokenProof, match="proof of value is of the wrong kind"):

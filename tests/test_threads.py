@@ -1,0 +1,50 @@
+"""The compiled pass in doubles gives the same bits on any number of threads as the interpreted one."""
+
+import os
+
+import numpy as np
+import pytest
+
+from exactbwr.core import integers as ints
+from exactbwr.core.stepping import stepper
+from exactbwr.core.stepping.stepper import Matrix, Stepper
+
+SIZE, STEPS = 300, 60
+
+
+def drawn_matrix(most_choices):
+    """Its rows mix so slowly that a step too early or too late would show in every later one."""
+    rng = np.random.default_rng(most_choices)
+    positions = np.flatnonzero(rng.random(SIZE) < 0.95)
+    choice_starts = ints.offsets(rng.integers(1, most_choices + 1, len(positions)))
+    move_starts = ints.offsets(rng.integers(1, 5, choice_starts[-1]))
+    weights = rng.random(move_starts[-1])
+    return Matrix(
+        positions=positions.astype(np.uint32),
+        signs=rng.choice([1, -1], len(positions)).astype(np.int8),
+        choice_starts=choice_starts.astype(np.uint32),
+        rewards=rng.random(choice_starts[-1]),
+        move_starts=move_starts.astype(np.uint32),
+        targets=rng.integers(SIZE, size=move_starts[-1]).astype(np.uint32),
+        probabilities=weights / np.add.reduceat(weights, move_starts[:-1]).repeat(ints.lengths(move_starts)),
+    )
+
+
+def bits_of_a_pass(matrix):
+    vector, recorded = Stepper(matrix, STEPS).repeated(np.linspace(0, 1, SIZE), STEPS, np.arange(0, SIZE, 7))
+    return vector.tobytes(), recorded.tobytes()
+
+
+@pytest.mark.parametrize("most_choices", [1, 3], ids=["chain", "game"])
+def test_threads_change_no_bit(monkeypatch, most_choices):
+    matrix = drawn_matrix(most_choices)
+    monkeypatch.setattr(stepper, "is_compiling", lambda: False)
+    expected = bits_of_a_pass(matrix)
+
+    monkeypatch.setattr(stepper, "is_compiling", lambda: True)
+    monkeypatch.setattr(stepper, "_MOVES_PER_BLOCK", 1)
+    monkeypatch.setattr(stepper, "_MOVES_PER_THREAD", 1)
+    for threads in (1, 2, 3, 2 * os.cpu_count() + 1):
+        monkeypatch.setattr(stepper, "_MOST_THREADS", threads)
+        monkeypatch.setattr(os, "cpu_count", lambda threads=threads: threads)
+        assert bits_of_a_pass(matrix) == expected
