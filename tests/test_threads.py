@@ -1,6 +1,7 @@
 """The compiled pass in doubles gives the same bits on any number of threads as the interpreted one."""
 
 import os
+import threading
 
 import numpy as np
 import pytest
@@ -9,11 +10,11 @@ from exactbwr.core import integers as ints
 from exactbwr.core.stepping import stepper
 from exactbwr.core.stepping.stepper import Matrix, Stepper
 
-SIZE, STEPS = 300, 60
+SIZE, STEPS = 300, 1000
 
 
 def drawn_matrix(most_choices):
-    """Its rows mix so slowly that a step too early or too late would show in every later one."""
+    """Every step earns, so a value that is read a step too early or too late is wrong."""
     rng = np.random.default_rng(most_choices)
     positions = np.flatnonzero(rng.random(SIZE) < 0.95)
     choice_starts = ints.offsets(rng.integers(1, most_choices + 1, len(positions)))
@@ -39,12 +40,21 @@ def bits_of_a_pass(matrix):
 def test_threads_change_no_bit(monkeypatch, most_choices):
     matrix = drawn_matrix(most_choices)
     monkeypatch.setattr(stepper, "is_compiling", lambda: False)
+    monkeypatch.setattr(stepper, "INTERPRETED_ENTRIES", float("inf"))
     expected = bits_of_a_pass(matrix)
 
     monkeypatch.setattr(stepper, "is_compiling", lambda: True)
     monkeypatch.setattr(stepper, "_MOVES_PER_BLOCK", 1)
     monkeypatch.setattr(stepper, "_MOVES_PER_THREAD", 1)
-    for threads in (1, 2, 3, 2 * os.cpu_count() + 1):
+    work = Stepper._work
+
+    def work_together(*arguments):
+        start.wait(timeout=60)  # or else the first thread might be done before the others wake
+        work(*arguments)
+
+    monkeypatch.setattr(Stepper, "_work", work_together)
+    for threads in (1, 2, 3, min(2 * os.cpu_count() + 1, SIZE // 2)):
+        start = threading.Barrier(threads)
         monkeypatch.setattr(stepper, "_MOST_THREADS", threads)
         monkeypatch.setattr(os, "cpu_count", lambda threads=threads: threads)
         assert bits_of_a_pass(matrix) == expected

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from definitions import induced
 from small_games import (
+    EXAMPLES,
     GAINS,
     HALF,
     MIXED,
@@ -34,6 +35,11 @@ from exactbwr.core.stepping.doubles import Doubles
 
 IN_DOUBLES = InductionProof("doubles")
 COUNTING = chain_rows([(0, 1, 1)])
+
+
+@pytest.fixture(autouse=True)
+def _every_loop_ends(monkeypatch):
+    monkeypatch.setattr(induction, "report", rationed(induction.report, 10 * EXAMPLES + 100))
 
 
 def problem_of(rows, steps, last, fixed=None):
@@ -103,7 +109,6 @@ def test_values_that_have_settled_need_no_more_steps():
 
 def test_the_stretches_between_reports_grow_up_to_the_longest(monkeypatch):
     monkeypatch.setattr(stepper, "_LONGEST_STRETCH", 5)
-    monkeypatch.setattr(induction, "report", rationed(induction.report, 5))
     reports = reports_of(lambda: problem_of(COUNTING, 20, [0]).proved(IN_DOUBLES))
     assert reports == [f"backward induction, step {step} of 20" for step in (1, 3, 7, 13, 19)]
 

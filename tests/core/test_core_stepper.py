@@ -130,6 +130,14 @@ def test_a_row_without_moves_belongs_to_a_block_too(empty):
 
 
 @pytest.mark.usefixtures("small_blocks")
+def test_the_blocks_share_the_rows_evenly(monkeypatch):
+    blocks = []
+    monkeypatch.setattr(module, "_step", lambda matrix, first, end, *vectors: blocks.append((first, end)))
+    Stepper(matrix_of(ring(9)), 1).repeated(np.zeros(9), 1)
+    assert blocks == [(0, 3), (3, 6), (6, 9)]
+
+
+@pytest.mark.usefixtures("small_blocks")
 def test_other_threads_may_cut_in_anywhere(machine, monkeypatch):
     """A thread that cuts in runs until it has nothing to do. That may be in the middle of another's block."""
     inside, cuts = [], []

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
 import pytest
-from small_games import HALF, THIRD, array, chain_rows, pairs_of, seeded
+from small_games import HALF, THIRD, array, chain_rows, exact, mask, pairs_of, seeded
 from small_transients import RATE, Specified, drawn_transient, encloses, proof_of, transient_of, true_values
 from watching import interpreted  # noqa: F401
 
@@ -45,6 +46,19 @@ def test_squaring_is_as_specified():
         cutoff = rng.choice((6, 12))
         problem, proof = drawn_case(rng, None, cutoff=cutoff, places=cutoff, squarings=rng.randint(1, 3))
         assert bounds_of(problem, proof) == Specified(problem, proof).bounds()
+
+
+def test_squaring_earns_each_bound_on_a_fixed_payoff():
+    problem = transient_of(chain_rows([(1, 0, 1)], [(1, 0, 1)], [(2, 0, 1)]), [1] * 3, [0, (1, 2), 9], fixed=[1])
+    proof = proof_of(problem, squarings=1)
+    assert bounds_of(problem, proof) == Specified(problem, proof).bounds()
+
+
+@pytest.mark.parametrize("levels", list(product((0, 1, 7), repeat=3)))
+def test_one_sweep_carries_a_value_only_up_the_levels(levels):
+    problem = transient_of(chain_rows(*([(max(v - 1, 0), 0, 1)] for v in range(4))), [1, 0, 0, 0], [1, 0, 0, 0], 0)
+    found = problem.proved(proof_of(problem, levels=array([0, *levels])))
+    assert list(found.low) == [1, 1, levels[0] < levels[1], levels[0] < levels[1] < levels[2]]
 
 
 def assert_just_outside(problem, proof):
@@ -92,6 +106,14 @@ def test_a_player_who_is_told_the_steps_gives_one_bound_and_one_who_counts_the_o
     bounds = bounds_of(problem, proof)
     assert bounds == Specified(problem, proof).bounds()
     assert bounds[0][1] - bounds[0][0] > 0.01
+
+
+@pytest.mark.parametrize("places", [3, 4, 5])
+def test_nobody_counts_if_no_decision_is_open(places):
+    """Counting would round elsewhere."""
+    problem = replace(gamble(WHITE), is_fixed=mask(5, [1, 2, 4]), last=exact([THIRD, 5, 0, 7, 1]))
+    proof = proof_of(problem, places=places)
+    assert bounds_of(problem, proof) == Specified(problem, proof).bounds()
 
 
 @pytest.mark.parametrize("places", [8, "doubles"])
