@@ -34,11 +34,15 @@ TESTS = {
     "objectives/*.py": ["objectives", "premises", "mixing", "reductions"],
     "problems/average.py": ["rules"],
     "problems/bounds.py": ["rules"],
-    "problems/induction.py": ["induction", "induction_in_doubles"],
+    "problems/induction.py": ["induction", "induction_in_doubles", "induction_with_sets"],
     "problems/termination.py": ["premises"],
     "problems/total_reward.py": ["premises", "rules"],
-    "stepping/exact.py": ["induction"],
-    "stepping/outward.py": ["rows", "induction"],
+    "stepping/doubles.py": ["doubles", "induction_with_sets"],
+    "stepping/exact.py": ["induction", "induction_with_sets"],
+    "stepping/outward.py": ["rows", "induction", "induction_with_sets"],
+    "stepping/policy.py": ["policy_errors", "policy"],
+    "stepping/rows.py": ["rows", "induction_with_sets"],
+    "stepping/stepper.py": ["stepper", "induction_with_sets"],
     "stepping/uniformisation.py": ["uniformisation", "uniformisation_work"],
 }
 PYTEST = ["-x", "--noconftest", "--assert=plain", "--capture=no", "-p", "no:cacheprovider", "-p", "no:terminal"]

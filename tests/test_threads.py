@@ -8,7 +8,7 @@ import pytest
 
 from exactbwr.core import integers as ints
 from exactbwr.core.stepping import stepper
-from exactbwr.core.stepping.stepper import Matrix, Stepper
+from exactbwr.core.stepping.stepper import Matrix, Nature, Stepper
 
 SIZE, STEPS = 300, 1000
 
@@ -31,20 +31,41 @@ def drawn_matrix(most_choices):
     )
 
 
-def bits_of_a_pass(matrix):
-    vector, recorded = Stepper(matrix, STEPS).repeated(np.linspace(0, 1, SIZE), STEPS, np.arange(0, SIZE, 7))
+def nature_of(matrix):
+    """Each choice is one block. Nature shares out twice as many units as it has moves, from 1 to 3 for each."""
+    starts, moves = matrix.move_starts.astype(np.int64), len(matrix.targets)
+    return Nature(
+        side=-1.0,
+        first_blocks=np.arange(len(starts)),
+        totals=2.0 * ints.lengths(starts),
+        starts=starts,
+        spare=ints.lengths(starts),
+        slack=np.zeros(len(starts) - 1, dtype=np.int64),
+        low=np.full(moves, 1),
+        high=np.full(moves, 3),
+        rewards=np.random.default_rng(0).random(moves),
+        worth=np.zeros(moves),
+        order=np.arange(moves, dtype=np.uint32),
+    )
+
+
+def bits_of_a_pass(matrix, has_sets):
+    steps = Stepper(matrix, STEPS, nature_of(matrix) if has_sets else None)
+    vector, recorded = steps.repeated(np.linspace(0, 1, SIZE), STEPS, np.arange(0, SIZE, 7))
     return vector.tobytes(), recorded.tobytes()
 
 
-@pytest.mark.parametrize("most_choices", [1, 3], ids=["chain", "game"])
-def test_threads_change_no_bit(monkeypatch, most_choices):
+@pytest.mark.parametrize(
+    ("most_choices", "has_sets"), [(1, False), (3, False), (1, True)], ids=["chain", "game", "sets"]
+)
+def test_threads_change_no_bit(monkeypatch, most_choices, has_sets):
     matrix = drawn_matrix(most_choices)
     monkeypatch.setattr(stepper, "is_compiling", lambda: False)
     monkeypatch.setattr(stepper, "INTERPRETED_ENTRIES", float("inf"))
-    expected = bits_of_a_pass(matrix)
+    expected = bits_of_a_pass(matrix, has_sets)
 
     monkeypatch.setattr(stepper, "is_compiling", lambda: True)
-    monkeypatch.setattr(stepper, "_MOVES_PER_BLOCK", 1)
+    monkeypatch.setattr(stepper, "_MOVES_PER_PART", 1)
     monkeypatch.setattr(stepper, "_MOVES_PER_THREAD", 1)
     work = Stepper._work
 
@@ -57,4 +78,4 @@ def test_threads_change_no_bit(monkeypatch, most_choices):
         start = threading.Barrier(threads)
         monkeypatch.setattr(stepper, "_MOST_THREADS", threads)
         monkeypatch.setattr(os, "cpu_count", lambda threads=threads: threads)
-        assert bits_of_a_pass(matrix) == expected
+        assert bits_of_a_pass(matrix, has_sets) == expected

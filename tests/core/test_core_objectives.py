@@ -151,6 +151,7 @@ def types_where(has_trait):
 def test_the_traits_that_solvers_and_drawings_go_by():
     assert types_where(lambda objective: not objective.uses_rewards) == {"parity", "reach"}
     assert types_where(lambda objective: objective.is_timed) == {"time-average"}
+    assert not types_where(lambda objective: objective.is_irrational)
     assert types_where(lambda objective: objective.counts_rewards) == {"reward-if-reached"}
     assert types_where(lambda objective: objective.step_count) == {"reach", "horizon"}
 

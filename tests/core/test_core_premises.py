@@ -121,7 +121,7 @@ def test_a_play_may_come_to_rest_only_if_it_need_not_end():
     ("objective", "cause"),
     [
         (o.Total(GOAL), "both signs and a play from 1 "),
-        (o.TimeAverage(vector([1, 0, 1, 1])), "from 1 can go on for ever"),
+        (o.TimeAverage(vector([1, 0, 1, 1])), "from 1 can go on for ever .* no long-run average"),
     ],
 )
 def test_a_refusal_names_a_position(objective, cause):

@@ -21,7 +21,7 @@ TINY = 2.0**-800
 def machine(monkeypatch):
     """It has three cores, but it interprets the kernel, and only notes the threads that it is asked for."""
     machine = SimpleNamespace(threads=[], naps=[], is_compiled=None, has_numba=False, cores=3)
-    kernel = module._take_blocks
+    kernel = module._take_parts
 
     def run(*arguments, compiled):
         machine.is_compiled = compiled
@@ -38,9 +38,9 @@ def machine(monkeypatch):
 
 
 @pytest.fixture
-def small_blocks(machine, monkeypatch):
+def small_parts(machine, monkeypatch):
     machine.has_numba = True
-    monkeypatch.setattr(module, "_MOVES_PER_BLOCK", 2)
+    monkeypatch.setattr(module, "_MOVES_PER_PART", 2)
     monkeypatch.setattr(module, "_MOVES_PER_THREAD", 4)
     monkeypatch.setattr(module, "_PATIENCE", 3)
 
@@ -123,30 +123,30 @@ def test_only_a_positive_result_is_raised_to_the_least_number():
     assert found.tolist() == [TINY, 0, -TINY / 4, 2 * TINY]
 
 
-@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.usefixtures("small_parts")
 @pytest.mark.parametrize("empty", [(0, 1), (3, 4), (6, 7), range(8)])
-def test_a_row_without_moves_belongs_to_a_block_too(empty):
+def test_a_row_without_moves_belongs_to_a_part_too(empty):
     assert_repeats(ring(8) | dict.fromkeys(empty, (1, [(3.0, [])])), [float(v) for v in range(8)], count=2)
 
 
-@pytest.mark.usefixtures("small_blocks")
-def test_the_blocks_share_the_rows_evenly(monkeypatch):
-    blocks = []
-    monkeypatch.setattr(module, "_step", lambda matrix, first, end, *vectors: blocks.append((first, end)))
+@pytest.mark.usefixtures("small_parts")
+def test_the_parts_share_the_rows_evenly(monkeypatch):
+    parts = []
+    monkeypatch.setattr(module, "_step", lambda matrix, nature, first, end, *vectors: parts.append((first, end)))
     Stepper(matrix_of(ring(9)), 1).repeated(np.zeros(9), 1)
-    assert blocks == [(0, 3), (3, 6), (6, 9)]
+    assert parts == [(0, 3), (3, 6), (6, 9)]
 
 
-@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.usefixtures("small_parts")
 def test_other_threads_may_cut_in_anywhere(machine, monkeypatch):
-    """A thread that cuts in runs until it has nothing to do. That may be in the middle of another's block."""
+    """A thread that cuts in runs until it has nothing to do. That may be in the middle of another's part."""
     inside, cuts = [], []
 
     def interrupted(function):
         def call(*arguments):
             if machine.threads and len(inside) < 2 and rng.random() < share:
                 inside.append(rng.choice(machine.threads))
-                cuts.append(module._take_blocks.run(matrix_of(rows), *inside[-1].args, compiled=True))
+                cuts.append(module._take_parts.run(matrix_of(rows), None, *inside[-1].args, compiled=True))
                 inside.pop()
             return function(*arguments)
 
@@ -161,19 +161,19 @@ def test_other_threads_may_cut_in_anywhere(machine, monkeypatch):
     assert set(cuts) == {True, False}
 
 
-@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.usefixtures("small_parts")
 def test_a_thread_naps_until_another_has_done_its_block(machine, monkeypatch):
-    """The other thread has asked for the last block of the first step, and makes it during the second nap."""
+    """The other thread has asked for the last part of the first step, and makes it during the second nap."""
     matrix, jobs = matrix_of(ring(6)), []
 
-    def submit(work, job, block):
+    def submit(work, job, part):
         jobs.append(job)
         job.begun[2] = 1
 
     def nap(seconds):
         machine.naps.append(seconds)
         if len(machine.naps) == 2:
-            module._step(matrix, 4, 6, jobs[0].even, jobs[0].odd, jobs[0].worth)
+            module._step(matrix, None, 4, 6, jobs[0].even, jobs[0].odd, jobs[0].worth)
             jobs[0].done[2] = 1
 
     monkeypatch.setattr(module, "ThreadPoolExecutor", lambda workers: SimpleNamespace(submit=submit))
@@ -182,7 +182,16 @@ def test_a_thread_naps_until_another_has_done_its_block(machine, monkeypatch):
     assert len(machine.naps) == 2
 
 
-@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.usefixtures("small_parts")
+def test_one_thread_does_all_if_no_other_can_start(monkeypatch):
+    def refuse(*call):
+        raise RuntimeError("cannot schedule new futures after interpreter shutdown")
+
+    monkeypatch.setattr(module, "ThreadPoolExecutor", lambda workers: SimpleNamespace(submit=refuse))
+    assert_repeats(ring(6), [float(v) for v in range(6)], count=3)
+
+
+@pytest.mark.usefixtures("small_parts")
 def test_a_late_thread_changes_nothing(machine):
     found, _ = Stepper(matrix_of(ring(6)), 3).repeated(np.zeros(6), 3)
     for thread in machine.threads:
@@ -190,18 +199,18 @@ def test_a_late_thread_changes_nothing(machine):
     assert (len(machine.threads), found.tolist()) == (2, [1.5] * 6)
 
 
-@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.usefixtures("small_parts")
 @pytest.mark.parametrize(
     ("cores", "moves", "steps", "others"),
     [(3, 12, 9, [1, 2]), (64, 12, 9, [1, 2, 3]), (None, 12, 9, []), (3, 5, 9, [1]), (3, 3, 9, []), (3, 8, 1, [1])],
 )
-def test_each_thread_has_a_core_a_block_and_enough_to_do(machine, cores, moves, steps, others):
+def test_each_thread_has_a_core_a_part_and_enough_to_do(machine, cores, moves, steps, others):
     machine.cores = cores
     Stepper(matrix_of(ring(moves)), steps).repeated(np.zeros(moves), steps)
     assert [thread.args[1] for thread in machine.threads] == others
 
 
-@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.usefixtures("small_parts")
 def test_only_much_work_is_compiled_and_an_interpreted_kernel_has_one_thread(machine):
     machine.has_numba = False
     for steps, is_compiled in ((INTERPRETED_ENTRIES // 12, False), (INTERPRETED_ENTRIES // 12 + 1, True)):

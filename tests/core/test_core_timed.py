@@ -10,6 +10,7 @@ from small_games import (
     MIXED,
     THIRD,
     arena_of,
+    array,
     chain_rows,
     drawn_rows,
     enclosing,
@@ -27,8 +28,9 @@ from small_transients import transient_of, true_values
 from exactbwr import Game
 from exactbwr.core import objectives as o
 from exactbwr.core.arena import BLACK, WHITE
-from exactbwr.core.errors import InputError, UndefinedObjective
+from exactbwr.core.errors import InputError, UndefinedObjective, UnsupportedError
 from exactbwr.core.problems.transient import Transient
+from exactbwr.core.uncertainty import Uncertainty
 from exactbwr.formats.objective_json import objective_from_json
 from exactbwr.graphs.premises import find_ranks
 
@@ -129,6 +131,14 @@ def test_only_one_player_decides_and_only_among_instant_choices(owner, durations
     for objective in both_objectives(durations, 3):
         cause = refusal(rows, objective)
         assert cause == "" if is_allowed else "only one player" in cause
+
+
+def test_a_bound_on_the_time_allows_no_sets_of_distributions():
+    sets = Uncertainty(WHITE, array([0, 1]), *map(array, ([1], [0], [1], [1])))
+    arena = replace(arena_of(chain_rows([(0, 0, 1)])), weights=array([0]), uncertainty=sets)
+    for objective in both_objectives([1], 1):
+        with pytest.raises(UnsupportedError, match="a bound on the time needs fixed probabilities"):
+            objective.premise(arena)
 
 
 STALLING = chain_rows([(1, 0, 1)], [(1, 0, 1)])  # with an instant loop at position 1

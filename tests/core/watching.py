@@ -1,5 +1,6 @@
 """Ways to watch a long pass: what it reports, and that it ends."""
 
+import time
 from itertools import count
 
 import pytest
@@ -31,3 +32,4 @@ def interpreted(monkeypatch):
     """A module that imports this never compiles the kernel. Numba would be slow, and would cache a mutant."""
     monkeypatch.setattr(stepper, "is_compiling", lambda: False)
     monkeypatch.setattr(stepper, "INTERPRETED_ENTRIES", float("inf"))
+    monkeypatch.setattr(time, "sleep", rationed(time.sleep, 0))  # the one thread has nobody to wait for
