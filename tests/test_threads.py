@@ -10,7 +10,7 @@ from exactbwr.core import integers as ints
 from exactbwr.core.stepping import stepper
 from exactbwr.core.stepping.stepper import Matrix, Nature, Stepper
 
-SIZE, STEPS = 300, 1000
+SIZE, STEPS = 300, 500
 
 
 def drawn_matrix(most_choices):

@@ -32,6 +32,7 @@ def test_a_position_with_a_known_payoff_earns_it_and_has_no_future():
     game = game_of(rows, o.Total(mask(2, [1])))
     equations = Equations.of(game, enclosing([(0, 9), (5, 5)]))
     assert (equations.rewards.tolist(), equations.chances.tolist()) == ([3, 5], [0.5, 0.5, 0])
+    assert (equations.steps, equations.final) == (1, None)
     assert Equations.of(game, enclosing([(9, 9), (5, 6)])) is None
 
 
@@ -106,11 +107,12 @@ def test_a_horizon_pays_the_error_once_for_its_payoffs_and_once_for_each_step():
     assert abs(high - (-3 + 4 * error)) <= 8 * UNIT
 
 
-@pytest.mark.parametrize("largest", [3.0, 2.0**60])
-def test_the_bounds_are_rounded_outward_to_61_bits(largest):
+@pytest.mark.parametrize("largest", [3.0, 5.0, 2.0**60])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_the_bounds_are_rounded_outward_to_61_bits(largest, side):
     step = step_of(chain_rows([(0, 0, 1)], [(1, 0, 1)]), o.Discounted(vector([0, 0])))
-    small = math.pi * largest * 2.0**-40
-    found = step.values_between(np.array([-largest, -small]), np.array([small, small]))
-    unit = Fraction(2) ** (math.frexp(largest)[1] - 61)
-    outer = math.ceil(Fraction(small) / unit) * unit
-    assert pairs_of(found) == [(-largest, outer), (-outer, outer)]
+    unit = 2.0 ** (math.frexp(largest)[1] - 61)
+    small, outer = (2**20 + 0.25) * unit, (2**20 + 1) * unit
+    low, high = sorted((side * largest, -side * small))
+    found = step.values_between(np.array([low, -small]), np.array([high, small]))
+    assert pairs_of(found) == [tuple(sorted((side * largest, -side * outer))), (-outer, outer)]
