@@ -39,7 +39,7 @@ def can_hold(rows: Rows) -> bool:
     if rows.sets is not None:
         sets = rows.sets.uncertainty
         return max(map(ints.magnitude, (rows.totals, sets.high, sets.slack))) * (rows.longest + 1) < ints.INT64
-    if not ints.is_wide(rows.totals) or not len(rows.totals):
+    if not ints.is_wide(rows.totals):
         return True
     least_weights = np.minimum.reduceat(rows.weights, rows.move_starts[:-1])
     return ints.magnitude(rows.totals // least_weights) < LARGEST
