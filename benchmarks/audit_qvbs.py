@@ -33,12 +33,13 @@ def _model_of(log: Path) -> tuple[Path, str | None]:
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--states", default=1_000_000, show_default=True)
 @click.option("--timeout", default=600.0, show_default=True, help="Seconds for one result.")
+@click.option("--kind", default="*", help="Only the models in this folder, such as ctmc.")
 @click.option("--skip", type=click.File(), help="The output of an interrupted run, whose logs are not audited again.")
-def main(folder: Path, states: int, timeout: float, skip: TextIO | None) -> None:
+def main(folder: Path, states: int, timeout: float, kind: str, skip: TextIO | None) -> None:
     """Print each result's row as one line of JSON, smallest models first."""
     sys.set_int_max_str_digits(0)
     done = {json.loads(line)["log"] for line in skip or ()}
-    paths = sorted(folder.glob("benchmarks/*/*/results/Storm*.txt"))
+    paths = sorted(folder.glob(f"benchmarks/{kind}/*/results/Storm*.txt"))
     logs = {
         log: read_log(log) for log in paths if str(log) not in done and "Model checking property" in log.read_text()
     }

@@ -118,6 +118,8 @@ def _irrational_narrowing(
     gap = min(tolerance / 4 or TUNING.default_gap, Fraction(1, 4))
     if game.players:  # their bounds cost far more with each digit
         yield from (Precision(coarse, is_relative, scope) for coarse in (1000 * gap, 30 * gap) if coarse < 1)
+    elif gap < TUNING.default_gap / TUNING.tightening:  # doubles may not get so far, and still refute the claim
+        yield Precision(TUNING.default_gap, is_relative, scope)
     for digits in TUNING.more_digits:
         yield Precision(gap / 10**digits, is_relative, scope)
 
