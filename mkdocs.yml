@@ -28,6 +28,7 @@ nav:
       - docs/audit.md
       - docs/questions.md
       - docs/time.md
+      - docs/uncertainty.md
       - docs/irrational.md
       - docs/formats.md
       - docs/python.md
