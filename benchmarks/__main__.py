@@ -9,6 +9,7 @@ import click
 from benchmarks import report
 from benchmarks.features import features
 from benchmarks.from_file import building, commands, exact_mode, from_file, time_bounds, two_players
+from benchmarks.intervals import intervals
 from benchmarks.policies import policies
 from benchmarks.races import (
     Setting,
@@ -22,7 +23,7 @@ from benchmarks.races import (
     start_up,
 )
 
-_HEADLINE = (from_file, time_bounds, exact_mode, building, commands, two_players)
+_HEADLINE = (from_file, time_bounds, intervals, exact_mode, building, commands, two_players)
 _OTHERS = (cliffs, hard_games, bounds, mean_payoff, dense_solve, policies, small_models, start_up, reading, features)
 RACES = {race.__name__.replace("_", "-"): race for race in _HEADLINE + _OTHERS}
 _file = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
@@ -32,6 +33,7 @@ _file = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 @click.argument("races", nargs=-1, type=click.Choice(list(RACES)))
 @click.option("--questions", type=_file, help="A JSON list of public questions: file, props, name, constants, states.")
 @click.option("--timed", type=_file, help="A list like that of --questions, with bounds on the time and a model type.")
+@click.option("--intervals", type=_file, help="A list like that of --questions, of PRISM models with intervals.")
 @click.option("--games", type=_file, help="A list like that of --questions, of two-player games.")
 @click.option("--prism-games", type=_file, help="The program of PRISM-games, for the race on --games.")
 @click.option("--oink", type=_file, help="The program of Oink's fork for energy games.")

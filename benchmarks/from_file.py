@@ -17,7 +17,7 @@ from exactbwr.solver.transients import recent_traces
 
 Question = dict[str, Any]
 
-_LEAST_STATES, _SMALLER_STATES, _FLOAT_ERROR = 100_000, 400_000, 1e-3
+_LEAST_STATES, _SMALLER_STATES, FLOAT_ERROR = 100_000, 400_000, 1e-3
 _LARGER = {  # the same models under larger constants: the property, the constants, and the number of states
     "crowds": ("positive", "TotalRuns=6,CrowdSize=15", 2_464_168),
     "stream": ("exp_buffertime", "N=1000", 1_502_501),
@@ -25,7 +25,7 @@ _LARGER = {  # the same models under larger constants: the property, the constan
 }
 
 
-def _listed(path: Path) -> list[Question]:
+def listed(path: Path) -> list[Question]:
     """A list's paths start in the folder above its own."""
     folder = path.parents[1]
     return [
@@ -39,8 +39,8 @@ def _family(question: Question) -> str:
 
 def _questions(setting: Setting) -> list[Question]:
     """Each property of a family once, on its largest listed instance."""
-    listed = [] if setting.questions is None else _listed(setting.questions)
-    by_size = sorted((q for q in listed if q["states"] >= _LEAST_STATES), key=lambda question: question["states"])
+    questions = [] if setting.questions is None else listed(setting.questions)
+    by_size = sorted((q for q in questions if q["states"] >= _LEAST_STATES), key=lambda question: question["states"])
     largest = {(_family(question), question["name"]): question for question in by_size}
     return [largest[key] for key in sorted(largest)]
 
@@ -64,22 +64,24 @@ def _enlarged(questions: list[Question]) -> Iterator[Question]:
             yield question | {"name": name, "constants": constants, "states": states}
 
 
-def _row(group: str, question: Question, ours: Timed, theirs: Timed, agree: bool | None, beside: str = "") -> Row:
+def row_of(
+    group: str, question: Question, ours: Timed, theirs: Timed, has_agreed: bool | None, beside: str = ""
+) -> Row:
     parts = (Path(question["file"]).name, question["constants"], question["name"], f"{question['states']:,} states")
     title = ", ".join(filter(None, parts))
-    return Row(group, title, ours.seconds, theirs.seconds, agree, beside, _family(question))
+    return Row(group, title, ours.seconds, theirs.seconds, has_agreed, beside, _family(question))
 
 
 def _model(question: Question, build: bool) -> Any:
     return exactbwr.load_model(question["file"], props=question["props"], constants=question["constants"], build=build)
 
 
-def _ours(question: Question, **how: Any) -> Any:
+def our_bound(question: Question, **how: Any) -> Any:
     recent_traces.clear()  # or a repeated run would find its pass already made
     return _model(question, build=False).ask(question["name"], brief=True, **how).bounds[0]
 
 
-def _agree(ours: Any, theirs: str | None, error: float, absolute: float = 0) -> bool | None:
+def agree(ours: Any, theirs: str | None, error: float, absolute: float = 0) -> bool | None:
     if ours is None or theirs is None:
         return None
     if isinstance(ours, bool | float):
@@ -90,36 +92,36 @@ def _agree(ours: Any, theirs: str | None, error: float, absolute: float = 0) -> 
 def _warm_up(questions: list[Question]) -> None:
     """Load the compiled kernels, so that each forked run starts in a warm process."""
     for question in _smaller(questions):
-        _ours(question, precision="1e-6", relative=True)
+        our_bound(question, precision="1e-6", relative=True)
 
 
 def from_file(setting: Setting) -> Iterator[Row]:
     _warm_up(questions := _questions(setting))
     for question in questions:
         theirs = limited(partial(storm.result, question))
-        ours = limited(partial(_ours, question, precision="1e-6", relative=True))
-        yield _row("bounds", question, ours, theirs, _agree(ours.result, theirs.result, _FLOAT_ERROR))
+        ours = limited(partial(our_bound, question, precision="1e-6", relative=True))
+        yield row_of("bounds", question, ours, theirs, agree(ours.result, theirs.result, FLOAT_ERROR))
 
 
 def time_bounds(setting: Setting) -> Iterator[Row]:
     """Every listed question. Storm's own precision is absolute here, so the answers may differ by that much too."""
     if setting.timed is None:
         return
-    questions = _listed(setting.timed)
+    questions = listed(setting.timed)
     _warm_up(questions[:1])
     for question in questions:
         theirs = limited(partial(storm.result, question))
-        ours = limited(partial(_ours, question, precision="1e-6", relative=True))
-        agree = _agree(ours.result, theirs.result, _FLOAT_ERROR, absolute=1e-6)
-        yield _row("timed automata" if question["model"] == "ma" else "timed", question, ours, theirs, agree)
+        ours = limited(partial(our_bound, question, precision="1e-6", relative=True))
+        has_agreed = agree(ours.result, theirs.result, FLOAT_ERROR, absolute=1e-6)
+        yield row_of("timed automata" if question["model"] == "ma" else "timed", question, ours, theirs, has_agreed)
 
 
 def exact_mode(setting: Setting) -> Iterator[Row]:
     _warm_up(questions := _questions(setting))
     for question in _one_per_family([question for question in questions if "value" in question]):
         if (theirs := limited(partial(storm.result, question, exact=True))).result is not None:
-            ours = limited(partial(_ours, question))
-            yield _row("exact", question, ours, theirs, _agree(ours.result, theirs.result, 0))
+            ours = limited(partial(our_bound, question))
+            yield row_of("exact", question, ours, theirs, agree(ours.result, theirs.result, 0))
 
 
 def building(setting: Setting) -> Iterator[Row]:
@@ -127,7 +129,7 @@ def building(setting: Setting) -> Iterator[Row]:
     _warm_up(questions := _questions(setting))
     for question in _one_per_family([question for question in questions if _family(question) != "rabin"]):
         ours = limited(lambda question=question: _model(question, build=True).size)
-        yield _row("building", question, ours, limited(partial(storm.state_count, question)), None)
+        yield row_of("building", question, ours, limited(partial(storm.state_count, question)), None)
 
 
 def _our_command(question: Question) -> list[object]:
@@ -147,26 +149,26 @@ def commands(setting: Setting) -> Iterator[Row]:
         for question in members:
             ours = command(_our_command(question), log)
             theirs = command([sys.executable, storm.__file__, json.dumps(question)], log)
-            yield _row(group, question, ours, theirs, None, _memory(ours, theirs))
+            yield row_of(group, question, ours, theirs, None, _memory(ours, theirs))
 
 
 def two_players(setting: Setting) -> Iterator[Row]:
     """Whole commands, against PRISM-games."""
     if setting.games is None or setting.prism_games is None:
         return
-    _warm_up(questions := _listed(setting.games))
+    _warm_up(questions := listed(setting.games))
     our_log, their_log = setting.folder / "ours", setting.folder / "theirs"
     for question in questions:
         words = [setting.prism_games, question["file"], question["props"], "-prop", question["name"], "-explicit"]
         theirs = command(words + (["-const", question["constants"]] if question["constants"] else []), their_log)
         ours = command(_our_command(question), our_log)
-        agree = None
+        has_agreed = None
         if max(ours.seconds, theirs.seconds) < TIME_OUT:
             found = json.loads(our_log.read_bytes())
             our_result = found["bounds"][0] if "bounds" in found else found["result"]
             (their_result,) = re.findall(r"(?m)^Result: (\S+)", their_log.read_text())
             if isinstance(our_result, bool):
-                agree = _agree(our_result, their_result.title(), 0)
+                has_agreed = agree(our_result, their_result.title(), 0)
             else:
-                agree = _agree(Fraction(our_result), their_result, _FLOAT_ERROR)
-        yield _row("prism-games", question, ours, theirs, agree, _memory(ours, theirs))
+                has_agreed = agree(Fraction(our_result), their_result, FLOAT_ERROR)
+        yield row_of("prism-games", question, ours, theirs, has_agreed, _memory(ours, theirs))

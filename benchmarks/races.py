@@ -44,6 +44,7 @@ class Setting:
     games: Path | None
     prism_games: Path | None
     timed: Path | None
+    intervals: Path | None
 
     def generate(self, family: str, size: int, **options: int) -> Game:
         return exactbwr.generate(family, size // self.shrink, seed=self.seed, **options)

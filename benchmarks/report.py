@@ -19,6 +19,8 @@ GROUPS = {
     "bounds": ("From the file to bounds of a relative 1e-6, against Storm's floats", "3×, none under 1×"),
     "timed": ("Likewise with a bound on the time, in CTMCs", "2×, none under 1×"),
     "timed automata": ("Likewise with a bound on the time, in Markov automata", "none"),
+    "intervals": ("Likewise with intervals", "2×"),
+    "without intervals": ("Likewise with intervals, against our own on the same model without", "none under 0.33×"),
     "exact": ("From the file to the exact result, against Storm's exact mode", "10×"),
     "building": ("`load_model`, against Storm's builder in floats", "3×"),
     "large command": (

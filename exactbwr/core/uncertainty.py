@@ -72,10 +72,10 @@ class Uncertainty:
         return [self.starts[:-1][lengths == length, None] + np.arange(length) for length in np.unique(lengths)]
 
     def _comparable(self, key: Array | Rationals) -> Array:
-        """Machine integers that compare within each block as the key does, and that can be negated."""
+        """Integers that compare within each block as the key does, and that can be negated."""
         if isinstance(key, Rationals):
             key = key.aligned(self.blocks, len(self.mass)).num
-        return key.astype(np.int64) if ints.magnitude(key) < ints.INT64 else ints.numbered(key)
+        return key.astype(np.int64) if ints.magnitude(key) < ints.INT64 else ints.widen(key)
 
     def best(self, *keys: Array | Rationals) -> Array:
         """The weights with the greatest expectation of the first key; among those, of the second; and so on."""

@@ -5,8 +5,13 @@
 """
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
+import numpy as np
+
+from exactbwr.core import integers as ints
+from exactbwr.core.integers import Array
 from exactbwr.core.problems.average import Average
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.total_reward import TotalReward
@@ -46,7 +51,7 @@ class _Rounds:
     def __init__(self, problem: Ordinary, propose: Proposer) -> None:
         assert problem.arena.uncertainty is not None
         self.problem, self.arena, self.sets, self.propose = problem, problem.arena, problem.arena.uncertainty, propose
-        self.weights = self.earlier_weights = self.sets.best()
+        self.weights = self.earlier_weights = self.first_weights = self.sets.best()
         self.count = 0
 
     def _listed(self, vertices: Vertices) -> Listed:
@@ -54,11 +59,24 @@ class _Rounds:
         report(f"nature's round {self.count:,}, with {len(vertices):,} distributions")
         return Listed(self.problem, vertices)
 
+    def _with_pairs(self, weights: Array) -> Vertices:
+        """Where nature shares between two moves, both vertices. For a sum that is quicker than another round."""
+        vertices = Vertices.of(self.arena, weights)
+        if isinstance(self.problem, Average):
+            return vertices
+        is_pair = (ints.lengths(self.sets.starts) == 2)[self.sets.blocks]
+        other = np.where(weights == self.first_weights, self.reversed_weights, self.first_weights)
+        return vertices.including(np.where(is_pair, other, weights))
+
+    @cached_property
+    def reversed_weights(self) -> Array:
+        return self.sets.best(np.arange(self.arena.move_count))
+
     def replacing(self, precision: Precision | None) -> Iterator[Sides[Any]]:
         """For as long as fewer weights change in each round."""
         changes = self.arena.move_count + 1
         while True:
-            listed = self._listed(Vertices.of(self.arena, self.weights))
+            listed = self._listed(self._with_pairs(self.weights))
             proof = listed.projected(next(self.propose(listed.problem, precision)))
             yield proof
             assert proof.preferences is not None
@@ -70,7 +88,7 @@ class _Rounds:
                 return
 
     def adding(self, precision: Precision | None, is_accepted: Callable[[Ordinary, Any], bool]) -> Iterator[Sides[Any]]:
-        vertices, count_before = Vertices.of(self.arena, self.earlier_weights).including(self.weights), 0
+        vertices, count_before = self._with_pairs(self.earlier_weights).including(self.weights), 0
         while len(vertices) > count_before:
             listed, count_before = self._listed(vertices), len(vertices)
             for candidate in self.propose(listed.problem, precision):
