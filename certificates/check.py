@@ -200,7 +200,7 @@ def with_preferences(game, proof):
     if not side_of(game):
         return game
     entries = listed(proof["nature"], sum(len(choice.moves) for _, choice in all_choices(game)))
-    require(all(type(entry) is int for entry in entries), "nature's entries are not integers")
+    require(all(type(entry) is int and abs(entry) <= 2**62 for entry in entries), "nature needs short integers")
     unused = iter(entries)
     return with_moves(game, lambda v, move: move._replace(preference=next(unused)))
 

@@ -135,3 +135,15 @@ def test_what_an_export_cannot_hold_is_refused(tmp_path, ending, reward, norm, c
     game = Game.of(random={"a": [("a", reward, "1/2"), ("b", 0, "1/2")], "b": ["a"]}).uncertain("1/4", norm)
     with pytest.raises(UnsupportedError, match=cause):
         exactbwr.save(game, tmp_path / f"out.{ending}")
+
+
+@pytest.mark.parametrize("word", ["[0.2,0.6]5", "[1,2]/5", "0.[1,2]"])
+def test_no_number_runs_into_an_interval(write, word):
+    with pytest.raises(InputError):
+        exactbwr.load_model(write("m.tra", f"2 3\n0 0 [0,1]\n0 1 {word}\n1 1 1\n"))
+
+
+def test_an_interval_reward_is_not_taken_for_two_structures(write):
+    header = "@type: DTMC\n@value_type: double-interval\n@reward_models\ncost \n@nr_states\n1\n@model\n"
+    with pytest.raises(InputError, match="an interval is refused"):
+        exactbwr.load_model(write("m.drn", header + "state 0 [1, 2] init\n\taction 0\n\t\t0 : [1, 1]\n"))

@@ -111,8 +111,8 @@ def test_the_property_overrides_a_games_own_nature():
     game = Game.of(white={"a": [[("b", 0, "1/2"), ("c", 0, "1/2")], "c"], "b": ["b"], "c": ["c"]}, start="a")
     model = Model.of(game.uncertain("1/2", norm="l1"))
     assert [str(model.ask(f'Pmax{nature}=? [F "b"]').result) for nature in ("min", "max")] == ["1/4", "3/4"]
-    unsaid = model.ask('Pmax=? [F "b"]')
-    assert (unsaid.prop, unsaid.result) == ('Pmaxmin=? [F "b"]', Fraction(1, 4))
+    with pytest.raises(InputError, match="must say whether nature"):
+        model.ask('Pmin=? [F "c"]')
 
 
 def test_a_certificate_is_about_one_side_of_nature(cli, write):

@@ -112,6 +112,51 @@ def test_what_cannot_be_perturbed_is_refused():
         exactbwr.perturb(exactbwr.load(ROOT / "examples/pumps.sm", prop='P=? [F<=1 "down"]'), "0.1")
 
 
+@pytest.mark.parametrize(
+    ("text", "prop", "cause"),
+    [
+        (
+            "ctmc module m s:bool; [] !s -> (s'=true); [a] s -> true; [] s -> (s'=false); endmodule "
+            "rewards [a] true:1; endrewards",
+            "R=? [S]",
+            "a mean over commands",
+        ),
+        (
+            "dtmc module m s:[0..2]; [] s=0 -> 0.5:true + 0.5:(s'=1); [] s>0 -> (s'=3-s); endmodule "
+            "rewards s=2:-1; endrewards",
+            "R=? [F s=1]",
+            "could then miss the target",
+        ),
+    ],
+)
+def test_a_game_that_rests_on_its_probabilities_is_refused(write, text, prop, cause):
+    game = exactbwr.load(write("m.prism", text), prop=prop)
+    for move in (lambda: exactbwr.perturb(game, "0.5"), lambda: game.uncertain("0.5")):
+        with pytest.raises(exactbwr.UnsupportedError, match=cause):
+            move()
+    assert exactbwr.perturb(game.hitting_probability([game.names[1]]), "0.1").greatest.result == 1
+
+
+def test_a_filter_needs_a_start(cli, write):
+    asked = ("perturb", write("m.pm", TWO_COINS), "--prop", "filter(state, P=? [F s=2], s=1)", "--epsilon", "0.1")
+    assert "--start" in cli(*asked).err
+    assert cli(*asked, "--start", "(s=1)", "--json").json["least"] == "2/5"
+
+
+def test_a_table_of_radii_goes_by_state_and_action():
+    transitions = np.zeros((2, 3, 3))
+    transitions[:, :, :2] = 0.5
+    game = exactbwr.from_arrays(transitions, np.array([[1, 0], [0, -9], [0, 0]]), layout="pymdptoolbox", discount=0.5)
+    radii = np.zeros((3, 2))
+    radii[1, 0] = 0.25
+    assert exactbwr.solve(game.uncertain(radii)).values[0] == Fraction(10, 7)
+    assert game.uncertain(radii.ravel()) == game.uncertain(radii)
+    with pytest.raises(InputError, match=r"\[state, action\]"):
+        game.uncertain(radii.T)
+    with pytest.raises(InputError, match="state '1' is negative"):
+        game.uncertain(-radii)
+
+
 def test_a_strategy_that_is_optimal_only_in_a_tie(cli):
     path = ROOT / "tests/cases/harness/perturbed_strategy.json"
     assert cli("perturb", path, "--epsilon", "1/6", "--json").json["strategy_error"] == "1/3"

@@ -65,8 +65,8 @@ def test_both_checkers_read_a_set_as_it_is_written(heads, tails, least):
         ({"probability": [0, [1]]}, {"probability": [0, 1]}, "not a number"),
         ({"probability": "1/2", "radius": "1/5"}, {"probability": "1/2", "radius": "1/4"}, "same radius"),
         ({"probability": "1/2", "radius": "1/5"}, {"probability": "1/2"}, "same radius"),
-        ({"probability": "1/2", "radius": -1}, {"probability": "1/2", "radius": -1}, "at least 0"),
-        ({"probability": [0, 1], "radius": 1}, {"probability": "1/2", "radius": 1}, "no interval"),
+        ({"probability": "1/2", "radius": -1}, {"probability": "1/2", "radius": -1}, "radius is negative"),
+        ({"probability": [0, 1], "radius": 1}, {"probability": "1/2", "radius": 1}, "both a radius and intervals"),
         ({"probability": 0, "radius": 1}, {"probability": 1, "radius": 1}, "positive probabilities"),
         ({"probability": "1/3", "radius": 1}, {"probability": "1/3", "radius": 1}, "sum to 2/3"),
     ],
@@ -154,8 +154,8 @@ def test_a_verdict_names_the_side_and_says_that_distributions_are_not_judged(cli
     assert "distributions for nature were not judged" in verdict.out + verdict.err
 
 
-def test_a_property_is_printed_with_the_side_that_the_file_gives_nature(cli, write):
+def test_a_property_is_printed_with_natures_side(cli, write):
     document = json.loads(CROSSING.read_bytes())
     del document["objective"]
-    lines = cli("solve", write("game.json", document), "--prop", 'Pmax=? [F "across"]').out.splitlines()
+    lines = cli("solve", write("game.json", document), "--prop", 'Pmaxmin=? [F "across"]').out.splitlines()
     assert lines[:2] == ['Pmaxmin=? [F "across"], where nature minimises', "Result: 3/5 (0.6)"]

@@ -23,6 +23,7 @@ from exactbwr.verification.extremes import Influence
 @click.option("--epsilon", metavar="E", help="How far each probability may move.")
 @click.option("--relative", is_flag=True, help="Epsilon is a share of each probability.")
 @click.option("--precision", metavar="E", help="Give proven bounds at most E apart, instead of exact values.")
+@click.option("--start", metavar="V", help="Give the extremes from this position, instead of the start.")
 @click.option(
     "--top", type=click.IntRange(0), default=5, show_default=True, help="List so many of the choices that matter most."
 )
@@ -50,8 +51,8 @@ def perturb(
     """The least and the greatest value if the probabilities may move, beside the paper's bound δ."""
     if [epsilon, stem, sensitivity].count(None) != 2 or (game is None and stem is None):
         raise click.UsageError("give GAME with --epsilon or --sensitivity, or else --sweep")
-    if epsilon is None and (how["relative"] or how["precision"] is not None):
-        raise click.UsageError("--relative and --precision go with --epsilon")
+    if epsilon is None and (how["relative"] or how["precision"] is not None or how["start"] is not None):
+        raise click.UsageError("--relative, --precision and --start go with --epsilon")
     if stem is not None:
         return _sweep(game, stem, seed, as_json)
     assert game is not None
@@ -77,7 +78,7 @@ def _say_extremes(result: Perturbation) -> None:
     say(*(f"  {name:<8}  {outcome_text(outcome)}" for name, outcome in result.outcomes.items()))
     if result.influences:
         say("", "These matter most. Each row has the extremes if only its own probabilities move.")
-        headings = [game.words.position, game.words.choice, "least", "with more to", "greatest", "with more to"]
+        headings = [game.words.position, game.words.choice, "least", "by favouring", "greatest", "by favouring"]
         say_table(headings, [_influence_row(game, influence) for influence in result.influences])
 
 

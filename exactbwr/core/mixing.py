@@ -45,7 +45,7 @@ def mixed(game: AnyGame, mixture: Rationals, is_held: Array) -> AnyGame:
     sets = game.uncertainty
     if sets is None:
         chances = weights[game.move_choices] * game.probabilities
-    else:  # of a unit of weight
+    else:  # the probability that one unit of weight stands for
         chances = (weights / sets.totals(game.move_starts))[game.move_choices]
     numerators = chances.aligned(move_groups, len(groups) - 1).num
     moves = np.flatnonzero(numerators)
@@ -58,5 +58,5 @@ def mixed(game: AnyGame, mixture: Rationals, is_held: Array) -> AnyGame:
         targets=game.targets[moves],
         weights=merged[moves] if sets is None else game.weights[moves],
         rewards=rewards[moves],
-        uncertainty=sets and sets.scaled(merged).on_moves(moves),
+        uncertainty=None if sets is None else sets.scaled(merged).on_moves(moves),
     )

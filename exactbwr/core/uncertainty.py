@@ -61,13 +61,15 @@ class Uncertainty:
     def order(self, *keys: Array | Rationals) -> Array:
         """The moves block by block, with the greatest keys first. Of several keys the first counts most."""
         order, columns = np.arange(len(self.low)), [-self._comparable(key) for key in reversed(keys)]
-        for moves in self._tables if keys else ():
+        if not keys:
+            return order
+        for moves in self._tables:
             order[moves] = moves[:, :1] + np.lexsort([column[moves] for column in columns])
         return order
 
     @cached_property
     def _tables(self) -> list[Array]:
-        """For each length of a block, the moves of those blocks as rows. Short rows are sorted far faster apart."""
+        """Blocks of equal length form one table of moves. Sorting its rows is far faster than one sort of all."""
         lengths = ints.lengths(self.starts)
         return [self.starts[:-1][lengths == length, None] + np.arange(length) for length in np.unique(lengths)]
 
@@ -109,7 +111,7 @@ class Uncertainty:
         return np.asarray(sums - (sums[firsts] - terms[firsts])[self.blocks])
 
     def face(self, key: Rationals) -> tuple[Array, Uncertainty]:
-        """Only the distributions with the greatest expectation of `key`. Returns the moves that they make, and them.
+        """Keep the distributions with the greatest expectation of `key`. Returns the moves left, and the new sets.
 
         Moves with equal keys become a block. The first of those takes all the slack that can be used.
         """
@@ -126,7 +128,8 @@ class Uncertainty:
     def on_moves(self, moves: Array) -> Uncertainty:
         """For an arena with only these moves. They must list whole blocks, apart from impossible moves."""
         blocks = self.blocks[moves]
-        firsts = np.flatnonzero((np.diff(blocks, prepend=-1) != 0) | (np.diff(moves, prepend=-1) <= 0))
+        begins_another_copy = np.diff(moves, prepend=-1) <= 0
+        firsts = np.flatnonzero((np.diff(blocks, prepend=-1) != 0) | begins_another_copy)
         kept, starts = blocks[firsts], np.append(firsts, len(moves))
         return Uncertainty(self.nature, starts, self.mass[kept], self.slack[kept], self.low[moves], self.high[moves])
 

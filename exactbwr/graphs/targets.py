@@ -41,10 +41,21 @@ def reward_until(game: BareGame, goal: Array, starts: Array) -> RewardUntil:
     by_all = RewardUntil.with_sign_of_rewards(game, goal)
     if not len(starts) or not (game.rewards.num < 0).any():
         return by_all
-    is_met = distances_from(replace(game, objective=by_all), starts) >= 0
+    is_met = _is_met(game, goal, starts)
     by_met = RewardUntil.with_sign_of_rewards(game, goal, among=is_met)
     if by_met == by_all:
         return by_all
     ending = TotalReward(game, goal | ~is_met, by_met.missed).termination()
     may_miss = ending.violations(find_ranks(ending)).any()
     return by_met if may_miss else by_all
+
+
+def assumes_no_miss(game: BareGame, objective: RewardUntil, starts: Array) -> bool:
+    """Whether `reward_until` would have given the other sign, if a play from `starts` could miss the goal."""
+    if not len(starts) or not (game.rewards.num < 0).any():
+        return False
+    return objective != RewardUntil.with_sign_of_rewards(game, objective.goal, _is_met(game, objective.goal, starts))
+
+
+def _is_met(game: BareGame, goal: Array, starts: Array) -> Array:
+    return distances_from(replace(game, objective=RewardUntil(goal)), starts) >= 0

@@ -129,13 +129,18 @@ class Build:
         return rewards
 
     def _on_choices(self, earning: Earning) -> Rewards:
-        earned, is_rounded = self._on_firings(earning)
+        groups, of_firings = self._groups(earning)
+        earned, is_rounded = self._on_firings(groups, of_firings)
+        has_means = any(item.is_mean for items in groups for item in items)
+        if self.firings.starts is not None:
+            firsts = self.firings.starts[:-1].repeat(ints.lengths(self.firings.starts))
+            has_means |= not earned.equals(earned[firsts])
         if self.firings.starts is not None and self.model.rounded is not None:  # the firings' shares may be rounded
             counts = ints.lengths(self.firings.starts)
             has_rounded_rate = np.logical_or.reduceat(self.explored.has_rounded_rate, self.firings.starts[:-1])
             is_rounded = is_rounded | (has_rounded_rate & (counts > 1)).repeat(counts)
         terms = self._mean_of_firings(abs(earned).masked(is_rounded)) if is_rounded.any() else None
-        return Rewards(choices=self._mean_of_firings(earned), rounded_choices=terms)
+        return Rewards(choices=self._mean_of_firings(earned), rounded_choices=terms, has_means=has_means)
 
     def _mean_of_firings(self, earned: Rationals) -> Rationals:
         """Per choice. Each firing is weighted by its rate."""
@@ -145,12 +150,11 @@ class Build:
         weighted = (earned * rates).sums(self.firings.starts)
         return (weighted / rates.sums(self.firings.starts)).reduced().compact()
 
-    def _on_firings(self, earning: Earning) -> tuple[Rationals, Array]:
+    def _on_firings(self, groups: list[tuple[RewardItem, ...]], of_firings: Array) -> tuple[Rationals, Array]:
         """What each firing earns, and whether that was rounded.
 
         Firings with the same items form a group. Its number is a further variable, so that one sum serves all.
         """
-        groups, of_firings = self._groups(earning)
         factory, further = self.program.scope.factory, len(self.program.variables)
         group = factory.variable(further, Type.INT, 0, len(groups) - 1)
         items = [

@@ -65,6 +65,7 @@ class RewardItem(NamedTuple):
     guard: Expression
     value: Expression
     place: str
+    is_mean: bool = False  # the value is an outcome's reward times its probability
 
 
 @dataclass(frozen=True)

@@ -119,8 +119,10 @@ def _with_spread(
     if spread.radii is None:
         return Built(with_sets(arena, lower, upper, nature=spread.nature), origin)
     is_ball = spread.radii.num != 0
-    if (is_wrong := (spread.radii < 0) | (is_ball & has_interval)).any():
-        raise InputError(f"{place(int(is_wrong.argmax()))}: a radius is at least 0, and goes with no interval")
+    if (is_negative := spread.radii < 0).any():
+        raise InputError(f"{place(int(is_negative.argmax()))}: the radius is negative")
+    if (has_both := is_ball & has_interval).any():
+        raise InputError(f"{place(int(has_both.argmax()))}: a choice cannot have both a radius and intervals")
     lower = lower.masked(~is_ball.repeat(ints.lengths(starts)))
     return Built(with_sets(arena, lower, upper, spread.radii / 2, spread.nature), origin)
 

@@ -23,6 +23,7 @@ from exactbwr.model.messages import quoted
 from exactbwr.model.names import Indices, Listed, Names, Naming, Valuations, name_of
 from exactbwr.model.number_options import AS_WRITTEN, NumberOptions
 from exactbwr.model.origin import Origin
+from exactbwr.model.radii import read_radii
 from exactbwr.model.sets import around, nature_named, ranges_of, side_of_nature
 
 _CONVERTERS = {
@@ -266,7 +267,7 @@ class Game(BareGame):
 
     def with_rewards(self, rewards: Rationals) -> Game:
         """Another game, which no longer answers this one's question."""
-        return replace(self, rewards=rewards, origin=replace(self.origin, question=None))
+        return replace(self, rewards=rewards, origin=self.origin.unasked())
 
     def hitting_probability(self, targets: Iterable[Any]) -> Game:
         """The game on the same arena whose value is the probability of reaching one of `targets`.
@@ -298,13 +299,13 @@ class Game(BareGame):
         A choice keeps its moves, though one may get the probability 0.
 
         Args:
-            radius: A number, or one for each choice.
+            radius: A number, a list with one for each choice, or a table [state, action].
             norm: With "max", each probability may change by the radius. With "l1", all changes together may.
-            nature: It plays "against" the one player or "with" them. If there are two or none, that player is White.
+            nature: It plays "against" the one player or "with" them. In a chain or a two-player game, that is White.
 
         Raises:
             InputError: An argument is none of these.
-            UnsupportedError: The game is uncertain already.
+            UnsupportedError: The game is uncertain already, or its rewards are means under its probabilities.
 
         >>> coin = Game.of(random={"a": [("a", 1, "1/2"), ("a", 0, "1/2")]})
         >>> exactbwr.solve(coin.uncertain("1/10")).values["a"]
@@ -312,7 +313,21 @@ class Game(BareGame):
         """
         player = BLACK if BLACK in self.owners and WHITE not in self.owners else WHITE
         side = side_of_nature(nature, player)
-        return replace(around(self, radius, norm, side), origin=replace(self.origin, question=None))
+        self.require_movable()
+        return replace(around(self, read_radii(self, radius), norm, side), origin=replace(self.origin, question=None))
+
+    def require_movable(self) -> None:
+        """Raises UnsupportedError if the game would no longer stand for its model, were its probabilities changed."""
+        if self.origin.has_mean_rewards:
+            raise UnsupportedError(
+                "the probabilities cannot move, since some state's reward is a mean over commands or destinations that "
+                "earn different amounts; put the reward on states, or change the model's own numbers"
+            )
+        if self.origin.assumes_no_miss:
+            raise UnsupportedError(
+                "the probabilities cannot move, since a play could then miss the target, and the rewards before and "
+                "behind it disagree on the sign of that infinity; ask R [Fc ..] for the plain total"
+            )
 
     def _marking(self, positions: Iterable[Any]) -> Array:
         is_one = isinstance(positions, str | Integral) or (

@@ -69,6 +69,7 @@ class Rewards(NamedTuple):
     moves: Rationals | None = None
     rounded_states: Rationals | None = None  # if some stand for irrational numbers: their absolute values
     rounded_choices: Rationals | None = None  # likewise: per choice, the absolute values of such terms, summed
+    has_means: bool = False  # a choice's reward is a mean under its probabilities, of what its outcomes earn
 
     @property
     def is_rounded(self) -> bool:
@@ -154,6 +155,8 @@ class LabelledModel:
 
     def game(self, owners: Array, rewards: Rewards, objective: Objective, question: str | None = None) -> Game:
         origin = replace(self.origin, question=question, is_timed=self.kind.is_timed)
+        if rewards.has_means:
+            origin = replace(origin, has_mean_rewards=True)
         if len(self.initial) > 1:
             origin = origin.noting(f"the model has {len(self.initial):,} initial states, so none is the start")
         if len(self.deadlocks):

@@ -27,7 +27,14 @@ class Origin:
     lacks_start: bool = False  # the file marks no start, and position 0 stands in
     is_timed: bool = False  # the model is in continuous time, so a move of the game is one of its jumps
     deadlock_rewards: bool | None = None  # whether deadlocks earn their state rewards, where that can matter
+    has_mean_rewards: bool = False  # a choice's reward is a mean under its probabilities, of what its outcomes earn
+    assumes_no_miss: bool = False  # the sign of a missed target was chosen since no play from the start misses it
+    is_filtered: bool = False  # the property's result is not the value at the start
     program: ProgramFile | None = None  # if it has several initial states, whose order is any tool's own choice
+
+    def unasked(self) -> "Origin":
+        """For a game with other rewards, which no longer answers the question."""
+        return replace(self, question=None, has_mean_rewards=False, assumes_no_miss=False, is_filtered=False)
 
     def noting(self, *notes: str) -> "Origin":
         return replace(self, notes=(*self.notes, *notes))

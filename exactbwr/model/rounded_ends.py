@@ -9,7 +9,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.model.number_options import ALWAYS_ROUNDING
 
-_REVERSAL = Fraction(1, 10**12)  # PRISM allows such a miss of 1, and adds it to each lower end
+_REVERSAL = Fraction(1, 10**12)  # PRISM's exports can have a lower end this far above the upper one
 
 
 def unreversed(lower: Rationals, upper: Rationals, rounded: Array | bool) -> tuple[Rationals, Rationals, int]:

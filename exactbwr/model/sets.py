@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.core.uncertainty import Uncertainty
 from exactbwr.model.messages import quoted
-from exactbwr.model.numbers import read_column, readable
+from exactbwr.model.numbers import readable
 
 AnyArena = TypeVar("AnyArena", bound=Arena)
 
@@ -131,34 +132,25 @@ def ranges_of(arena: Arena) -> tuple[Rationals, Rationals]:
     low, high, slack = ends_of(arena)
     slack = slack[arena.move_choices]
     least, most = high - slack, high + slack
-    least = least.masked(least > 0).where(slack > 0, low)
+    least = least.masked(least > 0)
+    least = least.where(slack > 0, low)  # only a ball has slack
     return least, most.where(most < 1, Rationals.full(arena.move_count, 1))
 
 
-def around(arena: AnyArena, radius: Any, norm: str, nature: int, *, relative: bool = False) -> AnyArena:
+def around(
+    arena: AnyArena, radius: Rationals | Fraction, norm: str, nature: int, *, relative: bool = False
+) -> AnyArena:
     """With a ball around each distribution, as `Game.uncertain` makes it.
 
-    If the radius is `relative`, which only the norm "max" allows, it is a share of each probability.
+    The radius is one number, or one for each choice. If it is `relative`, which only the norm "max" allows, it
+    is a share of each probability.
     """
     arena.require_certain("a ball around each distribution")
     if norm not in ("max", "l1"):
         raise InputError(f'the norm is "max" or "l1", not {quoted(norm)}')
-    radii, centres = _radii(radius, arena.choice_count), arena.probabilities
+    radii, centres = Rationals.full(arena.choice_count, 1) * radius, arena.probabilities
     if norm == "l1":
         return with_sets(arena, Rationals.full(arena.move_count, 0), centres, radii / 2, nature)
     changes = radii[arena.move_choices] * centres if relative else radii[arena.move_choices]
     low = centres - changes
     return with_sets(arena, low.masked(low > 0), centres + changes, nature=nature)
-
-
-def _radii(radius: Any, count: int) -> Rationals:
-    """One number, or one for each choice: as a list, or as a table with a row for each position."""
-    if isinstance(radius, Rationals):
-        return radius
-    listed = np.ravel(radius if isinstance(radius, np.ndarray) else np.array(radius, dtype=object))
-    if np.ndim(radius) and len(listed) != count:
-        raise InputError(f"the radius is one number, or one for each of the {count:,} choices; not {len(listed):,}")
-    radii, _ = read_column(listed, lambda choice: "the radius")
-    if (radii < 0).any():
-        raise InputError("the radius must not be negative")
-    return radii if np.ndim(radius) else Rationals.full(count, radii.at(0))

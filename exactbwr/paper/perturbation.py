@@ -1,7 +1,7 @@
 """`perturb`: how far the values move with the probabilities; and the paper's bound δ on that, where it applies."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -22,7 +22,8 @@ from exactbwr.solver.precision import Precision
 from exactbwr.verification.extremes import Extremes, Influence, influences
 
 _IN_CONTINUOUS_TIME = "the probabilities of the jumps move, and the mean time until each jump stays"
-_AT_EVERY_STEP = "the probabilities may move anew at every step, so a perturbation that stays the same can do less"
+_AT_EVERY_STEP = "the probabilities may move anew at every step, so a fixed perturbation may not reach these extremes"
+_NO_START = "the result is for the position whose value moves most; --start (start= in Python) picks another"
 _SAYS_NOTHING = "δ exceeds the range of the rewards, so here it says nothing"
 
 
@@ -73,6 +74,7 @@ class Perturbation:
         game = self.unmoved.game
         is_stepwise = self.least.game.uncertainty is not None and not self.least.is_nature_positional
         remarks = {_IN_CONTINUOUS_TIME: game.is_timed, _AT_EVERY_STEP: is_stepwise, _SAYS_NOTHING: self.is_vacuous}
+        remarks[_NO_START] = game.start_position is None
         return [*game.notes, *(remark for remark, applies in remarks.items() if applies)]
 
     def to_json(self) -> dict[str, Any]:
@@ -121,7 +123,13 @@ def delta(game: Game, epsilon: Number) -> Fraction:
 
 
 def perturb(
-    game: Game, epsilon: Number, *, relative: bool = False, precision: Number | None = None, top: int = 5
+    game: Game,
+    epsilon: Number,
+    *,
+    relative: bool = False,
+    precision: Number | None = None,
+    start: Any = None,
+    top: int = 5,
 ) -> Perturbation:
     """The least and the greatest values if each probability may move, and the moves that matter most.
 
@@ -132,6 +140,7 @@ def perturb(
         epsilon: How far each probability may move.
         relative: That is a share of the probability.
         precision: Give proven bounds at most this far apart, instead of exact values.
+        start: The position that the result is about. By default the game's start, or else where the value moves most.
         top: How many choices to list, of those that matter most.
 
     Raises:
@@ -144,6 +153,11 @@ def perturb(
     require_game(game)
     game.require_certain("perturb")
     game.require_rational("perturb")
+    game.require_movable()
+    if start is None and game.origin.is_filtered:
+        raise InputError("perturb applies no filter, so name one state with --start (start= in Python)")
+    if start is not None:
+        game = replace(game, start_position=game.position(start))
     if game.objective.is_irrational:
         raise UnsupportedError("perturb takes no question whose value is known only by bounds, such as one with a time")
     with located("epsilon"):
@@ -152,8 +166,8 @@ def perturb(
     if type(top) is not int or top < 0:
         raise InputError("top must be a whole number from 0 on")
     wanted = Precision.of(precision)
-    extremes = own_extremes = Extremes.of(game, radius, relative, wanted)
-    start = extremes.largest_change()[1] if game.start_position is None else game.start_position
+    of_game = compared = Extremes.of(game, radius, relative, wanted)
+    focus = of_game.largest_change()[1] if game.start_position is None else game.start_position
 
     of_lemma: dict[str, Any] = {}
     if (form := _lemmas_form(game, radius, relative)) is not None:
@@ -162,17 +176,17 @@ def perturb(
         of_lemma = {"size": size, "delta": size.delta(x, bwr.largest_reward), "reward_range": spread}
         of_lemma["linear_bound"] = size.linear_bound(x, spread)
         if wanted is None:  # the lemma speaks of the positions that the paper's form adds, too
-            extremes = extremes if bwr is game else Extremes.of(bwr, radius, relative, None)
-            of_lemma["strategy_error"], of_lemma["strategies_tried"] = strategy_error(extremes)
-    measured, position, moved = extremes.largest_change()
+            compared = of_game if bwr is game else Extremes.of(bwr, radius, relative, None)
+            of_lemma["strategy_error"], of_lemma["strategies_tried"] = strategy_error(compared)
+    measured, position, moved = compared.largest_change()
     return Perturbation(
         epsilon=radius,
         is_relative=relative,
-        unmoved=own_extremes.unmoved,
-        least=own_extremes.least,
-        greatest=own_extremes.greatest,
-        start=game.names[start],
-        influences=influences(own_extremes, start, radius, relative, wanted, top),
+        unmoved=of_game.unmoved,
+        least=of_game.least,
+        greatest=of_game.greatest,
+        start=game.names[focus],
+        influences=influences(of_game, focus, radius, relative, wanted, top),
         measured=measured,
         position=moved.game.names[position],
         worst=moved.under_nature if moved.game.uncertainty is None or moved.is_nature_positional else None,

@@ -25,11 +25,13 @@ def strategy_error(extremes: Extremes) -> tuple[Fraction, int]:
     game, uncertain = extremes.unmoved.game, extremes.least.game
     budget, rng = _SEARCHED_MOVES // game.move_count, np.random.default_rng(0)
     corners = [extremes.least.under_nature, extremes.greatest.under_nature]
-    corners += [uncertain.resolved(rng.permutation(game.move_count)) for _ in range(budget * bool(game.players))]
+    if not game.players:
+        return Fraction(0), len(corners)
+    corners += [uncertain.resolved(rng.permutation(game.move_count)) for _ in range(budget)]
     corners = list(dict.fromkeys(corners))
     errors: dict[bytes, Fraction] = {}
     largest = Fraction(0)
-    for corner in corners if game.players else ():
+    for corner in corners:
         for policy in islice(_with_ties(solve(corner)), budget + 1):
             if policy.tobytes() not in errors:
                 errors[policy.tobytes()] = _absolute_error(game, policy)

@@ -162,7 +162,10 @@ class Catalogue:
 
 
 def _as_threshold(tree: Tree, needs_nature: bool) -> Tree:
-    """`Pmin=? [..] >= 1` is a threshold, which bounds may decide. But only a real one takes nature as the worst."""
+    """`Pmin=? [..] >= 1` is a threshold, which bounds may decide.
+
+    With sets it must name nature's side, since a threshold would assume the worst.
+    """
     match tree:
         case Apply(op, (Query(relation=None, direction=str()) as query, Literal() as bound)) if op in COMPARISONS:
             if query.nature is not None or not needs_nature:

@@ -1,6 +1,6 @@
 """What a property says of nature, which picks a distribution wherever a model has a set of them."""
 
-from exactbwr.core.arena import BLACK, RANDOM, WHITE
+from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.errors import InputError
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.trees import Query
@@ -8,16 +8,6 @@ from exactbwr.model import sets
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import LabelledModel
 from exactbwr.questions.signature import directed_queries
-
-
-def with_own_nature(query: Query, model: LabelledModel) -> Query:
-    """Where a game's own file gives nature a side, a query for a number need not repeat that."""
-    if model.arena.nature == RANDOM or query.relation is not None or _direction_of_nature(query, model) is not None:
-        return query
-    own = "max" if model.arena.nature == WHITE else "min"
-    if model.kind.is_chain:
-        return query._replace(direction=own)
-    return query if query.direction is None else query._replace(nature=own)
 
 
 def with_worst_nature(query: Query, relation: str, model: LabelledModel) -> Query:

@@ -10,13 +10,13 @@ from exactbwr.core.errors import InputError
 from exactbwr.core.integers import Array
 from exactbwr.core.objectives import Horizon, Objective, RewardIfReached, RewardUntil, TimedHorizon
 from exactbwr.core.rationals import Rationals
-from exactbwr.graphs.targets import reward_until
+from exactbwr.graphs.targets import assumes_no_miss, reward_until
 from exactbwr.language.syntax.printing import text_of
 from exactbwr.language.syntax.properties import not_asked
 from exactbwr.language.syntax.trees import Accumulated, Coalition, Path, Query, Tree
 from exactbwr.model.game import Game
 from exactbwr.model.labelled import Rewards
-from exactbwr.questions.nature import require_nature, with_nature, with_own_nature, with_worst_nature
+from exactbwr.questions.nature import require_nature, with_nature, with_worst_nature
 from exactbwr.questions.neighbours import with_neighbourhood
 from exactbwr.questions.paths import plan_of, threshold_of
 from exactbwr.questions.qualitative import without_time
@@ -60,11 +60,13 @@ def game_of(query: Query, space: Space, satisfying: Callable[[Tree], Array]) -> 
     game = with_neighbourhood(game, model, rewards, space.bits, plan.is_rounded)
     if isinstance(objective, RewardUntil):
         objective = reward_until(game, objective.goal, model.initial)
+        if assumes_no_miss(game, objective, model.initial):
+            game = replace(game, origin=replace(game.origin, assumes_no_miss=True))
     return replace(game, objective=objective, origin=replace(game.origin, deadlock_rewards=deadlock_rewards))
 
 
 def spelt_out(query: Query, space: Space) -> Query:
-    """With the coalition, the reward structure and the side of nature that it leaves unsaid."""
+    """With the coalition and the reward structure that it leaves unsaid."""
     players, signature = space.model.players, space.signature
     if query.coalition is None and players is not None:
         is_universal = players.default is None and query.direction is None
@@ -72,7 +74,7 @@ def spelt_out(query: Query, space: Space) -> Query:
     if query.operator == "R" and not isinstance(query.reward, Accumulated):
         place = signature.reward_place(query.reward, space.vocabulary.constants)
         query = query._replace(reward=signature.reward_key(place))
-    return with_own_nature(query, space.model)
+    return query
 
 
 def _as_number(query: Query, space: Space) -> Query:

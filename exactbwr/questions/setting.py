@@ -56,6 +56,7 @@ class Setting:
                 evaluation = self.evaluation(self.space(question, brief), Solving())
                 game = evaluation.game(question.values)
                 origin = replace(game.origin, deadlock_rewards=evaluation.deadlock_rewards)
+                origin = replace(origin, is_filtered=not question.is_initial)
                 game = replace(game, origin=origin.noting(*self.builds.notes))
             if game.uncertainty is None or game.nature:  # without a side for nature it can still be converted
                 require_premises(game)

@@ -14,14 +14,13 @@ from exactbwr.model.game import Game
 from exactbwr.model.numbers import exact_text
 from exactbwr.model.sets import around
 from exactbwr.results.solution import Solution
-from exactbwr.results.views import Distributions
 from exactbwr.runtime.progress import report
 from exactbwr.solver.precision import Precision
 from exactbwr.solver.solving import solve_to
 from exactbwr.solver.tuning import TUNING
 from exactbwr.verification.influence import estimated_influence
 
-_FEW_CHOICES = 40  # so many are all tried alone
+_FEW_CHOICES = 40  # with at most this many random choices, each is tried
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Extremes:
     greatest: Solution
 
     @staticmethod
-    def of(game: Game, radius: Any, relative: bool, precision: Precision | None) -> "Extremes":
+    def of(game: Game, radius: Rationals | Fraction, relative: bool, precision: Precision | None) -> "Extremes":
         """`radius` is one number, or one for each choice."""
         return Extremes(solve_to(game, precision), *_both_sides(game, radius, relative, precision))
 
@@ -45,7 +44,9 @@ class Extremes:
         return (fall, falling, self.least) if fall > rise else (rise, rising, self.greatest)
 
 
-def _both_sides(game: Game, radius: Any, relative: bool, precision: Precision | None) -> list[Solution]:
+def _both_sides(
+    game: Game, radius: Rationals | Fraction, relative: bool, precision: Precision | None
+) -> list[Solution]:
     return [solve_to(around(game, radius, "max", side, relative=relative), precision) for side in (BLACK, WHITE)]
 
 
@@ -61,7 +62,9 @@ class Influence(NamedTuple):
     choice: int  # as a strategy calls it
     least: Extended  # exact, or else a lower bound
     greatest: Extended  # exact, or else an upper bound
-    raises: tuple[str, ...]  # the successors that get likelier for the greatest value, if that is so at every step
+    raises: tuple[
+        str, ...
+    ]  # the targets of the moves that get likelier for the greatest value, if that is so at every step
     lowers: tuple[str, ...]  # likewise, for the least
 
     def to_json(self) -> dict[str, Any]:
@@ -75,9 +78,11 @@ def influences(
 
     Unless there are few, only those are tried that an estimate in floats puts first.
     """
+    if not radius or not count:
+        return []
     game = extremes.unmoved.game
     is_random = ints.lengths(game.move_starts) > 1
-    choices = np.flatnonzero(is_random & ~game.decided_positions[game.choice_sources] & bool(radius and count))
+    choices = np.flatnonzero(is_random & ~game.decided_positions[game.choice_sources])
     if len(choices) > _FEW_CHOICES:
         estimates = estimated_influence(extremes.unmoved, [extremes.least, extremes.greatest], position)
         choices = choices[np.argsort(-estimates[choices], kind="stable")[: 2 * count]]
@@ -98,8 +103,11 @@ def influences(
 
 
 def _likelier(game: Game, moved: Solution, choice: int) -> tuple[str, ...]:
-    """The successors to which nature has given more."""
+    """The targets of the moves to which nature has given more."""
     if not moved.is_nature_positional:
         return ()
-    before, after = (Distributions(own).of_choice(choice) for own in (game, moved.under_nature))
-    return tuple(name for name, probability in after.items() if probability > before[name])
+    sets = moved.game.uncertainty
+    assert sets is not None
+    moves = np.array(game.moves_of(choice))
+    picked = Rationals(sets.best(moved.preferences)[moves], sets.mass.item(choice))
+    return tuple(dict.fromkeys(game.names.at(game.targets[moves[picked > game.probabilities[moves]]])))

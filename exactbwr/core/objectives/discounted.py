@@ -63,7 +63,7 @@ class Discounted(Objective):
         )
 
     def _with_nature(self, arena: Arena) -> TotalReward:
-        """An expected reward is not known in advance. So a stop earns nothing, and the other moves make up for that.
+        """An expected reward is not known in advance. So a stop earns 0, and each reward is divided by its factor.
 
         With the factor 0, a choice's own moves lead to the final position.
         """

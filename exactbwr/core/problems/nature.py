@@ -21,7 +21,7 @@ class Challenged(Protocol):
     def arena(self) -> Arena: ...
 
     def challenges(self, bound: Any) -> list[Keys]:
-        """To a bound of nature's opponent. Raises BrokenProof if that does not fit the arena."""
+        """The keys of the worst distributions for a bound of nature's opponent. Raises BrokenProof if it misfits."""
 
     def on(self, arena: Arena) -> Self:
         """The same problem, in an arena that has only moves of this one's."""

@@ -126,8 +126,10 @@ def certain_rewards(lower: Rationals, upper: Rationals | None) -> Rationals:
 
 
 def _kept_rewards(structure: RewardStructure, choices: Array, moves: Array, options: NumberOptions) -> Rewards:
-    parts = (snapped_rewards(part, options.digits) if options.snap and part else part for part in structure.read())
-    on_states, on_choices, on_moves, *_ = parts
+    parts = structure.read()[:3]
+    on_states, on_choices, on_moves = (
+        snapped_rewards(part, options.digits) if options.snap and part else part for part in parts
+    )
     return Rewards(
         on_states, None if on_choices is None else on_choices[choices], None if on_moves is None else on_moves[moves]
     )

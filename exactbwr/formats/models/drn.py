@@ -13,7 +13,7 @@ from exactbwr.core.integers import Array
 from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
 from exactbwr.formats.models import interval_words
-from exactbwr.formats.models.draft import Draft, require_uncut
+from exactbwr.formats.models.draft import JOINT, Draft, require_uncut
 from exactbwr.formats.tokens import Tokens
 from exactbwr.model.labelled import Kind, LabelledModel, Rewards, RewardStructure, unsupported
 from exactbwr.model.messages import quoted
@@ -60,7 +60,8 @@ def read(path: Path, format: str | None, options: NumberOptions) -> LabelledMode
     if draft.kind is not Kind.CTMC and len(actions) and not options.normalize:
         require_uncut(text, tokens.words(moves[draft.move_starts[-2] :] + 1))
 
-    names = _reward_names(header.get("reward_models", ""), tokens)
+    has_intervals = JOINT in tokens.text or "interval" in header.get("value_type", "").lower()
+    names = _reward_names(header.get("reward_models", ""), tokens, has_intervals)
     state_has, action_has = (
         _has_rewards(tokens, states, state_words, len(names)),
         _has_rewards(tokens, actions, 2, len(names)),
@@ -142,7 +143,7 @@ def _require_count(header: dict[str, str], field: str, found: int) -> None:
         raise InputError(f"@{field} says {quoted(header[field].strip())} but the file has {found}; is it cut short?")
 
 
-def _reward_names(listed: str, tokens: Tokens) -> list[str]:
+def _reward_names(listed: str, tokens: Tokens, has_intervals: bool) -> list[str]:
     """Each name is followed by a space, so a structure without a name shows only as a space too many."""
     names = listed.split()
     if len(set(names)) < len(names):
@@ -151,6 +152,8 @@ def _reward_names(listed: str, tokens: Tokens) -> list[str]:
     count = len(first[1].replace(b",", b" ").split()) if first else 0
     if count <= len(names):
         return names
+    if has_intervals and count > max(listed.count(" "), 1):
+        raise InputError(f"a reward lists {count} numbers, which is more than @reward_models; an interval is refused")
     spaced = listed.strip("\n").split(" ")[:count]
     if not names or (len(spaced) == count and [name for name in spaced if name] == names):
         return spaced if names else [""] * count

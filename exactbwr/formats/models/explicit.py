@@ -152,7 +152,8 @@ def _structure_name(default: str, members: list[_Part]) -> str:
 
 def _rewards(model: Draft, members: list[_Part], is_storm: bool) -> Rewards:
     by_role = {"srew": ("states", tables.state_rewards), "trew": ("moves", tables.move_rewards)}
-    return Rewards(**{by_role[p.role][0]: p.parsed(by_role[p.role][1], model, not is_storm) for p in members})
+    rewards = {by_role[p.role][0]: p.parsed(by_role[p.role][1], model, not is_storm) for p in members}
+    return Rewards(rewards.get("states"), rewards.get("choices"), rewards.get("moves"))
 
 
 def _labels(text: bytes, size: int) -> dict[str, Array]:

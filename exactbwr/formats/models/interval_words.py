@@ -11,7 +11,8 @@ from exactbwr.core.rationals import Rationals
 from exactbwr.formats.models.draft import JOINT, certain_rewards
 from exactbwr.formats.tokens import Tokens
 
-_INTERVAL = rb"\[[ \t]*([^\s,\[\]]+)[ \t]*,[ \t]*([^\s,\[\]]+)[ \t]*\]"
+_END = rb"[ \t]*([^\s,\[\]]+)[ \t]*"
+_INTERVAL = rb"(?<![\w./+-])\[%s,%s\](?![\w./+\[-])" % (_END, _END)  # no number may run into it
 
 
 class Ends(NamedTuple):

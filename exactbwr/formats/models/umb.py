@@ -36,7 +36,8 @@ def read(path: Path, format: str | None, options: NumberOptions) -> LabelledMode
 
 
 def _rewards(parts: dict[str, Ends]) -> Rewards:
-    return Rewards(**{part: certain_rewards(ends.lower, ends.upper) for part, ends in parts.items()})
+    rewards = {part: certain_rewards(ends.lower, ends.upper) for part, ends in parts.items()}
+    return Rewards(rewards.get("states"), rewards.get("choices"), rewards.get("moves"))
 
 
 class _Archive:

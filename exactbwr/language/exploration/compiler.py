@@ -79,7 +79,7 @@ class Compiler:
         self._emit(m.AS_NUMBER, total, self._constant(0))
         for turn in self._unskipped([items[place].guard for place in places], self._boxes.around):
             place = places[turn]
-            guard, value, _ = items[place]
+            guard, value = items[place].guard, items[place].value
             known = len(self._known)
             if not (guard.is_pure and value.is_literal):
                 self._emit(m.COPY, current, self._constant(place))

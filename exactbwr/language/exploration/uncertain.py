@@ -84,7 +84,7 @@ def _at_lower_ends(command: Command) -> Command:
 
 
 def _at_upper_ends(command: Command, factory: Factory) -> Command:
-    """An added branch has the weight 0, or a negative one where the intervals are wrong. That stops the explorer."""
+    """Adds a branch whose weight is negative just where the intervals are wrong, so the explorer names that state."""
 
     def total(*terms: Expression) -> Expression:
         return terms[0] if len(terms) == 1 else factory.apply("+", *terms)

@@ -139,7 +139,10 @@ class Transients:
         totals = [apply("+", *(branch.weight for branch in command.branches)) for command in commands]
         chances = [apply("/", apply("*", *(b.weight for b in branches)), apply("*", *totals)) for branches in outcomes]
         pairs = zip(chances, values, strict=True)
-        return [RewardItem(apply(">", chance, zero), apply("*", chance, value), place) for chance, value in pairs]
+        return [
+            RewardItem(apply(">", chance, zero), apply("*", chance, value), place, is_mean=True)
+            for chance, value in pairs
+        ]
 
     def _after(self, expression: Expression, branches: Sequence[Branch]) -> Expression:
         """What `expression` is once the branches are taken, in terms of the state before."""

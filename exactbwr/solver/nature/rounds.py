@@ -40,9 +40,8 @@ def candidates(
         is_accepted: Whether a candidate for one of those passes the checker, and is precise enough.
     """
     rounds = _Rounds(problem, propose)
-    if precision is None and problem.arena.move_count > TUNING.long_moves:  # rounds in floats are far cheaper
-        for _ in rounds.replacing(Precision(TUNING.first_gap, is_relative=True)):
-            pass
+    if precision is None and problem.arena.move_count > TUNING.long_moves:
+        rounds.warm_up()
     yield from rounds.replacing(precision)
     yield from rounds.adding(precision, is_accepted)
 
@@ -72,8 +71,13 @@ class _Rounds:
     def reversed_weights(self) -> Array:
         return self.sets.best(np.arange(self.arena.move_count))
 
+    def warm_up(self) -> None:
+        """Rounds with bounds, which are far cheaper than exact ones. Their proofs are not needed."""
+        for _ in self.replacing(Precision(TUNING.first_gap, is_relative=True)):
+            pass
+
     def replacing(self, precision: Precision | None) -> Iterator[Sides[Any]]:
-        """For as long as fewer weights change in each round."""
+        """It stops when a round changes no weight, or no fewer than the round before."""
         changes = self.arena.move_count + 1
         while True:
             listed = self._listed(self._with_pairs(self.weights))

@@ -69,11 +69,11 @@ class Listed:
         own_counts = counts.copy()
         own_counts[self._detoured] = 1
         own_starts = ints.offsets(own_counts)
-        own = np.arange(own_starts[-1]) + (vertices.starts - own_starts)[:-1].repeat(own_counts)
-        further, further_starts = ints.segment_entries(vertices.starts, self._detoured)
-        self._vertex_of = np.concatenate([own, further])  # a detour has its choice's first
+        at_old_positions = np.arange(own_starts[-1]) + (vertices.starts - own_starts)[:-1].repeat(own_counts)
+        at_new_positions, new_starts = ints.segment_entries(vertices.starts, self._detoured)
+        self._vertex_of = np.concatenate([at_old_positions, at_new_positions])  # a detour has its choice's first
         self._detours = own_starts[self._detoured]
-        self._choice_starts = np.append(own_starts[arena.choice_starts], len(own) + further_starts[1:])
+        self._choice_starts = np.append(own_starts[arena.choice_starts], len(at_old_positions) + new_starts[1:])
         self.problem = self._problem(self._arena())
 
     def _arena(self) -> Arena:
@@ -131,4 +131,4 @@ class Listed:
         chosen[vertices.choices[picked[:size]]] = picked[:size]
         chosen[self._detoured] = picked[size:]
         weights = vertices.weights[ints.segment_entries(vertices.moves[1], chosen)[0]]
-        return np.asarray((weights > sets.high) * 1 + (weights >= sets.high) + (weights > sets.low))
+        return np.select([weights > sets.high, weights == sets.high, weights > sets.low], [3, 2, 1], default=0)
