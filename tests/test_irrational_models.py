@@ -13,6 +13,7 @@ from test_jani import automaton, edge, integer, named, op, sets
 
 import exactbwr
 from exactbwr import InputError, LimitError, UnsupportedError
+from exactbwr.verification.audit.constants import parse_ranges
 
 ORACLE = mpmath.mp.clone()
 ORACLE.dps = 400
@@ -130,7 +131,8 @@ def test_a_move_whose_irrational_probability_is_0_is_gone(write):
     ("weights", "cause"),
     [
         (("pow(2,1/2)", "1-pow(2,1/2)"), "a probability or a rate is about -0.414"),
-        (("pow(2,-1/2)", "pow(3,-1/2)"), "sum to"),
+        (("pow(2,-1/2)", "pow(3,-1/2)"), "sum to more than 1, by about 0.28445705"),
+        (("pow(2,-1/2)", "1/4"), "sum to less than 1, by about 0.04289321"),
         (("pow(2,-1/2)", "1-pow(2,-1/2)+1/pow(10,40)"), r"sum to 1 \+ 1e-40"),
     ],
 )
@@ -327,6 +329,18 @@ def test_a_whole_distribution_allows_for_irrational_rates(write, precision):
     low, high = at.lower["(s=0)"], at.upper["(s=0)"]
     assert in_oracle(low) < ORACLE.exp(-3 * ROOT_2) < in_oracle(high)
     assert high - low <= low * Fraction(precision)
+
+
+def test_no_bound_on_a_distribution_exceeds_1(write):
+    (at,) = exactbwr.load_model(write("m.prism", BULB)).transient([90])
+    assert in_oracle(at.lower["(s=1)"]) < 1 - ORACLE.exp(-90 * ROOT_2) < in_oracle(at.upper["(s=1)"]) <= 1
+
+
+def test_a_given_constant_may_have_commas_inside_parentheses(write):
+    constants = "a=pow(2,log(3,4)),b=2,"
+    model = write("m.prism", "dtmc const double a; const int b; module m x:[0..1]; [] true -> true; endmodule")
+    assert exactbwr.load_model(model, constants=constants).ask("a*a*b").result == 6
+    assert parse_ranges(constants) == {"a": ["pow(2,log(3,4))"], "b": ["2"]}
 
 
 def test_the_oscillators_of_qvbs_have_an_irrational_target_and_an_exact_result(data):

@@ -64,6 +64,8 @@ def test_rewards_on_moves_in_the_other_order_are_refused():
         from_arrays(P, PER_MOVE.transpose(1, 0, 2), layout="pymdptoolbox")
     with pytest.raises(InputError, match=r"R must be R\[s, a\] or R\[s, a, t\]"):
         from_arrays(P.transpose(1, 0, 2), PER_MOVE, layout="quantecon")
+    with pytest.raises(InputError, match=r"R must be R\[s, a\] or R\[s, a, t\]"):
+        from_arrays(P.transpose(1, 0, 2), [1, 2], layout="quantecon")
 
 
 def test_chains_and_minimising():

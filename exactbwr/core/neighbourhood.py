@@ -51,6 +51,8 @@ class Neighbourhood:
     def affected(self, arena: Arena, objective: Objective) -> Array:
         """The positions from which a play can meet a rounded one while that still matters."""
         is_open = ~objective.decided_positions(arena.size)
+
+        # The open positions with a move to v are sources[starts[v] : starts[v + 1]].
         open_moves = np.flatnonzero(arena.at_sources(is_open))
         by_target = open_moves[arena.targets[open_moves].argsort()]
         sources = arena.move_sources[by_target].tolist()
@@ -80,11 +82,12 @@ class Neighbourhood:
         is_probability = not objective.uses_rewards or (self.is_share and _is_share(arena, objective))
         least, most = (0, 1) if is_probability else _range_by_signs(arena, objective)
         is_widened = is_affected & (values.infinite == 0)
-        cancelled = Rationals.full(arena.size, 0)
+        cancelled = Rationals.full(arena.size, 0)  # bounds the gains and losses that offset each other in a value
         if least is None and most is None:
             cancelled = _most_gained(arena, objective, is_widened, prove) * 2
 
         def error(x: Rationals) -> Rationals:
+            """How far the true value can be from the neighbour's, if that is x."""
             size = x.where(x < Fraction(1, 2), -x + 1) if is_probability else abs(x) + cancelled
             return size * share + Rationals.full(arena.size, tail).masked(size.num != 0)
 
@@ -141,7 +144,9 @@ def _range_by_signs(arena: Arena, objective: Objective) -> tuple[int | None, int
     signs = arena.rewards.signs()[arena.at_sources(~objective.decided_positions(arena.size))]
     if isinstance(objective, Horizon | TimedHorizon):
         signs = np.append(signs, objective.final.signs())
-    return None if (signs < 0).any() else 0, None if (signs > 0).any() else 0
+    least = None if (signs < 0).any() else 0
+    most = None if (signs > 0).any() else 0
+    return least, most
 
 
 def _most_gained(arena: Arena, objective: Objective, is_needed: Array, prove: Prover) -> Rationals:

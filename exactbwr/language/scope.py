@@ -32,11 +32,7 @@ def parse_constants(constants: str | Mapping[str, Any] | None) -> dict[str, Tree
     if isinstance(constants, Mapping):
         pairs = [(str(name), value) for name, value in constants.items()]
     else:
-        pairs = [
-            (part.partition("=")[0].strip(), part.partition("=")[2])
-            for part in (constants or "").split(",")
-            if part.strip()
-        ]
+        pairs = assignments(constants or "")
     given: dict[str, Tree] = {}
     for name, value in pairs:
         with located(f"the constant {quoted(name)}"):
@@ -44,6 +40,18 @@ def parse_constants(constants: str | Mapping[str, Any] | None) -> dict[str, Tree
             if given.setdefault(name, tree) != tree:
                 raise InputError("it is given twice")
     return given
+
+
+def assignments(text: str) -> list[tuple[str, str]]:
+    """Each name and value of `K=2,p=pow(0.1,1.5)`. A comma inside parentheses belongs to the value."""
+    parts: list[str] = []
+    for piece in text.split(","):
+        if parts and parts[-1].count("(") > parts[-1].count(")"):
+            parts[-1] += "," + piece
+        elif piece.strip():
+            parts.append(piece)
+    partitioned = (part.partition("=") for part in parts)
+    return [(name.strip(), value) for name, _, value in partitioned]
 
 
 def _constant_value(value: Any) -> Tree:

@@ -20,11 +20,11 @@ def with_neighbourhood(game: Game, model: LabelledModel, rewards: Rewards, bits:
     """The game, marked as a neighbour if it has a rounded number.
 
     Args:
-        game: It was made of `model` and `rewards`.
+        game: What was made of `model` and `rewards`.
         model: It says which probabilities and rates were rounded.
-        rewards: They say which of them were.
-        bits: To which the numbers were rounded.
-        is_all_rounded: The objective's discount or time was, which bears on every position.
+        rewards: They say which rewards were rounded.
+        bits: How many bits the rounded numbers have.
+        is_all_rounded: The objective's discount or time was rounded, which bears on every position.
 
     Raises:
         TooCoarse: Rounded rewards cancel each other, so that their sum is not known well enough.
@@ -34,25 +34,28 @@ def with_neighbourhood(game: Game, model: LabelledModel, rewards: Rewards, bits:
     is_rounded = np.full(game.size, is_all_rounded)
     if rewards.rounded_states is not None:
         is_rounded |= rewards.rounded_states.num != 0
-    doubts = _rounded_terms(model, rewards)
-    is_rounded[game.choice_sources[_rounded_moves(game, model) | (doubts.num != 0)]] = True
+    rounded_terms = _rounded_terms(model, rewards)
+    is_choice_rounded = _has_rounded_moves(game, model) | (rounded_terms.num != 0)
+    is_rounded[game.choice_sources[is_choice_rounded]] = True
     if not is_rounded.any():
         return game
     if model.rounded is not None:
         bits = min(bits, model.rounded.bits)
     if rewards.choices is not None:  # else each reward is a single term
-        bits -= _cancelled_bits(game, doubts, bits // 2)
+        bits -= _cancelled_bits(game, rounded_terms, bits // 2)
     neighbourhood = Neighbourhood(bits, is_rounded, _is_share(game, rewards))
     origin = game.origin if ROUNDED_NOTE in game.notes else game.origin.noting(ROUNDED_NOTE)
     return replace(game, neighbourhood=neighbourhood, origin=origin)
 
 
-def _rounded_moves(game: Game, model: LabelledModel) -> Array:
+def _has_rounded_moves(game: Game, model: LabelledModel) -> Array:
     """Per choice, whether it has rounded probabilities, or a rounded duration that the objective heeds."""
     if model.rounded is None:
         return np.zeros(game.choice_count, dtype=bool)
-    can_matter = ints.lengths(game.move_starts) > 1
-    return np.asarray(model.rounded.choices & (can_matter | game.objective.is_timed | model.rounded.is_final))
+    if game.objective.is_timed or model.rounded.is_final:
+        return model.rounded.choices
+    has_several_moves = ints.lengths(game.move_starts) > 1  # a single move has the probability 1, whatever its rate
+    return np.asarray(model.rounded.choices & has_several_moves)
 
 
 def _rounded_terms(model: LabelledModel, rewards: Rewards) -> Rationals:

@@ -88,7 +88,7 @@ def plan_of(query: Query, kind: Kind, constants: Scope, bits: int = FIRST_BITS) 
 
 
 def _discount(factor: Real, bits: int) -> tuple[Fraction, bool]:
-    """And whether it was rounded. Both it and 1 minus it then keep their digits."""
+    """The discount, and whether it was rounded. Rounding the smaller of D and 1 - D keeps the digits of both."""
     near = rounded(factor, bits) if factor < Fraction(1, 2) else 1 - rounded(1 - factor, bits)
     return discount_factor(near), isinstance(factor, Irrational)
 
@@ -203,7 +203,7 @@ def _time_range(steps: Steps, constants: Scope, bits: int) -> tuple[Fraction, Fr
         raise InputError("the bound on the time is negative, or leaves none")
     if last is None:
         return Fraction(rounded(first, bits)), None, isinstance(first, Irrational)
-    ratio = first / last if first else first
+    ratio = first / last if first else Fraction(0)
     if isinstance(ratio, Irrational):
         raise not_asked("an interval of time whose ends have an irrational ratio")
     near = Fraction(rounded(last, bits))

@@ -23,7 +23,7 @@ def refining(work: Callable[[int], T], bits: int, finest: Fraction = Fraction(1)
     Raises:
         LimitError: The last attempt failed too.
     """
-    named_bits = (finest.denominator // (finest.numerator or 1)).bit_length()
+    named_bits = int(1 / finest).bit_length() if finest else 1
     enough = min(limits.COMPARED_BITS + named_bits, limits.ROUNDED_BITS)
     while True:
         try:

@@ -8,10 +8,9 @@ import numpy as np
 from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import InputError, InternalError, TooCoarse
 from exactbwr.core.neighbourhood import Neighbourhood
-from exactbwr.core.objectives import TimedHorizon
+from exactbwr.core.objectives import TimedReach
 from exactbwr.core.objectives.timed import require_time
 from exactbwr.core.problems import Problem
-from exactbwr.core.rationals import Rationals
 from exactbwr.model.labelled import LabelledModel
 from exactbwr.model.messages import located
 from exactbwr.model.numbers import Number, fraction
@@ -49,21 +48,22 @@ def transient(
 
 
 def _widened(model: LabelledModel, time: Fraction, bounds: Enclosure, gap: Fraction) -> Enclosure:
-    """For irrational rates. Each probability is the value at the start if its state alone has the final payoff 1.
+    """For irrational rates. Each probability answers `F[time,time]` for one state, and the widening ignores which.
 
     Raises:
-        TooCoarse: That adds more than half of the relative `gap`.
+        TooCoarse: The widening may add more than half of the relative `gap`.
     """
     assert model.rounded is not None
     assert model.durations is not None
     everywhere = np.ones(model.size, dtype=bool)
     neighbourhood = Neighbourhood(model.rounded.bits, everywhere)
-    objective = TimedHorizon(model.durations, time, Rationals.full(model.size, 1))
+    objective = TimedReach(model.durations, stay=everywhere, goal=~everywhere, first=time, last=time)
     share, _ = neighbourhood.effects(model.arena, objective)
-    if 8 * share > min(gap, Fraction(1)):
+    most_added = 4 * share  # each bound moves by `share` of itself, and the upper is the larger
+    if most_added > min(gap, Fraction(1)) / 2:
         raise TooCoarse("the bounds on the distribution are too far apart")
     return neighbourhood.widened(model.arena, objective, bounds, everywhere & (time > 0), _no_proof)
 
 
 def _no_proof(problem: Problem, *, exactly: bool = False) -> Enclosure:
-    raise InternalError("payoffs of one sign need no further proof")
+    raise InternalError("widening a probability needs no further proof")

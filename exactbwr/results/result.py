@@ -41,9 +41,8 @@ class Result:
     def result(self) -> Printed:
         """A Fraction, an infinity or a bool. Over several initial states whose values differ, their range."""
         if not self.is_exact:
-            raise InputError(
-                "this result has only bounds: read .bounds" + ", or ask without a precision" * self.wants_bounds
-            )
+            otherwise = ", or ask without a precision" if self.wants_bounds else ""
+            raise InputError(f"this result has only bounds: read .bounds{otherwise}")
         return printed(self.outcome)
 
     @property

@@ -57,8 +57,9 @@ def evaluate(game: Game, policy: Any, precision: Number | None = None) -> Evalua
     known = None if half is None else _in_doubles(game, kind, entries, half)
     if known is None:
         known = _in_general(game, _claim(game, kind, entries), half)
-    most_held = max(known, key=lambda quantity: len(HELD_PLAYERS[quantity]))
-    return Evaluation(game, known[most_held], gaps(known))
+    # The policy's values are those of the game in which every player who has a strategy is held to it.
+    all_held = max(known, key=lambda quantity: len(HELD_PLAYERS[quantity]))
+    return Evaluation(game, known[all_held], gaps(known))
 
 
 def _half_of(game: Game, precision: Number | None) -> Precision | None:
@@ -80,7 +81,7 @@ def _kind_and_entries(game: Game, policy: Any) -> tuple[str, Any]:
 
 
 def _in_doubles(game: Game, kind: str, entries: Any, precision: Precision) -> dict[str, Enclosure] | None:
-    """The quantities that the gap needs, or None if this short cut does not give them."""
+    """Bounds on the optimal values and the policy's, by their names in `claims.py`. None if doubles give none."""
     if len(game.players) != 1 or game.neighbourhood is not None:
         return None
     weights = choice_weights(game, entries, are_q_values=kind == "q_values")

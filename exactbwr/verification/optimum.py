@@ -18,8 +18,8 @@ class _Kept:
     """Nothing here may refer to the game, or that would never be freed."""
 
     exact: Enclosure | None = None
-    bounds: Enclosure | None = None  # the narrowest so far,
-    precision: Precision | None = None  # and what was asked of them
+    bounds: Enclosure | None = None  # the narrowest so far
+    precision: Precision | None = None  # what `bounds` are known to meet
     equations: Equations | None = None
 
 
@@ -42,7 +42,7 @@ def solved_values(game: Game, precision: Precision | None) -> Enclosure:
 
 
 def optimal_values(game: Game, precision: Precision | None) -> Enclosure:
-    """As `solved_values`, but only the first call for an absolute precision solves the game."""
+    """As `solved_values`, but the game is solved again only if the precision is finer than any before."""
     kept = _kept(game)
     if precision is None:
         if kept.exact is None:

@@ -25,7 +25,7 @@ from exactbwr.core.stepping.stepper import Matrix, Stepper
 _BITS = 60  # no reward or value may exceed 2 to this power
 _MOST_MOVES = 2**28  # steps times moves
 _OTHER_ROUNDINGS = 8  # of a row, beside one for each move and two for each choice
-_POLICIES = 100  # that a caller is expected to try, when the worth of compiling is weighed
+_POLICIES = 100  # a caller is taken to evaluate so many, which decides whether compiling the kernel pays
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,14 @@ class Equations:
         terms = objective.q_terms(game)
         if terms is None or not values[game.decided_positions].is_exact:
             return None
-        is_open = ~game.decided_positions[game.choice_sources]
         ones = Rationals.full(game.choice_count, 1)
-        earned = (ones * terms[0]).where(is_open, values.low[game.choice_sources])
-        factors = (ones * terms[1]).masked(is_open)
-        return Equations(game.arena, earned.floats(), (factors[game.move_choices] * game.probabilities).floats())
+        earned, discounts = (ones * term for term in terms)  # a term may be one integer for all choices
+
+        # A decided position earns its value, and then the play stops.
+        is_open = ~game.decided_positions[game.choice_sources]
+        earned = earned.where(is_open, values.low[game.choice_sources])
+        discounts = discounts.masked(is_open)
+        return Equations(game.arena, earned.floats(), (discounts[game.move_choices] * game.probabilities).floats())
 
 
 class PolicyStep:

@@ -188,9 +188,9 @@ def _per_action(ends: list[Any], R: Any) -> tuple[Any, ...]:
 def _quantecon(ends: list[Any], R: Any, s_indices: Any, a_indices: Any) -> tuple[Any, ...]:
     R = _dense(R)
     if s_indices is None and a_indices is None:
-        size, count = R.shape[:2]
-        if R.shape[2:] not in ((), (size,)):
+        if R.ndim < 2 or R.shape[2:] not in ((), (len(R),)):
             raise ValueError(f"R must be R[s, a] or R[s, a, t], and cannot have the shape {R.shape}")
+        size, count = R.shape[:2]
         if any(np.shape(P) != (size, count, size) for P in ends):
             raise ValueError(f"with R of shape {R.shape}, P must have the shape {(size, count, size)}")
         ends = [_dense(P).reshape(size * count, size) for P in ends]

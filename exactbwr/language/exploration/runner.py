@@ -220,8 +220,22 @@ class Runner:
         total, *weights = numbers
         if negative := [weight for weight in weights or [total] if weight < 0]:
             raise InputError(f"a probability or a rate is {readable(min(negative))}")
-        self._note_miss(stand_ins(weights, total) if Irrational in map(type, weights) else weights, is_decimal)
+        if Irrational in map(type, weights):
+            self._note_irrational_miss(weights, total, is_decimal)
+        else:
+            self._note_miss(weights, is_decimal)
         return [word for number in numbers for word in (*self.long_numbers.pair(applied("/", [number, total])), 0)]
+
+    def _note_irrational_miss(self, weights: list[Value], total: Value, is_decimal: bool) -> None:
+        """Rational numbers stand in for the weights. A message must not give their sum for an irrational `total`."""
+        near = stand_ins(weights, total)
+        try:
+            self._note_miss(near, is_decimal)
+        except InputError:
+            if not isinstance(total, Irrational):
+                raise
+            side = "more" if total > 1 else "less"
+            raise InputError(f"the probabilities sum to {side} than 1, by {readable(abs(total - 1))}") from None
 
     def _note_miss(self, weights: list[Value], is_decimal: bool) -> None:
         if tuple(weights) not in self.misses and sum(weights) != 1:

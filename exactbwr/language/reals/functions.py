@@ -3,6 +3,7 @@
 A result is spelt with as few kinds of atom as possible, so that algebra shows the common identities.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,8 @@ from flint import fmpz
 from exactbwr.language.reals.irrational import Atom, Irrational, Real, polynomial, term
 from exactbwr.language.undefined import Undefined
 
-_FACTORED_BITS = 64  # a longer integer is left whole, since factoring it could take long
+_FACTORED_BITS = 64  # of a longer integer only the small primes are found, since the others could take long
+_SMALL_PRIMES = 100  # how many count as small
 _HALF = Fraction(1, 2)
 
 PI = term(1, {Atom("pi"): 1})
@@ -77,9 +79,13 @@ def _factors(number: Real) -> dict[Atom, Fraction]:
 
 
 def _primes(integer: int) -> list[tuple[int, int]]:
-    if integer.bit_length() > _FACTORED_BITS:
-        return [(integer, 1)]
-    return [(int(prime), count) for prime, count in fmpz(integer).factor()]
+    """Each prime with its exponent. A long factor without small primes counts as one, even if it is composite."""
+    exponents: Counter[int] = Counter()
+    for factor, exponent in fmpz(integer).factor(trial_limit=_SMALL_PRIMES):
+        primes = factor.factor() if factor.bit_length() <= _FACTORED_BITS else [(factor, 1)]
+        for prime, count in primes:
+            exponents[int(prime)] += count * exponent
+    return list(exponents.items())
 
 
 def _abs(x: Real) -> Real:
@@ -100,7 +106,7 @@ def exp(x: Real) -> Real:
     product: Real = Fraction(1)
     for monomial, coefficient in x.above.items():
         match list(monomial):
-            case [(Atom("log", argument), 1)]:
+            case [(Atom("log", argument), 1)]:  # exp(c * log(a)) is a^c
                 product *= power(argument, coefficient)
             case _:
                 product *= term(1, {Atom("exp", polynomial({monomial: Fraction(1)})): coefficient})
@@ -118,7 +124,8 @@ def ln(x: Real) -> Real:
         if atom.kind == "exp":
             total += atom.argument * exponent
         else:
-            total += term(exponent, {Atom("log", PI if atom.kind == "pi" else atom.argument): 1})
+            base = PI if atom.kind == "pi" else atom.argument
+            total += term(exponent, {Atom("log", base): 1})
     return total
 
 
@@ -126,7 +133,7 @@ def _sqrt(x: Real) -> Real:
     return power(x, _HALF)
 
 
-# By the angle over π: the sines in the first quadrant that are square roots of rational numbers, squared
+# The square of sin(tπ) for each t from 0 to 1/2 at which that square is rational
 _SQUARED_SINES = {Fraction(k, 12): Fraction(square, 4) for k, square in ((0, 0), (2, 1), (3, 2), (4, 3), (6, 4))}
 
 
@@ -136,7 +143,8 @@ def _sin(x: Real) -> Real:
     if isinstance(turns, Irrational):
         return term(1 if x > 0 else -1, {Atom("sin", _abs(x)): 1})
     half_turns, rest = divmod(Fraction(turns), 1)
-    sign, rest = -1 if half_turns % 2 else 1, min(rest, 1 - rest)
+    sign = -1 if half_turns % 2 else 1
+    rest = min(rest, 1 - rest)  # the sine is symmetric about π/2
     if rest in _SQUARED_SINES:
         return sign * _sqrt(_SQUARED_SINES[rest])
     return term(sign, {Atom("sin", rest * PI): 1})
@@ -149,7 +157,8 @@ def _cos(x: Real) -> Real:
 def _asin(x: Real) -> Real:
     if _abs(x) > 1:
         raise Undefined("an inverse sine or cosine of a number outside [-1, 1]")
-    sign, square = 1 if x > 0 else -1, x * x
+    sign = 1 if x > 0 else -1
+    square = x * x
     for turns, known in _SQUARED_SINES.items():
         if square == known:
             return sign * turns * PI

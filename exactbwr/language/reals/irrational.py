@@ -26,7 +26,8 @@ _FIRST_BITS = 64
 class Atom(NamedTuple):
     """A function of an argument. A "base" or a "whole" is its argument itself.
 
-    A "base" is a positive integer or polynomial, whose whole powers are multiplied out. A "whole" is never looked into.
+    A "base" is a positive integer or polynomial under a root: the integer part of its exponent is multiplied out.
+    A "whole" is a number with too many terms, which algebra treats as a single symbol.
     """
 
     kind: Literal["base", "whole", "exp", "log", "sin", "atan", "pi"]
@@ -34,7 +35,7 @@ class Atom(NamedTuple):
 
     @property
     def is_positive(self) -> bool:
-        """Whether its kind shows that. Only then may it have an exponent that is no integer."""
+        """Whether every atom of its kind is positive. Only such an atom may have an exponent that is no integer."""
         return self.kind in ("base", "exp", "pi")
 
 
@@ -55,12 +56,12 @@ class Irrational:
         self.above, self.below = above, below
 
     def ball(self, bits: int) -> arb:
-        """It holds the number, and is worked out with this precision."""
+        """A ball that holds the number, worked out with this precision."""
         with ctx.workprec(bits):
             return _ball_of_polynomial(self.above, bits) / _ball_of_polynomial(self.below, bits)
 
     def balls(self, bits: int = 0) -> Iterator[arb]:
-        """Ever narrower ones, with more than `bits` of precision. After the last, it raises Undecided."""
+        """Ever narrower balls, with more than `bits` of precision. After the last, it raises Undecided."""
         extra = _FIRST_BITS
         while extra <= limits.DECIDING_BITS:
             if (ball := self.ball(bits + extra)).is_finite():
@@ -173,7 +174,7 @@ def polynomial(terms: Polynomial) -> Real:
 
 
 def _parts(number: Real) -> tuple[Polynomial, Polynomial]:
-    """What is above the line, and what is below it."""
+    """Its numerator and its denominator."""
     if not isinstance(number, Irrational):
         return {_CONSTANT: Fraction(number)} if number else {}, _ONE
     if len(number.above) + len(number.below) <= _MOST_TERMS:
@@ -196,7 +197,7 @@ def _divided(left: Real, right: Real) -> Real:
 
 
 def _quotient(above: Polynomial, below: Polynomial) -> Real:
-    """A Fraction if the two are proportional. A single term below the line is moved up, where that is possible."""
+    """A Fraction if the two are proportional. A denominator of one term is divided out, where that is possible."""
     if not above:
         return Fraction(0)
     for coefficient in (*above.values(), *below.values()):
@@ -300,7 +301,7 @@ def _ball_of(number: Real, bits: int) -> arb:
 
 
 def _floor_of_ball(ball: arb) -> int | None:
-    """None unless all its numbers have the same."""
+    """None unless all numbers in the ball have the same floor."""
     with ctx.workprec(limits.DECIDING_BITS):
         if not abs(ball) < arb(2) ** limits.DECIDING_BITS:
             return None

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from flint import arb
+
 from exactbwr.language.reals.irrational import Irrational
 from exactbwr.language.undefined import MOST_BITS, TooLarge, Undecided
 from exactbwr.model.rounded import GUARD_BITS
 
 Other = TypeVar("Other")
 
-_SHOWN_BITS = 48  # of a number that only decides about a message
+_SHOWN_BITS = 48  # enough to say whether rounded decimals explain why probabilities miss 1
 
 
 def rounded(number: Irrational | Other, bits: int) -> Fraction | Other:
@@ -27,16 +29,24 @@ def rounded(number: Irrational | Other, bits: int) -> Fraction | Other:
     for ball in number.balls(digits):
         if ball.rel_accuracy_bits() <= digits:
             continue
-        (middle, middle_exponent), (radius, radius_exponent) = (map(int, x.man_exp()) for x in (ball.mid(), ball.rad()))
-        if abs(middle_exponent + middle.bit_length()) > MOST_BITS:
-            raise TooLarge
-        exponent = middle_exponent + middle.bit_length() - 2 * max(middle.bit_length(), digits)
-        centre = middle << (middle_exponent - exponent)
-        reach = _shifted(radius, radius_exponent - exponent) + 1
-        low, high = _nearest(centre - reach, digits), _nearest(centre + reach, digits)
-        if low == high:
-            return low * Fraction(2) ** exponent
+        low, high, exponent = _ends(ball, digits)
+        nearest = _nearest(low, digits)
+        if nearest == _nearest(high, digits):
+            return nearest * Fraction(2) ** exponent
     raise AssertionError("the balls end with an error")
+
+
+def _ends(ball: arb, digits: int) -> tuple[int, int, int]:
+    """Two integers of more than `digits` bits, and an exponent. Times 2 to that power, they enclose the ball."""
+    middle, middle_exponent = map(int, ball.mid().man_exp())
+    radius, radius_exponent = map(int, ball.rad().man_exp())
+    leading_place = middle_exponent + middle.bit_length()
+    if abs(leading_place) > MOST_BITS:
+        raise TooLarge
+    exponent = leading_place - 2 * max(middle.bit_length(), digits)
+    centre = middle << (middle_exponent - exponent)
+    reach = _shifted(radius, radius_exponent - exponent) + 1
+    return centre - reach, centre + reach, exponent
 
 
 def _shifted(integer: int, places: int) -> int:

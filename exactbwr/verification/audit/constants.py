@@ -9,16 +9,14 @@ from exactbwr.core import limits
 from exactbwr.core.errors import InputError
 from exactbwr.formats.logs.ranges import parse_range
 from exactbwr.formats.logs.reported import Reported
+from exactbwr.language.scope import assignments
 from exactbwr.model.messages import located, quoted
 from exactbwr.model.numbers import exact_text, fraction
 
 
 def parse_ranges(constants: str | Mapping[str, Any] | None) -> dict[str, list[str]]:
     """The values of each constant. A range is written as in PRISM."""
-    if isinstance(constants, Mapping):
-        pairs = list(constants.items())
-    else:
-        pairs = [part.partition("=")[::2] for part in (constants or "").split(",") if part.strip()]
+    pairs = list(constants.items()) if isinstance(constants, Mapping) else assignments(constants or "")
     ranges: dict[str, list[str]] = {}
     for name, value in pairs:
         with located(f"the constant {quoted(name.strip())}"):
