@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from small_games import drawn_rows, seeded
+from small_games import EXAMPLES, drawn_rows, seeded
 from watching import rationed
 
 from exactbwr.core.stepping import stepper as module
@@ -31,7 +31,7 @@ def machine(monkeypatch):
     monkeypatch.setattr(kernel, "run", run, raising=False)
     monkeypatch.setattr(module, "ThreadPoolExecutor", lambda workers: pool)
     monkeypatch.setattr(module, "is_compiling", lambda: machine.has_numba)
-    monkeypatch.setattr(module, "fetch_max", rationed(fetch_max, 50_000))
+    monkeypatch.setattr(module, "fetch_max", rationed(fetch_max, 50_000 + 10 * EXAMPLES))
     monkeypatch.setattr(os, "cpu_count", lambda: machine.cores)
     monkeypatch.setattr(time, "sleep", rationed(machine.naps.append, 100))
     return machine
