@@ -102,9 +102,10 @@ def test_the_watcher_sees_every_step_of_one_pass_or_of_two():
 
 
 def test_values_that_have_settled_need_no_more_steps():
-    problem = problem_of(chain_rows([(1, 1, 1)], [(1, 0, 1)]), 10**9, [0, 0])
+    problem = problem_of(chain_rows([(1, 1, 1)], [(1, 0, 1)]), 1000, [0, 0])
     low, high = problem.proved(IN_DOUBLES).ends(0)
     assert 0.999 < low < 1 < high < 1.001
+    assert len(reports_of(lambda: problem.proved(IN_DOUBLES))) == 1
 
 
 def test_the_stretches_between_reports_grow_up_to_the_longest(monkeypatch):
