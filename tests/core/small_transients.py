@@ -156,7 +156,7 @@ class Specified:
 
     def bounds(self):
         problem, proof = self.problem, self.proof
-        if not problem.time and not self.instants:
+        if not self.open or (not problem.time and not self.instants):
             return self.last
         timed = [v for v in self.open if self.durations[v]]
         self.steps = {v: step_of(v, self.rows[v][1][0], self.durations[v], proof.rate) for v in timed}
