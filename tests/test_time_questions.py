@@ -122,6 +122,12 @@ def test_a_horizon_that_settles_late_needs_no_further_steps(write):
     assert result.bounds[0] <= Fraction(999, 1000) ** 149 <= result.bounds[1]
 
 
+def test_a_minute_interval_gets_its_digits_from_several_starts(write):
+    text = "ctmc module m s:[0..2]; [] s=0 -> 1:(s'=1); [] s=1 -> 3e-21:(s'=2); endmodule init true endinit"
+    result = exactbwr.load_model(write("m.sm", text)).ask("P=? [F[3e-21,6e-21] s=2]", brief=True)
+    assert float(result.bounds[0]) == pytest.approx(3e-21 * 6e-21**2 / 2, rel=1e-5, abs=0)
+
+
 def test_an_automaton_sums_no_rewards_until_a_time(write):
     model = exactbwr.load_model(write("paid.ma", QUEUES.read_text() + "rewards st=1: 1; endrewards"))
     with pytest.raises(exactbwr.UnsupportedError, match="no choice is instant"):

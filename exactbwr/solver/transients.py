@@ -121,9 +121,9 @@ class _Search:
         return not len(found) or not (found.high - found.low > self._allowed(found)).any()
 
     def _allowed(self, found: Enclosure) -> Rationals:
-        """No pass can undo the width of the last payoffs."""
+        """No pass can undo the width of the last payoffs, and its own rounding adds a share of that."""
         last, allowed = self.problem.last, self.precision.allowed(found)
-        return allowed if last.is_exact else allowed + (last.high - last.low).max()
+        return allowed if last.is_exact else allowed + (last.high - last.low).max() * (1 + self.precision.gap)
 
     def learn(self, values: Enclosure) -> None:
         """From bounds that were too wide, make the next attempt a better one."""
