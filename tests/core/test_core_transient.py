@@ -1,11 +1,15 @@
 """Which positions a proof of a transient may call steady, as the specification says."""
 
+from dataclasses import replace
+
 import pytest
 from small_games import HALF, array, chain_rows, pairs_of, seeded
 from small_transients import Specified, drawn_transient, proof_of, transient_of
 
 from exactbwr.core.arena import BLACK, WHITE
+from exactbwr.core.enclosure import Enclosure
 from exactbwr.core.errors import BrokenProof
+from exactbwr.core.rationals import Rationals
 
 
 def refused_position(problem, steady):
@@ -66,6 +70,12 @@ def test_one_choice_is_enough_if_its_owner_can_hope_for_no_more(owner, kept, oth
 )
 def test_only_an_exact_payoff_can_be_kept(last, may_change):
     assert transient_of(chain_rows([(1, 0, 1)], [(1, 0, 1)]), [1, 1], last).may_change.tolist() == may_change
+
+
+def test_equal_payoffs_are_equal_however_they_are_written():
+    problem = transient_of(chain_rows([(1, 0, 1)], [(1, 0, 1)]), [1, 1], [0, 0])
+    halves = Enclosure.exactly(Rationals(array([1, 4]), array([2, 8])))
+    assert not replace(problem, last=halves).may_change.any()
 
 
 def test_bounds_on_a_payoff_are_unbeatable_only_if_both_are():

@@ -81,7 +81,7 @@ class Transient:
     def may_change(self) -> Array:
         """Per choice: it earns, or one of its successors is not known to have exactly the last payoff of its source."""
         arena, last = self.arena, self.last
-        payoffs = last.low.distinct()[1]
+        payoffs = last.low.reduced().distinct()[1]
         differs = payoffs[arena.targets] != arena.at_sources(payoffs)
         if not last.is_exact:
             is_vague = last.high > last.low
