@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from small_games import (
     GAINS,
     MIXED,
     THIRD,
-    arena_of,
     array,
     drawn_mask,
     exact,
@@ -20,25 +18,18 @@ from small_games import (
     sign,
     values_of,
 )
+from small_sets import allowed_weights, arena_with_sets
 from watching import interpreted  # noqa: F401
 
-from exactbwr.core import integers as ints
 from exactbwr.core.arena import BLACK, WHITE
 from exactbwr.core.errors import BrokenProof
 from exactbwr.core.problems.induction import Induction, InductionProof
 from exactbwr.core.stepping.doubles import Doubles
-from exactbwr.core.uncertainty import Uncertainty
 
 
 def problem_of(rows, nature, steps, last):
-    """A choice is a list of blocks. Each is a mass, a slack, and moves with a target, a reward, a low and a high."""
-    blocks = [block for _, choices in rows for choice in choices for block in choice]
-    masses, slacks, moves = zip(*blocks, strict=True)
-    *_, lows, highs = zip(*(move for own in moves for move in own), strict=True)
-    sets = Uncertainty(nature, ints.offsets(list(map(len, moves))), *map(array, (masses, slacks, lows, highs)))
-    plain = [(owner, [[(t, r, 0) for *_, own in c for t, r, *_ in own] for c in choices]) for owner, choices in rows]
     zeros = array([0] * len(rows))
-    return Induction(replace(arena_of(plain), uncertainty=sets), steps, exact(last), zeros > 0, zeros)
+    return Induction(arena_with_sets(rows, nature), steps, exact(last), zeros > 0, zeros)
 
 
 def drawn_case(rng, numbers):
@@ -56,14 +47,6 @@ def drawn_case(rng, numbers):
     last = [rng.choice(numbers) * THIRD for _ in rows]
     problem = problem_of(rows, rng.choice((WHITE, BLACK)), rng.randint(1, 3), last)
     return rows, replace(problem, is_fixed=drawn_mask(rng, size, 0.2), fixed=array(rng.choices((0, 2), k=size)))
-
-
-def allowed_weights(mass, slack, moves):
-    """The corners of a set are among these."""
-    for weights in product(*(range(low, high + slack + 1) for *_, low, high in moves)):
-        beyond = sum(max(weight - high, 0) for weight, (*_, high) in zip(weights, moves, strict=True))
-        if sum(weights) == mass and beyond <= slack:
-            yield weights
 
 
 def worth_of(choice, x, nature, rounded=Fraction):
