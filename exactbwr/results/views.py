@@ -102,10 +102,8 @@ class Distributions(ByPosition[list[dict[str, Fraction]]]):
     def of_choice(self, choice: int) -> dict[str, Fraction]:
         game, probabilities = self.game, dict[str, Fraction]()
         for move in game.moves_of(choice):
-            name, probability = (
-                game.names[game.targets[move]],
-                Fraction(game.weights.item(move), game.totals.item(choice)),
-            )
+            name = game.names[game.targets[move]]
+            probability = Fraction(game.weights.item(move), game.totals.item(choice))
             probabilities[name] = probabilities.get(name, 0) + probability
         return probabilities
 

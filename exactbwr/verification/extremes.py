@@ -62,9 +62,8 @@ class Influence(NamedTuple):
     choice: int  # as a strategy calls it
     least: Extended  # exact, or else a lower bound
     greatest: Extended  # exact, or else an upper bound
-    raises: tuple[
-        str, ...
-    ]  # the targets of the moves that get likelier for the greatest value, if that is so at every step
+    # The targets of the moves that get likelier for the greatest value, if that is so at every step
+    raises: tuple[str, ...]
     lowers: tuple[str, ...]  # likewise, for the least
 
     def to_json(self) -> dict[str, Any]:

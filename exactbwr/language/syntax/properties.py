@@ -120,7 +120,7 @@ class _Properties(Expressions):
     def reward_query(self, parts: list[Any]) -> Tree:
         coalition, letters, reward, directions, *comparison, path, old_filter = parts
         operator = letters.upper().removesuffix("[EXP]").replace("S", "LRA")
-        direction, nature, *_ = *re.findall("min|max", (directions or "").lower()), None, None
+        direction, nature = _directions(directions or "")
         query = Query(operator, path, direction, coalition and _coalition(coalition), reward, nature=nature)
         if len(comparison) == 2:
             query = query._replace(relation=comparison[0].value, threshold=comparison[1])
@@ -163,6 +163,14 @@ class _Properties(Expressions):
         if relation.startswith("<"):
             return Steps(last=bound, excludes_last=relation == "<")
         return Steps(first=bound, excludes_first=relation == ">")
+
+
+def _directions(text: str) -> tuple[str | None, str | None]:
+    """What the player wants and what nature wants, as in "maxmin". Either may be left out."""
+    words = re.findall("min|max", text.lower())
+    direction = words[0] if words else None
+    nature = words[1] if len(words) > 1 else None
+    return direction, nature
 
 
 def _coalition(text: str) -> Coalition:
