@@ -126,7 +126,7 @@ SENDER = ("automata", 0, "edges", 0)
         (altered(*SENDER, "destinations", 0, "probability", to={"exp": 0.5}), "sum to 5/4"),
         (altered(*SENDER, "destinations", 0, "assignments", to=[sets("i", 2, 2)]), "give 'i' different values"),
         (altered(*SENDER, "destinations", 0, "assignments", to=[sets("sent", 1.5)]), "3/2 .* where an integer"),
-        (altered(*SENDER, "destinations", 0, "probability", to={"exp": {"constant": "π"}}), r"sum to .*3\.89159"),
+        (altered(*SENDER, "destinations", 0, "probability", to={"exp": {"constant": "π"}}), r"by about 2\.89159"),
         (altered("variables", 0, "type", to="clock"), "clocks"),
         (altered("type", to="pta"), "clocks"),
         ({"positions": {}}, "not a JANI model"),
