@@ -19,7 +19,7 @@ import uncertain_games as oracle
 from conftest import ROOT
 from test_objectives import forged
 from test_second_checker import agreed, refused_by_both
-from uncertain_games import IF_REACHED, KINDS, seeded
+from uncertain_games import IF_REACHED, KINDS, certified_for_one_distribution, seeded
 
 import exactbwr
 from exactbwr import Game, LimitError, UnsupportedError
@@ -62,14 +62,8 @@ def test_both_refuse_the_same_proofs_about_one_distribution(kind):
     """Such a proof obeys the ordinary rules, so only the challenges tell."""
     outcomes = set()
     for (game, _), rng in seeded(kind, COUNT):
-        preferences = np.array([rng.randrange(4) for _ in game.targets])
         with suppress(UnsupportedError):
-            document = to_document(exactbwr.solve(game.resolved(preferences)).certificate)
-            genuine = to_document(exactbwr.solve(game).certificate)
-            for proof, own in zip(document["proofs"]["value"], genuine["proofs"]["value"], strict=True):
-                if "nature" in own:
-                    proof["nature"] = own["nature"] if len(own["nature"]) > game.move_count else preferences.tolist()
-            outcomes.add(bool(agreed(game, document | {"game": game.digest})))
+            outcomes.add(bool(agreed(game, certified_for_one_distribution(game, rng))))
     assert outcomes == {True, False} or kind in ("horizon", "bounded until")
 
 

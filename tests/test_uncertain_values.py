@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import uncertain_games as oracle
 from test_objectives import as_if_large, forged
-from uncertain_games import IF_REACHED, KINDS, seeded
+from uncertain_games import IF_REACHED, KINDS, certified_for_one_distribution, seeded
 
 import exactbwr
 from exactbwr import Game, LimitError, UnsupportedError
@@ -54,14 +54,8 @@ def test_a_proof_about_one_distribution_proves_nothing_false_of_the_set(kind):
     """It obeys all rules for that distribution, so only the challenges can refuse it."""
     refused = 0
     for (game, rows), rng in seeded(kind, COUNT):
-        preferences = np.array([rng.randrange(4) for _ in game.targets])
         with suppress(UnsupportedError):
-            document = to_document(exactbwr.solve(game.resolved(preferences)).certificate)
-            genuine = to_document(exactbwr.solve(game).certificate)
-            for proof, own in zip(document["proofs"]["value"], genuine["proofs"]["value"], strict=True):
-                if "nature" in own:
-                    proof["nature"] = own["nature"] if len(own["nature"]) > game.move_count else preferences.tolist()
-            proved = exactbwr.check(game, document | {"game": game.digest})
+            proved = exactbwr.check(game, certified_for_one_distribution(game, rng))
             assert not proved or encloses(proved, oracle.values(game, rows))
             refused += not proved
     assert refused or kind in ("horizon", "bounded until")

@@ -12,9 +12,10 @@ import brute_force
 import numpy as np
 from test_objectives import COSTS, GAINS, MIXED, OBJECTIVES, some
 
-from exactbwr import Game, UnsupportedError
+from exactbwr import Game, UnsupportedError, solve
 from exactbwr.core import objectives as o
 from exactbwr.core.rationals import Rationals
+from exactbwr.formats.certificates.writing import to_document
 from exactbwr.graphs.premises import require_premises
 from exactbwr.model.sets import with_sets
 from exactbwr.testing.sketches import Place, Step, to_game
@@ -163,3 +164,14 @@ def with_listed_vertices(game, rows):
     listed = to_game(places + further)
     goal = np.append(game.objective.goal, [False] * len(further))
     return replace(listed, objective=replace(game.objective, goal=goal))
+
+
+def certified_for_one_distribution(game, rng):
+    """A certificate that is true of one vertex of each set, and is passed off as one of the whole game."""
+    preferences = np.array([rng.randrange(4) for _ in game.targets])
+    document = to_document(solve(game.resolved(preferences)).certificate)
+    genuine = to_document(solve(game).certificate)
+    for proof, own in zip(document["proofs"]["value"], genuine["proofs"]["value"], strict=True):
+        if "nature" in own:
+            proof["nature"] = own["nature"] if len(own["nature"]) > game.move_count else preferences.tolist()
+    return document | {"game": game.digest}

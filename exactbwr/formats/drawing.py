@@ -9,7 +9,6 @@ import graphviz
 from exactbwr.core import limits
 from exactbwr.core.arena import BLACK, RANDOM, WHITE
 from exactbwr.core.errors import InputError, LimitError
-from exactbwr.core.rationals import Rationals
 from exactbwr.formats import files
 from exactbwr.model.game import Game
 from exactbwr.model.numbers import decimal_text, exact_text
@@ -90,10 +89,7 @@ def _chances(solution: Solution) -> list[list[str]]:
     """Per move, the lines that give its probability or its set, and what nature picks from that."""
     game = solution.game
     lows, highs, slacks = ends_of(game)
-    picks = None
-    if game.uncertainty is not None and solution.has_distributions:
-        sets = game.uncertainty
-        picks = Rationals(sets.best(solution.preferences), sets.mass[sets.blocks])
+    picks = solution.picked_probabilities if solution.has_distributions else None
     chances = []
     for move, (low, high, slack) in enumerate(zip(lows, highs, slacks[game.move_choices], strict=True)):
         if slack:

@@ -16,6 +16,7 @@ from exactbwr.core.problems import Problem, Proof
 from exactbwr.core.problems.bounds import Sides
 from exactbwr.core.problems.induction import Induction
 from exactbwr.core.problems.transient import Transient
+from exactbwr.core.rationals import Rationals
 from exactbwr.model.game import Game
 from exactbwr.results.printed import Printed, outcome_json, printed
 from exactbwr.results.views import ByPosition, Distributions, Values, plain_data, strategies, views_table
@@ -157,6 +158,13 @@ class Solution:
         assert proof.preferences is not None
         shifts = problem.arena.move_starts[: game.choice_count] - game.move_starts[:-1]  # a discount adds moves
         return np.asarray(proof.preferences[np.arange(game.move_count) + shifts[game.move_choices]])
+
+    @property
+    def picked_probabilities(self) -> Rationals:
+        """In a game with sets, the probability that nature gives each move. It may be 0."""
+        sets = self.game.uncertainty
+        assert sets is not None
+        return Rationals(sets.best(self.preferences), sets.mass[sets.blocks])
 
     @property
     def is_nature_positional(self) -> bool:

@@ -105,8 +105,6 @@ def _likelier(game: Game, moved: Solution, choice: int) -> tuple[str, ...]:
     """The targets of the moves to which nature has given more."""
     if not moved.is_nature_positional:
         return ()
-    sets = moved.game.uncertainty
-    assert sets is not None
     moves = np.array(game.moves_of(choice))
-    picked = Rationals(sets.best(moved.preferences)[moves], sets.mass.item(choice))
+    picked = moved.picked_probabilities[moves]
     return tuple(dict.fromkeys(game.names.at(game.targets[moves[picked > game.probabilities[moves]]])))
